@@ -1,4 +1,4 @@
-"""docs/api.md pins the public names and signatures. Add to it with `make api`; what it lists must keep working."""
+"""docs/api.md lists today's public names: `make api` writes it. tests/released pins those of the release."""
 
 import inspect
 import re
