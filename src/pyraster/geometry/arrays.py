@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pyraster import _checks, _color
+from pyraster import _checks, _color, _memory
 from pyraster.errors import LimitError
 from pyraster.geometry.clusters import Clusters, Layout
 
@@ -52,6 +52,7 @@ class Arrays:
         self.corners, self.values = corners, values
         self.layouts = {} if layouts is None else layouts  # shared while the indices stay the same
         self.prepared: dict[bool, Clusters] = {}
+        _memory.watch_arrays(values)
         colors = [values[name] for name in ("colors", "face_colors") if name in values]
         self.features = Features(
             corners,
@@ -72,7 +73,10 @@ class Arrays:
         if ordered not in self.prepared:
             if ordered not in self.layouts:
                 self.layouts[ordered] = Layout(self.values["positions"], self.values["indices"], ordered, threads)
+                # A layout lasts as long as the indices that it was made from.
+                _memory.watch(self.values["indices"], self.layouts[ordered].nbytes, ("layout", ordered))
             self.prepared[ordered] = Clusters(self.layouts[ordered], self.values, threads)
+            _memory.watch(self, self.prepared[ordered].nbytes, ordered)
         return self.prepared[ordered]
 
     def attribute(self, name: str) -> NDArray[np.float32] | None:
@@ -85,7 +89,9 @@ class Arrays:
         positions = self.values["positions"]
         used = np.zeros(len(positions), bool)
         used[self.values["indices"]] = True
-        return _checks.read_only(positions.view() if used.all() else positions[used])
+        drawn = positions.view() if used.all() else positions[used]
+        _memory.watch_arrays(drawn)
+        return _checks.read_only(drawn)
 
     @_Derived
     def unwelded(self) -> Arrays:

@@ -51,6 +51,11 @@ cdef class Layout:
         if not done:
             raise MemoryError(f"no memory to prepare a geometry of {mesh.primitive_count:,} primitives")
 
+    @property
+    def nbytes(self):
+        cdef const PrPartition* p = &self.partition
+        return p.spans.capacity + p.vertices.capacity + p.corners.capacity + p.rows.capacity
+
     def __dealloc__(self):
         pr_release(&self.partition.spans)
         pr_release(&self.partition.vertices)
@@ -139,6 +144,10 @@ cdef class Clusters:
             choose_origin(&filling.mesh, data)
             parallel_for((count + CLUSTERS_A_TASK - 1) // CLUSTERS_A_TASK, threads, fill_clusters, &filling)
             measure_whole(data)
+
+    @property
+    def nbytes(self):
+        return self.positions.capacity + self.clusters.capacity + self.bounds.capacity
 
     def __dealloc__(self):
         pr_release(&self.positions)

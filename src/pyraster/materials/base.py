@@ -7,7 +7,7 @@ import copy
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import Any, Generic, Self, TypeVar, overload
 
-from pyraster import _checks
+from pyraster import _checks, _memory
 from pyraster.geometry.arrays import Features
 from pyraster.materials.texture import Texture
 from pyraster.shading.shader import Linked, Shader
@@ -126,6 +126,7 @@ class Material:
         # A wire's width is in pixels, so it has no size in the scene to cast a shadow with.
         casts = self.casts_shadows and self.depth_test and self.depth_write and not self.wireframe
         state = SIDES.index(self.side), self.depth_test, self.depth_write, self.wireframe, casts
+        _memory.watch(self, 4 * len(uniforms))
         return Shader(linked, uniforms, tuple(samplers), *state, by_face)
 
 

@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyraster import _checks, _color
+from pyraster import _checks, _color, _memory
 from pyraster.geometry.arrays import unit
 from pyraster.materials.pixels import ImageLike, read_image
 from pyraster.materials.surroundings import REFLECTION_LEVELS, Surroundings, blur, look_around
+from pyraster.materials.texture import atlas_bytes
 from pyraster.math.quaternion import Quaternion, as_quaternion
 from pyraster.shading.texels import Atlas
+
+_REFLECTION_SIZE = 256  # texels across the sharpest level of the reflection map
+_REFLECTION_BYTES = 24 * _REFLECTION_SIZE**2  # four float32 channels, and half as much again for the other levels
 
 
 class Environment:
@@ -44,6 +48,7 @@ class Environment:
             image = _color.decoding_table(1 << 8 * image.itemsize)[image]
         self._image = np.ascontiguousarray(np.maximum(image, 0))
         self._prepared: Surroundings | None = None
+        _memory.watch_arrays(self._image)
 
     @property
     def intensity(self) -> float:
@@ -78,10 +83,15 @@ class Environment:
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_prepared": None}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        _memory.watch_arrays(self._image)
+
     def _surroundings(self) -> Surroundings:
         if self._prepared is None:
+            _memory.watch(self, atlas_bytes(self._image, False) + _REFLECTION_BYTES)
             panorama = _atlas(self._image)
-            self._prepared = surroundings(_fold(self._image, 256), panorama)
+            self._prepared = surroundings(_fold(self._image, _REFLECTION_SIZE), panorama)
         return self._prepared
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import copy
+import functools
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike, NDArray
 
-from pyraster import _checks
+from pyraster import _checks, _memory
 from pyraster.materials.pixels import ImageLike, Pixels
 from pyraster.shading.texels import Sampler
 
@@ -18,6 +19,12 @@ if TYPE_CHECKING:
 
 FILTERS = ("nearest", "bilinear", "trilinear")
 WRAPS = ("repeat", "clamp", "mirror")  # in the order of PrWrap
+
+
+def atlas_bytes(image: NDArray[Any], has_levels: bool) -> int:
+    """About the size of an image's `Atlas`: four channels of float32 or int16, and half as much again for mipmaps."""
+    texels: int = image.shape[0] * image.shape[1]
+    return texels * (16 if image.dtype.kind == "f" else 8) * (3 if has_levels else 2) // 2
 
 
 class Texture:
@@ -48,6 +55,16 @@ class Texture:
         self._srgb = None if srgb is None else _checks.boolean("srgb", srgb)
         self._configure(filter, wrap, magnify)
         self._pixels = image if isinstance(image, Pixels) else Pixels.of(image)
+        self._watch_memory()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._watch_memory()
+
+    def _watch_memory(self) -> None:
+        _memory.watch_arrays(self._pixels._array)
+        if isinstance(decode := self._pixels._decode, functools.partial):  # it holds the image's file until first use
+            _memory.watch(decode, sum(len(data) for data in decode.args if isinstance(data, bytes)))
 
     @classmethod
     def _deferred(cls, decode: Callable[[], Image], name: str, **options: Any) -> Self:
@@ -93,6 +110,7 @@ class Texture:
     def image(self) -> NDArray[Any] | None:
         """Read-only, of shape (H, W, channels); None for a model's texture that could not be decoded."""
         array = self._pixels.array()
+        _memory.watch_arrays(array)
         return None if array is None else _checks.frozen_view(array)
 
     @property
@@ -124,7 +142,10 @@ class Texture:
             return None
         srgb = as_color and array.dtype.kind == "u" if self._srgb is None else self._srgb
         u, v = map(WRAPS.index, self._wrap)
-        atlas = self._pixels.atlas(srgb, (u == 0, v == 0), self._filter == "trilinear")
+        repeats, has_levels = (u == 0, v == 0), self._filter == "trilinear"
+        _memory.watch_arrays(array)
+        _memory.watch(self._pixels, atlas_bytes(array, has_levels), (srgb, repeats, has_levels))
+        atlas = self._pixels.atlas(srgb, repeats, has_levels)
         nearest = self._filter == "nearest"
         return Sampler(atlas, (u, v), nearest, nearest if self._magnify is None else self._magnify == "nearest")
 

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from pyraster import _checks, _color
+from pyraster import _checks, _color, _memory
 from pyraster.errors import LimitError
 from pyraster.materials.texture import Texture
 from pyraster.shading.texels import Sampler
@@ -39,6 +39,7 @@ def checked_uniform(name: str, value: Any) -> Any:
         )
     if array.size > MAX_UNIFORM_FLOATS:
         raise LimitError(f"{label} may hold {MAX_UNIFORM_FLOATS:,} numbers, got {array.size:,}: use a Texture")
+    _memory.watch_arrays(array)
     return array if array.ndim else float(array)
 
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyraster import _checks
+from pyraster import _checks, _memory
 from pyraster.math.arrays import Floats
 from pyraster.math.quaternion import Quaternion
 from pyraster.scene.drawables import Mesh
@@ -44,6 +44,15 @@ class Track:
         self._keys = self._values[:, 1] if interpolation == "cubic" else self._values
         if property == "rotation" and not self._keys.any(axis=1).all():
             raise ValueError("values must not hold a rotation of all zeros: no turn is (0, 0, 0, 1)")
+        self._watch_memory()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._watch_memory()
+
+    def _watch_memory(self) -> None:
+        # Copies of a track share both. A time in a list takes a pointer and a float object.
+        _memory.watch(self._values, self._values.nbytes + 32 * len(self._times))
 
     def sample(self, seconds: float) -> Floats | Quaternion:
         """The value at a time, without setting it."""

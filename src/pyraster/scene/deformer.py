@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pyraster import _memory
 from pyraster.geometry import deform_vertices
 from pyraster.geometry.geometry import Geometry
 from pyraster.scene.poses import world_matrices
@@ -30,6 +31,11 @@ class Deformer:
         self._vertex_count, self._targets, self._skin = vertex_count, targets, skin
         self.nodes = tuple(nodes)
         self._last: tuple[object, object, Geometry] | None = None
+        _memory.watch_arrays((targets, skin))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        _memory.watch_arrays((self._targets, self._skin))
 
     def with_nodes(self, nodes: Sequence[Any]) -> Deformer:
         return Deformer(self._vertex_count, self._targets, self._skin, nodes)

@@ -41,7 +41,6 @@ class _Shape(Transform, Drawable):
         if _checks.instance("geometry", value, Geometry)._corners != self._corners:
             raise ValueError(f"geometry must hold {_KINDS[self._corners]} for a {type(self).__name__}, got {value!r}")
         self._geometry = value
-        _memory.watch(value._arrays.values["positions"])
 
     @property
     def material(self) -> Material:
@@ -121,7 +120,7 @@ class InstancedMesh(Mesh):
                 f"matrices must be affine, with last row (0, 0, 0, 1), got {matrices[index, 3].tolist()} in {index=}"
             )
         self._matrices = _checks.read_only(matrices)
-        _memory.watch(matrices)
+        _memory.watch_arrays(matrices)
 
     @property
     def instance_ids(self) -> NDArray[np.int32] | None:
@@ -139,6 +138,7 @@ class InstancedMesh(Mesh):
                 f"instance_ids must be whole numbers from 1 to {2**31 - 1} (0 is the background), got {wrong[0]:g}"
             )
         self._instance_ids = _checks.read_only(ids.astype(np.int32))
+        _memory.watch_arrays(self._instance_ids)
 
 
 class Points(_Shape):

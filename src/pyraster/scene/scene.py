@@ -30,9 +30,7 @@ def parse_background(value: object) -> Background:
         return _color.rgba("background", value)
     from pyraster.scene.backdrop import rgba_image
 
-    image = _checks.read_only(rgba_image(value))
-    _memory.watch(image)
-    return image
+    return _checks.read_only(rgba_image(value))
 
 
 class Scene(Transform):
@@ -66,6 +64,7 @@ class Scene(Transform):
     @background.setter
     def background(self, value: Any) -> None:
         self._background = parse_background(value)
+        _memory.watch_arrays(self._background)
 
     @property
     def ambient(self) -> tuple[float, float, float] | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypedDict, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyraster import _checks
+from pyraster import _checks, _memory
 from pyraster.math import affine, arrays
 from pyraster.math.arrays import Floats
 from pyraster.math.quaternion import Quaternion, as_quaternion
@@ -246,6 +246,7 @@ class Transform(Node):
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         own, _, nodes, parents = state
         self._restore(*own)
+        _memory.watch_arrays([value for value in (*own[0], *own[1].values()) if isinstance(value, np.ndarray)])
         for node, parent in zip(nodes, parents, strict=True):
             parent.add(node)
 
