@@ -43,7 +43,7 @@ class BuildWithKernels(build_ext):
     def build_extension(self, ext: Extension) -> None:
         if ext.name == RUNTIME:
             jobs = [(source, "baseline") for source in sorted(Path("csrc").glob("*.c"))]
-            jobs += [(source, isa) for source in sorted(Path("csrc/kernels").glob("*.c")) for isa in INSTRUCTION_SETS]
+            jobs += [(source, isa) for source in sorted(Path("csrc").glob("*/*.c")) for isa in INSTRUCTION_SETS]
             with ThreadPoolExecutor(JOBS) as pool:
                 ext.extra_objects = list(pool.map(self.compile_c, *zip(*jobs, strict=True)))
             ext.depends += ext.extra_objects
@@ -67,7 +67,7 @@ def extension(name: str, source: Path) -> Extension:
         [source.as_posix()],
         include_dirs=["csrc", numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_23_API_VERSION")],
-        extra_compile_args=[*FLAGS, "-O3" if ".pipeline." in name else "-O2", *LAST_FLAGS],
+        extra_compile_args=[*FLAGS, "-O3" if ".raster." in name else "-O2", *LAST_FLAGS],
         extra_link_args=list(LINK_FLAGS),
         depends=list(HEADERS),
     )

@@ -11,7 +11,7 @@ import pytest
 
 import pyraster as pr
 from externals import public_models
-from pyraster.pipeline.outputs import OUTPUTS
+from pyraster.rendering.attachments import OUTPUTS
 
 OUTPUT_SETS = {"color": ["color"], "color, depth, instance": ["color", "depth", "instance"], "all": list(OUTPUTS)}
 BOX = pr.shapes.box(0.5)

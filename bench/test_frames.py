@@ -8,7 +8,7 @@ import pytest
 import mesa
 import pyraster as pr
 from pyraster._native import runtime
-from pyraster.pipeline.flatten import DrawList
+from pyraster.raster.draw_list import DrawList
 from scenes import SCENES, Shot, shot
 
 shared_shot = functools.lru_cache(maxsize=1)(shot)

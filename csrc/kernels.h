@@ -1,11 +1,11 @@
-/* The table of vector kernels. Each file in kernels/ is compiled once for each instruction set, with PR_ISA naming it;
- * each header lists its kernels as X(result, name, parameters). */
+/* The table of vector kernels. Each .c file in a subfolder is compiled once for each instruction set, with PR_ISA
+ * naming it; each header lists its kernels as X(result, name, parameters). */
 #ifndef PR_KERNELS_H
 #define PR_KERNELS_H
 
-#include "lighting.h"
-#include "partition.h"
-#include "sheet.h"
+#include "geometry/partition.h"
+#include "raster/flat_layers.h"
+#include "shade/lighting.h"
 
 #define PR_ALL_KERNELS(X)                                                                                              \
     PR_PARTITION_KERNELS(X)                                                                                            \

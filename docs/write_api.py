@@ -20,7 +20,7 @@ whether or not it starts with an underscore. A class lists only what it adds to 
 keywords. `make api` writes this page from the source."""
 # By the part of the package that a name comes from.
 SECTIONS = {
-    "Rendering": ("pipeline", "_native"),
+    "Rendering": ("rendering", "_native"),
     "Nodes, cameras and lights": ("scene",),
     "Geometry and rotations": ("geometry", "math"),
     "Materials": ("materials",),

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from pyraster import shading
+from pyraster import _moved, shading
 from pyraster._native.runtime import system_info
 from pyraster.errors import LimitError, LoadError, PyrasterError, PyrasterWarning, ShaderError, SingularTransformError
 from pyraster.geometry import shapes
@@ -15,9 +15,9 @@ from pyraster.materials.surfaces import LambertMaterial, PhongMaterial, Standard
 from pyraster.materials.texture import Texture
 from pyraster.math import conventions, matrices
 from pyraster.math.quaternion import Quaternion
-from pyraster.pipeline.batch import render_batch
-from pyraster.pipeline.frame import Frame
-from pyraster.pipeline.render import render
+from pyraster.rendering.batch import render_batch
+from pyraster.rendering.frame import Frame
+from pyraster.rendering.renderer import render
 from pyraster.scene import helpers
 from pyraster.scene.animation import Animation, Track
 from pyraster.scene.calibrated import CalibratedCamera
@@ -52,6 +52,8 @@ _LAZY: dict[str, str] = {
     "from_trimesh": "pyraster.io.trimesh_scenes",
     "load": "pyraster.io.loading",
 }
+
+_moved.serve_old_modules()
 
 __version__ = "0.1.0"
 

@@ -1,7 +1,7 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 
-cdef extern from "cluster.h" nogil:
+cdef extern from "geometry/cluster.h" nogil:
     enum:
         PR_CLUSTER_BITS, PR_CLUSTER_SIZE, PR_SUBPIXELS, PR_GUARD_BAND
 

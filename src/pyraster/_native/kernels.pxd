@@ -1,13 +1,13 @@
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t
 
-from pyraster._native.canvas cimport (
+from pyraster._native.accumulation cimport (
     PrBatch, PrCanvas, PrFeed, PrFilm, PrQueues, PrRecords, PrUnprojection, PrVisible, PrWindow,
 )
 from pyraster._native.cluster cimport PrCluster, PrClusterBounds, PrFootprints, PrFrustum, PrVertex
+from pyraster._native.flat_layers cimport PrSheet
 from pyraster._native.lighting cimport PrEnvironment, PrLighting, PrTexture
 from pyraster._native.partition cimport PrMesh, PrPartition
 from pyraster._native.shader cimport PrBinding, PrStage, PrVarying
-from pyraster._native.sheet cimport PrSheet
 from pyraster._native.tile cimport PrCell, PrLeftovers, PrPaint, PrSmallTriangles, PrTile, PrTriangle
 
 

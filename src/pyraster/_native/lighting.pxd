@@ -1,7 +1,7 @@
 from libc.stdint cimport uint32_t
 
 
-cdef extern from "lighting.h" nogil:
+cdef extern from "shade/lighting.h" nogil:
     enum:
         PR_TEXEL_ONE, PR_WRAP_REPEAT, PR_WRAP_MIRROR, PR_REFLECTION_LEVELS, PR_LIGHT_DIRECTIONAL
 

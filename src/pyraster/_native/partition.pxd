@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from pyraster._native.buffer cimport PrBuffer
 
 
-cdef extern from "partition.h" nogil:
+cdef extern from "geometry/partition.h" nogil:
     ctypedef struct PrMesh:
         const void* positions
         const uint32_t* indices

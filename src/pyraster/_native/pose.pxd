@@ -1,4 +1,4 @@
-cdef extern from "pose.h" nogil:
+cdef extern from "geometry/pose.h" nogil:
     ctypedef struct PrPose:
         double position[3]
         double rotation[4]

@@ -1,7 +1,7 @@
 from pyraster._native.lighting cimport PrLighting, PrTexture
 
 
-cdef extern from "shader.h" nogil:
+cdef extern from "shade/shader.h" nogil:
     enum:
         PR_BATCH, PR_MAX_VARYINGS, PR_MAX_ATTRIBUTES
         PR_SOURCE_POSITION, PR_SOURCE_NORMAL, PR_SOURCE_TANGENT, PR_SOURCE_UV, PR_SOURCE_UV2, PR_SOURCE_COLOR

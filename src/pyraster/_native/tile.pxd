@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, uint8_t
 
 
-cdef extern from "tile.h" nogil:
+cdef extern from "raster/tile.h" nogil:
     enum:
         PR_TILE, PR_BLOCK_COLUMNS, PR_BLOCK_ROWS, PR_BLOCKS, PR_MAX_CELLS, PR_MAX_REACH
         PR_RANK_OPAQUE, PR_RANK_SORTED, PR_RANK_OVERLAY, PR_RANK_UNDERLAY

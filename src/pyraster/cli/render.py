@@ -12,7 +12,7 @@ import pyraster as pr
 from pyraster._files import atomic_write
 from pyraster.cli import films, options, targets
 from pyraster.cli.reporting import describe, progress, report
-from pyraster.pipeline.options import TONE_MAPPINGS, checked_options
+from pyraster.rendering.options import TONE_MAPPINGS, checked_options
 
 if TYPE_CHECKING:
     from PIL.Image import Image

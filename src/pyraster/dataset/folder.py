@@ -11,8 +11,8 @@ import numpy as np
 
 from pyraster._files import atomic_write, remove_unfinished
 from pyraster.dataset.settings import Settings
-from pyraster.pipeline.frame import Frame
-from pyraster.pipeline.saving import save_arrays
+from pyraster.rendering.frame import Frame
+from pyraster.rendering.saving import save_arrays
 
 FORMAT, VERSION = "pyraster-dataset", 1
 

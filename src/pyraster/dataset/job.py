@@ -16,8 +16,8 @@ from pyraster.dataset.folder import Folder, encoded
 from pyraster.dataset.labels import camera_record, object_records
 from pyraster.dataset.sample import Sample
 from pyraster.dataset.settings import Settings
-from pyraster.pipeline.options import checked_options
-from pyraster.pipeline.render import render
+from pyraster.rendering.options import checked_options
+from pyraster.rendering.renderer import render
 from pyraster.scene.cameras import default_camera
 
 SampleMaker: TypeAlias = Callable[[int, np.random.Generator], Sample]

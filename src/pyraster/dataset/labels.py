@@ -11,7 +11,7 @@ import numpy as np
 from pyraster.dataset.masks import run_lengths
 from pyraster.math import affine
 from pyraster.math.arrays import Floats
-from pyraster.pipeline.frame import Frame
+from pyraster.rendering.frame import Frame
 from pyraster.scene.calibrated import CalibratedCamera
 from pyraster.scene.camera import OPENCV_AXES, Camera
 from pyraster.scene.drawables import InstancedMesh

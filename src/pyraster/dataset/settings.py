@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from pyraster import _checks
-from pyraster.pipeline.options import checked_options
-from pyraster.pipeline.outputs import OUTPUTS
+from pyraster.rendering.attachments import OUTPUTS
+from pyraster.rendering.options import checked_options
 from pyraster.scene.scene import parse_background
 from pyraster.scene.transform import Transform
 

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from pyraster.geometry.arrays import Arrays
 from pyraster.materials.base import Material
 from pyraster.math.arrays import Floats
-from pyraster.pipeline.flatten import DrawList
-from pyraster.pipeline.passes import RenderPass
+from pyraster.raster.draw_list import DrawList
+from pyraster.raster.raster_pass import RenderPass
 
 PLANES: tuple[str, ...]
 BEHIND_CAMERA: int

@@ -9,8 +9,8 @@ from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
+from pyraster._native.accumulation cimport PR_DEPTH_RECIPROCAL, PrBatch, PrCanvas, PrRecords, PrWindow
 from pyraster._native.buffer cimport PrBuffer, pr_release, pr_reserve
-from pyraster._native.canvas cimport PR_DEPTH_RECIPROCAL, PrBatch, PrCanvas, PrRecords, PrWindow
 from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_CLUSTER_SIZE, PR_SUBPIXELS, PrCluster, PrFootprints
 from pyraster._native.shader cimport (
     PR_BATCH, PR_SIDE_BOTH, PR_SMOOTH, PR_SOURCE_BARYCENTRIC, PrBuiltins, PrShader, PrVarying,
@@ -18,18 +18,18 @@ from pyraster._native.shader cimport (
 from pyraster._native.tile cimport (
     PR_BLOCK_COLUMNS, PR_BLOCKS, PR_RANK_OVERLAY, PR_SHAPE_TRIANGLE, PR_TILE, PrCell, PrFragment,
 )
-from pyraster.pipeline.bin cimport gather_entries
-from pyraster.pipeline.cull cimport cull_octet
-from pyraster.pipeline.flatten cimport DrawList
-from pyraster.pipeline.interpolate cimport build_records
-from pyraster.pipeline.interrupt cimport may_go_on
-from pyraster.pipeline.passes cimport RenderPass, check
-from pyraster.pipeline.raster cimport open_tile, rasterize
-from pyraster.pipeline.shade cimport next_batch, open_queues, order_layers, records_of, shade_opaque
-from pyraster.pipeline.state cimport NO_FAILURE, Control, Draw, Entry, Part, Pass, Worker
-from pyraster.pipeline.vertex cimport corner_of, homogeneous_of, project, run_vertex_shader
-from pyraster.pipeline.view cimport fill_builtins, place_draw
-from pyraster.pipeline.workspace cimport Workspace
+from pyraster.raster.bin cimport gather_entries
+from pyraster.raster.cull cimport cull_octet
+from pyraster.raster.draw_list cimport DrawList
+from pyraster.raster.interpolate cimport build_records
+from pyraster.raster.interrupt cimport may_go_on
+from pyraster.raster.raster_pass cimport RenderPass, check
+from pyraster.raster.rasterize cimport open_tile, rasterize
+from pyraster.raster.shade cimport next_batch, open_queues, order_layers, records_of, shade_opaque
+from pyraster.raster.state cimport NO_FAILURE, Control, Draw, Entry, Part, Pass, Worker
+from pyraster.raster.vertex cimport corner_of, homogeneous_of, project, run_vertex_shader
+from pyraster.raster.viewpoint cimport fill_builtins, place_draw
+from pyraster.raster.workspace cimport Workspace
 from pyraster.shading.shader cimport Shader
 
 import threading

@@ -12,13 +12,13 @@ from pyraster.debug.probe import Probe
 from pyraster.materials.base import Material
 from pyraster.math import affine
 from pyraster.math.arrays import Floats
-from pyraster.pipeline.flatten import DrawList
-from pyraster.pipeline.frame import Frame, output_arrays, statistics
-from pyraster.pipeline.identities import assign_ids
-from pyraster.pipeline.lighting import Lighting
-from pyraster.pipeline.options import checked_options
-from pyraster.pipeline.passes import RenderPass
-from pyraster.pipeline.view import Viewpoint
+from pyraster.raster.draw_list import DrawList
+from pyraster.raster.light_setup import Lighting
+from pyraster.raster.raster_pass import RenderPass
+from pyraster.raster.viewpoint import Viewpoint
+from pyraster.rendering.frame import Frame, output_arrays, statistics
+from pyraster.rendering.instance_ids import assign_ids
+from pyraster.rendering.options import checked_options
 from pyraster.scene.camera import Camera
 from pyraster.scene.cameras import default_camera
 from pyraster.scene.transform import Transform

@@ -11,7 +11,7 @@ from pyraster import _checks
 from pyraster.debug.playback import Playback
 from pyraster.errors import PyrasterError
 from pyraster.io.model import Model
-from pyraster.pipeline.options import checked_options
+from pyraster.rendering.options import checked_options
 from pyraster.scene.animation import Animation
 from pyraster.scene.camera import Camera
 from pyraster.scene.transform import Transform

@@ -15,7 +15,7 @@ from pyraster.debug.orbit import Orbit
 from pyraster.debug.playback import Playback
 from pyraster.debug.shot import Shot
 from pyraster.errors import PyrasterError
-from pyraster.pipeline.render import render
+from pyraster.rendering.renderer import render
 from pyraster.scene.camera import Camera
 from pyraster.scene.transform import Transform
 

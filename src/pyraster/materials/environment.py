@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from pyraster import _checks, _color, _memory
 from pyraster.geometry.arrays import unit
+from pyraster.materials.environment_map import REFLECTION_LEVELS, Surroundings, blur, look_around
 from pyraster.materials.pixels import ImageLike, read_image
-from pyraster.materials.surroundings import REFLECTION_LEVELS, Surroundings, blur, look_around
 from pyraster.materials.texture import atlas_bytes
 from pyraster.math.quaternion import Quaternion, as_quaternion
 from pyraster.shading.texels import Atlas

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyraster.geometry.arrays import unit
 from pyraster.materials.environment import octahedral_directions, surroundings
-from pyraster.materials.surroundings import Surroundings
+from pyraster.materials.environment_map import Surroundings
 
 # In view space. The key light gives shape, and a highlight that stays sharp at any size.
 KEY_DIRECTION = (-0.6, 0.64, 0.48)

@@ -51,7 +51,7 @@ class _Variant(NamedTuple):
 
 
 class _Surface(Material):
-    _model: str | None = None  # an operation in csrc/calls.h
+    _model: str | None = None  # an operation in csrc/shade/calls.h
 
     color = Setting(_color.rgba)
     texture = Setting(_optional_texture)

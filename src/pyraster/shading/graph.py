@@ -20,7 +20,7 @@ _COPY = OPERATIONS["copy"].opcode
 
 
 class Node:
-    """One scalar. `operation` is a name in csrc/program.h, or one of these, with this `detail`:
+    """One scalar. `operation` is a name in csrc/shade/program.h, or one of these, with this `detail`:
 
     builtin      (name, component)
     uniform      its index among the material's floats

@@ -73,7 +73,7 @@ def sample(texture: TextureUniform, uv: Operand, level: Operand = None) -> Value
 
 
 def lit(model: str, position: Operand, *inputs: Operand) -> Value:
-    """One of csrc/lighting.h's models, at an eye-relative position."""
+    """One of csrc/shade/lighting.h's models, at an eye-relative position."""
     scalars = (scalar for value in (position, *inputs) for scalar in as_value(value)._scalars)
     return Value(current(model).graph.call(model, scalars))
 

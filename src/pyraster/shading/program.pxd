@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t
 from pyraster._native.shader cimport PrStage
 
 
-cdef extern from "program.h" nogil:
+cdef extern from "shade/program.h" nogil:
     enum:
         PR_MAX_OPERANDS, PR_BUILTIN_FLOATS, PR_OPCODE_COUNT, PR_OP_copy
         PR_CALL_TEXTURE, PR_CALL_LIGHTING

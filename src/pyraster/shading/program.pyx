@@ -1,4 +1,4 @@
-"""The instruction set of csrc/program.h, and programs that have been checked to stay within their memory."""
+"""The instruction set of csrc/shade/program.h, and programs that have been checked to stay within their memory."""
 
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 

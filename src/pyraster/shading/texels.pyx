@@ -1,4 +1,4 @@
-"""A texture as the core reads it (csrc/texture.h)."""
+"""A texture as the core reads it (csrc/texture/texture.h)."""
 
 cimport numpy as cnp
 from libc.stdint cimport int16_t

@@ -1,4 +1,4 @@
-"""Surfaces whose order the depth test does not settle. Depth keys (csrc/cluster.h) are larger when nearer."""
+"""Surfaces whose order the depth test does not settle. Depth keys (csrc/geometry/cluster.h) are larger when nearer."""
 
 from __future__ import annotations
 

@@ -18,7 +18,7 @@ from pyraster.debug.page import pixels
 from pyraster.debug.page.sketches import sketch
 from pyraster.debug.shot import Shot
 from pyraster.math.arrays import Floats
-from pyraster.pipeline.frame import Frame
+from pyraster.rendering.frame import Frame
 from pyraster.scene.transform import Transform
 
 MOST_ROWS = 2000

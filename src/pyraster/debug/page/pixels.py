@@ -13,8 +13,8 @@ from pyraster.debug.fragments import causes
 from pyraster.debug.page.packing import packed, picture_url
 from pyraster.debug.probe import TILE
 from pyraster.debug.shot import Shot
-from pyraster.pipeline.frame import Frame
-from pyraster.pipeline.previews import preview
+from pyraster.rendering.frame import Frame
+from pyraster.rendering.previews import preview
 
 MOST_PIXELS = 1280 * 800  # a larger frame is sampled
 MOST_LAYERS = 6

@@ -1,0 +1,158 @@
+/* Cuts the Morton curve of a geometry's primitives into clusters, in pieces that threads build apart. */
+#include "geometry/mesh.h"
+#include "pool.h"
+
+#define PIECE 16384 /* most primitives */
+#define HASH_BITS 12
+#define AHEAD 16 /* rows whose indices are asked for early */
+
+typedef struct {
+    int64_t first, end;
+    PrPartition own;                               /* all but the rows */
+    int64_t first_span, first_vertex, first_group; /* where its arrays go in the whole */
+    int failed;
+} Piece;
+
+typedef struct {
+    const PrMesh *mesh;
+    const uint64_t *items; /* NULL for the primitives' own order */
+    PrPartition *out;
+    PrBuffer pieces;
+    int64_t piece_count;
+} Builder;
+
+/* Makes one cluster of as many primitives from `first` as fit. Returns the next, or -1 if memory ran out. `places` is a
+ * hash table of where a vertex may be in the cluster; on a collision the vertex is merely listed twice. */
+static int64_t emit(const Builder *builder, PrPartition *out, uint8_t *places, int64_t first, int64_t end) {
+    const PrMesh mesh = *builder->mesh;
+    const uint64_t *items = builder->items;
+    PrSpan *spans = pr_reserve(&out->spans, (size_t)(out->count + 1) * sizeof *spans);
+    uint32_t *vertices = pr_reserve(&out->vertices, (size_t)(out->vertex_slots + PR_CLUSTER_SIZE) * sizeof *vertices);
+    uint8_t *corners = pr_reserve(&out->corners, (size_t)out->groups * 32 + 4 * PR_CLUSTER_SIZE);
+    if (!spans || !vertices || !corners)
+        return -1;
+    vertices += out->vertex_slots, corners += 32 * out->groups;
+    memset(vertices, 0xFF, PR_CLUSTER_SIZE * sizeof *vertices);
+    uint32_t *rows = (uint32_t *)builder->out->rows.data + first, used = 0;
+    unsigned count = 0;
+    for (; first + count < end && count < PR_CLUSTER_SIZE && used + (uint32_t)mesh.corners <= PR_CLUSTER_SIZE;
+         count++) {
+        uint32_t row = rows[count] = (uint32_t)(items ? items[first + count] : (uint64_t)(first + count));
+        if (items && first + count + AHEAD < mesh.primitive_count)
+            __builtin_prefetch(mesh.indices + (uint32_t)items[first + count + AHEAD] * (size_t)mesh.corners);
+        uint8_t *corner = corners + 4 * count;
+        corner[3] = (uint8_t)count;
+        uint32_t place = 0;
+        for (int i = 0; i < 3; i++) {
+            if (i < mesh.corners) {
+                uint32_t vertex = vertex_of(&mesh, row, i), hash = vertex * 0x9E3779B1u >> (32 - HASH_BITS);
+                uint32_t is_new = vertices[places[hash]] != vertex;
+                place = places[hash] ^ ((places[hash] ^ used) & -is_new);
+                vertices[place] = vertex, places[hash] = (uint8_t)place, used += is_new;
+            }
+            corner[i] = (uint8_t)place;
+        }
+    }
+    spans[out->count++] = (PrSpan){out->vertex_slots, out->groups, first, (int32_t)used, (int32_t)count};
+    for (; used % 8; used++)
+        vertices[used] = vertices[used - 1];
+    for (unsigned lane = count; lane % 8; lane++)
+        memcpy(corners + 4 * lane, corners + 4 * (count - 1), 4);
+    out->vertex_slots += used, out->groups += (count + 7) / 8;
+    return first + count;
+}
+
+/* Where a range's codes first differ, so that neither half spans one of the curve's jumps; 0 if they are all the same.
+ */
+static int64_t find_jump(const uint64_t *items, int64_t first, int64_t end) {
+    uint64_t differing = items ? (items[first] ^ items[end - 1]) >> 32 : 0;
+    if (!differing)
+        return 0;
+    uint64_t bit = 1ull << (95 - __builtin_clzll(differing));
+    int64_t low = first, high = end - 1;
+    while (high - low > 1) {
+        int64_t middle = (low + high) / 2;
+        *(items[middle] & bit ? &high : &low) = middle;
+    }
+    return high;
+}
+
+static int cut_clusters(const Builder *builder, PrPartition *out, uint8_t *places, int64_t first, int64_t end) {
+    int64_t jump = end - first > PR_CLUSTER_SIZE ? find_jump(builder->items, first, end) : 0;
+    if (jump)
+        return cut_clusters(builder, out, places, first, jump) && cut_clusters(builder, out, places, jump, end);
+    while (first >= 0 && first < end)
+        first = emit(builder, out, places, first, end);
+    return first >= 0;
+}
+
+static int cut_pieces(Builder *builder, int64_t first, int64_t end) {
+    int64_t jump = end - first > PIECE ? find_jump(builder->items, first, end) : 0;
+    if (jump)
+        return cut_pieces(builder, first, jump) && cut_pieces(builder, jump, end);
+    for (; first < end; first += PIECE) {
+        Piece *pieces = pr_reserve(&builder->pieces, (size_t)(builder->piece_count + 1) * sizeof *pieces);
+        if (!pieces)
+            return 0;
+        pieces[builder->piece_count++] = (Piece){.first = first, .end = end - first < PIECE ? end : first + PIECE};
+    }
+    return 1;
+}
+
+static void build_piece(void *context, int64_t index, __attribute__((unused)) int worker) {
+    const Builder *builder = context;
+    Piece *piece = (Piece *)builder->pieces.data + index;
+    PrPartition own = {0};
+    uint8_t places[1 << HASH_BITS] = {0};
+    piece->failed = !cut_clusters(builder, &own, places, piece->first, piece->end);
+    piece->own = own;
+}
+
+static void join_piece(void *context, int64_t index, __attribute__((unused)) int worker) {
+    const Builder *builder = context;
+    const Piece *piece = (Piece *)builder->pieces.data + index;
+    const PrPartition *own = &piece->own, *out = builder->out;
+    memcpy((uint32_t *)out->vertices.data + piece->first_vertex, own->vertices.data,
+           (size_t)own->vertex_slots * sizeof(uint32_t));
+    memcpy((uint8_t *)out->corners.data + 32 * piece->first_group, own->corners.data, 32 * (size_t)own->groups);
+    for (int64_t i = 0; i < own->count; i++) {
+        PrSpan span = ((PrSpan *)own->spans.data)[i];
+        span.first_vertex += piece->first_vertex, span.first_group += piece->first_group;
+        ((PrSpan *)out->spans.data)[piece->first_span + i] = span;
+    }
+}
+
+static int make_room_to_join(const Builder *builder) {
+    PrPartition *out = builder->out;
+    for (Piece *piece = builder->pieces.data, *end = piece + builder->piece_count; piece < end; piece++) {
+        if (piece->failed)
+            return 0;
+        piece->first_span = out->count, piece->first_vertex = out->vertex_slots, piece->first_group = out->groups;
+        out->count += piece->own.count, out->vertex_slots += piece->own.vertex_slots, out->groups += piece->own.groups;
+    }
+    return pr_reserve(&out->spans, (size_t)out->count * sizeof(PrSpan)) &&
+           pr_reserve(&out->corners, 32 * (size_t)out->groups) &&
+           pr_reserve(&out->vertices, (size_t)out->vertex_slots * sizeof(uint32_t));
+}
+
+int PR_KERNEL(partition)(const PrMesh *mesh, int ordered, int threads, PrPartition *out) {
+    if (!mesh->primitive_count || !mesh->vertex_count)
+        return 1;
+    PrBuffer items = {0};
+    int done = ordered || mesh->primitive_count <= PR_CLUSTER_SIZE || PR_KERNEL(morton_order)(mesh, threads, &items);
+    Builder builder = {.mesh = mesh, .items = items.data, .out = out};
+    done = done && pr_reserve(&out->rows, (size_t)mesh->primitive_count * sizeof(uint32_t)) &&
+           cut_pieces(&builder, 0, mesh->primitive_count);
+    if (done)
+        pr_parallel_for(builder.piece_count, threads, build_piece, &builder);
+    pr_release(&items);
+    done = done && make_room_to_join(&builder);
+    if (done)
+        pr_parallel_for(builder.piece_count, threads, join_piece, &builder);
+    for (int64_t i = 0; i < builder.piece_count; i++) {
+        PrPartition *own = &((Piece *)builder.pieces.data)[i].own;
+        pr_release(&own->spans), pr_release(&own->vertices), pr_release(&own->corners);
+    }
+    pr_release(&builder.pieces);
+    return done;
+}

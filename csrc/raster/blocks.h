@@ -1,0 +1,124 @@
+/* Where a block's lanes lie in a tile, and how a group's vertices are fetched. */
+#ifndef PR_BLOCKS_H
+#define PR_BLOCKS_H
+
+#include "kernels.h"
+#include "simd/simd.h"
+
+#define PR_INFINITY __builtin_inff()
+#define PR_HALF_TILE (PR_TILE / 2 * PR_SUBPIXELS)
+
+#define PR_CENTRE(pixel) ((pixel) * PR_SUBPIXELS + PR_SUBPIXELS / 2 - PR_HALF_TILE)
+#define PR_FOUR(f, i) f(i), f(i + 1), f(i + 2), f(i + 3)
+#define PR_SIXTEEN(f, i) PR_FOUR(f, i), PR_FOUR(f, i + 4), PR_FOUR(f, i + 8), PR_FOUR(f, i + 12)
+#define PR_ACROSS(x) PR_CENTRE(x), PR_CENTRE(x + 1), PR_CENTRE(x + 2), PR_CENTRE(x + 3)
+#define PR_COLUMN(i) {PR_ACROSS(4 * (i)), PR_ACROSS(4 * (i))}
+#define PR_SAME(x) x, x, x, x
+#define PR_ROW(i) {PR_SAME(PR_CENTRE(2 * (i))), PR_SAME(PR_CENTRE(2 * (i) + 1))}
+
+/* Pixel centres in tile coordinates, by column and by row of blocks. */
+static const _Alignas(64) float COLUMN_X[PR_BLOCK_COLUMNS][8] = {PR_SIXTEEN(PR_COLUMN, 0)};
+static const _Alignas(64) float ROW_Y[PR_BLOCK_ROWS][8] = {PR_SIXTEEN(PR_ROW, 0), PR_SIXTEEN(PR_ROW, 16)};
+#define LANE_X (vi_lanes() & 3)
+#define LANE_Y (vi_lanes() >> 2 & 1)
+
+typedef uint16_t BlockRun __attribute__((vector_size(32), aligned(2), may_alias)); /* sixteen blocks' numbers */
+static const BlockRun BLOCK_STEPS = {PR_SIXTEEN(, 0)};
+
+/* A vector holds this many blocks, or groups. Functions that take two use the second only if it does. */
+#define PR_EIGHTS (PR_LANES / 8)
+
+PR_INLINE const float *warped_positions(const PrTile *tile, unsigned block, int cell) {
+    return tile->warp->positions + 16 * (block * (size_t)(tile->pattern->cell_count + 1) + (size_t)cell);
+}
+
+PR_INLINE void pixel_centres(const PrTile *tile, unsigned block, unsigned second, vf *x, vf *y) {
+    if (__builtin_expect(tile->warp != NULL, 0)) {
+        const float *a = warped_positions(tile, block, tile->pattern->cell_count);
+        const float *b = warped_positions(tile, second, tile->pattern->cell_count);
+        *x = vf_from_eights(a, b), *y = vf_from_eights(a + 8, b + 8);
+    } else {
+        *x = vf_from_eights(COLUMN_X[block % PR_BLOCK_COLUMNS], COLUMN_X[second % PR_BLOCK_COLUMNS]);
+        *y = vf_from_eights(ROW_Y[block / PR_BLOCK_COLUMNS], ROW_Y[second / PR_BLOCK_COLUMNS]);
+    }
+}
+
+PR_INLINE int block_columns(const PrTile *tile) { return (tile->width + 3) / 4; }
+PR_INLINE int block_rows(const PrTile *tile) { return (tile->height + 1) / 2; }
+
+/* The block's first pixel in a window of `size`-byte pixels. */
+PR_INLINE char *block_in(const PrWindow *window, unsigned block, size_t size) {
+    return window->data + block / PR_BLOCK_COLUMNS * 2 * window->stride + block % PR_BLOCK_COLUMNS * 4 * size;
+}
+
+PR_INLINE vi load_blocks(const PrWindow *window, unsigned block, unsigned second) {
+    vf4 rows[PR_LANES / 4];
+    for (int i = 0; i < PR_LANES / 4; i++)
+        rows[i] = vf4_load(block_in(window, i < 2 ? block : second, 4) + i % 2 * window->stride);
+    return (vi)vf_from_fours(rows);
+}
+
+/* The first block is written last, so `second` may repeat it where there is no other. */
+PR_INLINE void store_blocks(const PrWindow *window, unsigned block, unsigned second, vi value) {
+#pragma GCC unroll 4
+    for (int i = PR_LANES / 4 - 1; i >= 0; i--)
+        vf4_store(block_in(window, i < 2 ? block : second, 4) + i % 2 * window->stride, vf_four((vf)value, i));
+}
+
+PR_INLINE unsigned first_lanes(int count) { return count < PR_LANES ? (1u << count) - 1 : PR_ALL_LANES; }
+PR_INLINE vi pack(vi high, vi low) { return (vi)((vu)high << 16) | (low & 0xFFFF); }
+
+typedef struct {
+    vf x, y, key, inverse_w;
+} Corner;
+
+PR_INLINE const uint8_t *corners_of(const PrCluster *cluster, int group) { return cluster->corners + 32 * group; }
+
+/* The lanes' vertex numbers are four bytes apart. */
+PR_INLINE Corner gather_corner(const PrVertex *vertices, const uint8_t *index) {
+    vf v[4];
+    PR_GATHER4(v, vertices + index[4 * lane]);
+    return (Corner){v[0], v[1], v[2], v[3]};
+}
+
+/* A list of primitives has their four bytes of `corners` as a word each. */
+PR_INLINE vi listed_primitives(const PrCluster *cluster, int group, int second) {
+    return (vi)vf_from_eights(corners_of(cluster, group), corners_of(cluster, second));
+}
+
+PR_INLINE void gather_listed(const PrVertex *vertices, const int32_t *list, Corner out[3]) {
+    for (int i = 0; i < 3; i++)
+        out[i] = gather_corner(vertices, (const uint8_t *)list + i);
+}
+
+/* Components that the row lacks are those of (0, 0, 0, 1). */
+PR_INLINE vf4 row_of(const float *values, size_t row, int width) {
+    const float *v = values + row * (size_t)width;
+    return width == 4   ? vf4_load(v)
+           : width == 3 ? (vf4){v[0], v[1], v[2], 1}
+           : width == 2 ? (vf4){v[0], v[1], 0, 1}
+                        : (vf4){v[0], 0, 0, 1};
+}
+
+PR_INLINE vf vf_min3(vf a, vf b, vf c) { return vf_min(vf_min(a, b), c); }
+PR_INLINE vf vf_max3(vf a, vf b, vf c) { return vf_max(vf_max(a, b), c); }
+
+/* Each lane gets f of all in its eight, where f picks one of two. Shuffles stay within halves, as the baseline needs.
+ */
+#define PR_FOLD(name, type, f)                                                                                         \
+    PR_INLINE type name(type a) {                                                                                      \
+        a = f(a, (type)vf_swap_fours((vf)a));                                                                          \
+        a = f(a, (type)vf_swap_pairs((vf)a));                                                                          \
+        return f(a, (type)vf_swap_lanes((vf)a));                                                                       \
+    }
+PR_FOLD(vf_fold_min, vf, vf_min)
+PR_FOLD(fold_max, vi, vi_max)
+
+PR_INLINE float vf_smallest(vf a) { return vf_fold_min(a)[0]; }
+PR_INLINE float vf_largest(vf a) { return -vf_smallest(-a); }
+
+/* A triangle at least this thick, in subpixels, is interpolated from its exact corners. A thinner one uses the snapped
+ * corners that decided its coverage, or a covered sample could lie far outside it. */
+#define PR_THICK 64.0f
+
+#endif

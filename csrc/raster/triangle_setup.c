@@ -1,0 +1,280 @@
+/* Triangle set-up, one a lane: snapping, face culling, edge functions and the depth plane. */
+#define PR_WIDE
+#include "raster/block_list.h"
+
+/* Under this many subpixels across, corners and edges fit int16 and edge functions int32, with no bits dropped. */
+#define SMALL_EXTENT ((PR_TILE - 2) * PR_SUBPIXELS)
+#define TINY_EXTENT (24 * PR_SUBPIXELS) /* and up to this, a box has at most 8 by 14 blocks */
+
+typedef struct {
+    const PrTile *tile;
+    const PrPaint *paint;
+    PrSmallTriangles *small;
+    PrLeftovers *rest;
+    int32_t list[PR_CLUSTER_SIZE + PR_LANES];  /* by slot, as blocks.h lists primitives */
+    int32_t boxes[PR_CLUSTER_SIZE + PR_LANES]; /* of the small ones (block_list.h) */
+    int box_count;
+} Setup;
+
+PR_INLINE int primitive_in(const Setup *setup, int slot) { return (int)((uint32_t)setup->list[slot] >> 24); }
+
+PR_INLINE vi vi_min3(vi a, vi b, vi c) { return vi_min(vi_min(a, b), c); }
+PR_INLINE vi vi_max3(vi a, vi b, vi c) { return vi_max(vi_max(a, b), c); }
+
+/* Unsigned, because idle lanes hold anything. */
+PR_INLINE vi snap(vf position, int32_t centre) { return (vi)((vu)vi_round(position) - (uint32_t)centre); }
+
+/* Passes on the large triangles, except those that clearly face away or miss the tile. */
+static __attribute__((noinline)) void leave_large(const Setup *setup, const Corner v[3], unsigned lanes, int first,
+                                                  int keep) {
+    const PrTile *tile = setup->tile;
+    vf x[3], y[3];
+    for (int i = 0; i < 3; i++)
+        x[i] = vf_from(snap(v[i].x, tile->centre[0])), y[i] = vf_from(snap(v[i].y, tile->centre[1]));
+    vf forward = (x[1] - x[0]) * (y[2] - y[0]), backward = (y[1] - y[0]) * (x[2] - x[0]), area = forward - backward;
+    vi sure = vf_gt(vf_abs(area), (vf_abs(forward) + vf_abs(backward)) * 1e-6f);
+    vi missed = vf_lt(area * (float)keep, vf_all(0)), sign = (vi)area & INT32_MIN;
+    for (int i = 0; i < 3; i++) {
+        int j = (i + 1) % 3;
+        vf a = (vf)((vi)(y[i] - y[j]) ^ sign), b = (vf)((vi)(x[j] - x[i]) ^ sign);
+        vf across = vf_max(a * ((float)tile->box[0] - x[i]), a * ((float)tile->box[2] - x[i]));
+        vf down = vf_max(b * ((float)tile->box[1] - y[i]), b * ((float)tile->box[3] - y[i]));
+        missed |= vf_lt(across + down, (vf_abs(across) + vf_abs(down)) * -1e-6f);
+    }
+    for (lanes &= ~vi_bits(missed & sure); lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        PrTriangle *out = &setup->rest->large[setup->rest->large_count++];
+        for (int i = 0; i < 3; i++)
+            out->x[i] = v[i].x[lane], out->y[i] = v[i].y[lane], out->key[i] = v[i].key[lane];
+        out->id = setup->paint->first_id + primitive_in(setup, first + lane);
+    }
+}
+
+PR_INLINE void depth_plane(const Setup *setup, const Corner v[3], const vi x[3], const vi y[3], vi area, vi extent,
+                           int first) {
+    vi thick = vf_gt(vf_abs(vf_from(area)), vf_from(extent) * PR_THICK);
+    vf px[3], py[3];
+    for (int i = 0; i < 3; i++) {
+        px[i] = vf_select(thick, v[i].x - (float)setup->tile->centre[0], vf_from(x[i]));
+        py[i] = vf_select(thick, v[i].y - (float)setup->tile->centre[1], vf_from(y[i]));
+    }
+    vf x1 = px[1] - px[0], y1 = py[1] - py[0], x2 = px[2] - px[0], y2 = py[2] - py[0];
+    vf inverse = 1.0f / vf_select(thick, x1 * y2 - y1 * x2, vf_from(area));
+    vf rise1 = (v[1].key - v[0].key) * inverse, rise2 = (v[2].key - v[0].key) * inverse;
+    vf dx = rise1 * y2 - rise2 * y1, dy = rise2 * x1 - rise1 * x2;
+    vf_store(setup->small->key + first, v[0].key - (dx * px[0] + dy * py[0]));
+    vf_store(setup->small->key_dx + first, dx), vf_store(setup->small->key_dy + first, dy);
+}
+
+typedef struct {
+    vi is_empty, first, columns, count; /* only the sign of the first counts */
+} Blocks;
+
+/* Those with a sample in a box, when samples are up to `reach` from their pixel's centre. */
+PR_INLINE Blocks blocks_under(const PrTile *tile, vi left, vi top, vi right, vi bottom, int reach, int tall) {
+    uint32_t low = (uint32_t)(PR_SUBPIXELS - 1 - PR_CENTRE(0) - reach), high = (uint32_t)(reach - PR_CENTRE(0));
+    vi first_x = vi_max((vi)((vu)left + low) >> 8, vi_all(0)), first_y = vi_max((vi)((vu)top + low) >> 8, vi_all(0));
+    vi last_x = vi_min((vi)((vu)right + high) >> 8, vi_all(tile->width - 1));
+    vi last_y = vi_min((vi)((vu)bottom + high) >> 8, vi_all(tile->height - 1));
+    vi column = first_x >> 2, row = first_y >> 1, columns = (last_x >> 2) - column + 1;
+    vi rows = (((last_y >> 1) - row) >> tall) + 1;
+    if (tall) /* an odd row is made up above, if there is no room below */
+        row = vi_min(row, PR_BLOCK_ROWS - (rows + rows));
+    return (Blocks){(last_x - first_x) | (last_y - first_y), row * PR_BLOCK_COLUMNS + column, columns,
+                    vi_dot16(columns & 0xFFFF, rows)};
+}
+
+PR_INLINE void set_up_group(Setup *setup, const Corner v[3], unsigned lanes, int first, int keep) {
+    const PrTile *tile = setup->tile;
+    vi x[3], y[3];
+    for (int i = 0; i < 3; i++)
+        x[i] = snap(v[i].x, tile->centre[0]), y[i] = snap(v[i].y, tile->centre[1]);
+    vi left = vi_min3(x[0], x[1], x[2]), right = vi_max3(x[0], x[1], x[2]);
+    vi top = vi_min3(y[0], y[1], y[2]), bottom = vi_max3(y[0], y[1], y[2]);
+    if (__builtin_expect(tile->warp != NULL, 0)) {
+        lanes &= ~vi_bits(vi_gt(left, vi_all(tile->box[2])) | vi_gt(vi_all(tile->box[0]), right) |
+                          vi_gt(top, vi_all(tile->box[3])) | vi_gt(vi_all(tile->box[1]), bottom));
+        if (lanes)
+            leave_large(setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first, keep);
+        return;
+    }
+
+    Blocks blocks = blocks_under(tile, left, top, right, bottom, tile->pattern->reach, is_tall(setup->paint));
+    lanes &= ~vi_bits(blocks.is_empty);
+    if (!lanes)
+        return;
+
+    vi extent = vi_max((vi)((vu)right - (vu)left), (vi)((vu)bottom - (vu)top));
+    unsigned large = lanes & vi_bits(vi_gt(extent, vi_all(TINY_EXTENT)));
+    if (large)
+        large &= vi_bits(
+            vi_gt(extent, vi_all(SMALL_EXTENT - 1)) |
+            vi_gt(blocks_under(tile, left, top, right, bottom, PR_MAX_REACH, 0).count, vi_all(PR_SMALL_BLOCKS)));
+    if (large)
+        leave_large(setup, (Corner[3]){v[0], v[1], v[2]}, large, first, keep);
+
+    /* The edge from corner i to j is (yi - yj)(x - xi) + (xj - xi)(y - yi), positive inside if the area is. */
+    vi edge[3], corner[3];
+    for (int i = 0; i < 3; i++) {
+        int j = (i + 1) % 3;
+        edge[i] = pack((vi)((vu)y[i] - (vu)y[j]), (vi)((vu)x[j] - (vu)x[i])), corner[i] = pack(x[i], y[i]);
+    }
+    vi area = (vi)((vu)vi_dot16(edge[0], corner[2]) - (vu)vi_dot16(edge[0], corner[0]));
+    vi negative = area >> 31, positive = vi_gt(area, vi_all(0));
+    lanes &= ~large & vi_bits(keep < 0 ? negative : keep > 0 ? positive : negative | positive);
+    if (!lanes)
+        return;
+    for (int i = 0; i < 3; i++) {
+        int j = (i + 1) % 3;
+        vi inward = vi_select(negative, pack((vi)((vu)y[j] - (vu)y[i]), (vi)((vu)x[i] - (vu)x[j])), edge[i]);
+        /* The top-left rule: a sample on the edge is inside only if the inside is to its right, or straight below. */
+        vi level = vi_eq(inward >> 16, vi_all(0));
+        vi owns_ties = vi_gt(vi_select(level, (vi)((vu)inward << 16), inward), vi_all(0));
+        vi_store(setup->small->edge[i] + first, inward);
+        vi_store(setup->small->offset[i] + first, (vi)((vu)~owns_ties - (vu)vi_dot16(inward, corner[i])));
+    }
+    depth_plane(setup, v, x, y, area, extent, first);
+    vi_store(setup->small->id + first, (vi)((vu)vi_load(setup->list + first) >> 24) + setup->paint->first_id);
+    vu start = ((vu)(vi_lanes() + first) << 9) + (vu)blocks.first;
+    vi box = (vi)((vu)blocks.count << 24 | (vu)blocks.columns << 16 | start);
+    setup->box_count += vi_compress(setup->boxes + setup->box_count, box, lanes);
+}
+
+/* By a distance in the real image, so that points and lines keep their size through a lens. */
+PR_INLINE Corner moved(const PrWarp *warp, Corner from, vf dx, vf dy, vf key) {
+    if (warp) {
+        vf x = dx * warp->stretch[0] + dy * warp->stretch[1], y = dx * warp->stretch[2] + dy * warp->stretch[3];
+        dx = vf_from(vi_round(vf_clamp(x, -PR_HALF_WIDEST, PR_HALF_WIDEST)));
+        dy = vf_from(vi_round(vf_clamp(y, -PR_HALF_WIDEST, PR_HALF_WIDEST)));
+    }
+    return (Corner){vf_from(vi_round(from.x)) + dx, vf_from(vi_round(from.y)) + dy, from.key + key, from.inverse_w};
+}
+
+/* Half of the rectangle around the segment from a to b. Returns the lanes that have a length. */
+PR_INLINE unsigned half_of_line(const PrWarp *warp, Corner a, Corner b, float half_width, vf lift, int half,
+                                Corner out[3]) {
+    vf dx = b.x - a.x, dy = b.y - a.y, length = vf_sqrt(dx * dx + dy * dy);
+    vf scale = (half ? -half_width : half_width) / length;
+    vf side_x = vf_from(vi_round(-dy * scale)), side_y = vf_from(vi_round(dx * scale));
+    Corner from = half ? b : a, to = half ? a : b;
+    out[0] = moved(warp, from, side_x, side_y, lift), out[1] = moved(warp, from, -side_x, -side_y, lift);
+    out[2] = moved(warp, to, side_x, side_y, lift);
+    return vi_bits(vf_gt(length, vf_all(0.5f)));
+}
+
+/* Replaces a triangle by a piece of its outline, lifted by as much as the face can rise under the line's width. */
+PR_INLINE unsigned piece_of_wire(const PrWarp *warp, const PrPaint *paint, int piece, Corner v[3]) {
+    vf x1 = v[1].x - v[0].x, y1 = v[1].y - v[0].y, x2 = v[2].x - v[0].x, y2 = v[2].y - v[0].y, area = x1 * y2 - y1 * x2;
+    vf rise1 = v[1].key - v[0].key, rise2 = v[2].key - v[0].key;
+    vf slope = (vf_abs(rise1 * y2 - rise2 * y1) + vf_abs(rise2 * x1 - rise1 * x2)) / vf_abs(area);
+    vf range = vf_max3(v[0].key, v[1].key, v[2].key) - vf_min3(v[0].key, v[1].key, v[2].key);
+    vf lift = vf_min(slope * (paint->half_width + 4), range) + vf_abs(v[0].key) * 1e-5f;
+    unsigned facing = ~vi_bits(vf_lt(area * (float)paint->keep, vf_all(0)));
+    return facing & half_of_line(warp, v[piece / 2], v[(piece / 2 + 1) % 3], paint->half_width, lift, piece % 2, v);
+}
+
+static __attribute__((noinline)) void set_up_outline(Setup *setup, Corner v[3], unsigned lanes, int first, int piece) {
+    const PrPaint *paint = setup->paint;
+    const PrWarp *warp = setup->tile->warp;
+    if (paint->shape == PR_SHAPE_POINT) {
+        vf reach = vf_all(piece ? -paint->half_width : paint->half_width), zero = {0};
+        v[1] = moved(warp, v[0], -reach, reach, zero), v[2] = moved(warp, v[0], reach, -reach, zero);
+        v[0] = moved(warp, v[0], reach, reach, zero);
+    } else if (paint->shape == PR_SHAPE_LINE) {
+        lanes &= half_of_line(warp, v[0], v[1], paint->half_width, vf_all(0), piece, v);
+    } else {
+        lanes &= piece_of_wire(warp, paint, piece, v);
+    }
+    set_up_group(setup, v, lanes, first, 0);
+}
+
+/* Returns the lanes with a vertex to clip, and lists those that are not wholly outside one plane. */
+PR_INLINE unsigned leave_clipped(const Setup *setup, const Corner v[3], unsigned lanes, int first) {
+    vi any = vi_all(0), common = vi_all(-1);
+    for (int i = 0; i < 3; i++) {
+        vi clipped = ~vf_eq(v[i].x, v[i].x);
+        any |= clipped, common &= clipped & (vi)v[i].y;
+    }
+    for (lanes &= vi_bits(any & vi_eq(common, vi_all(0))); lanes; lanes &= lanes - 1)
+        setup->rest->clip[setup->rest->clip_count++] = (uint8_t)primitive_in(setup, first + __builtin_ctz(lanes));
+    return vi_bits(any);
+}
+
+PR_INLINE vs both(int x, int y) { return (vs)pack(vi_all(x), vi_all(y)); }
+
+/* (x, y) becomes (y, -x), so that a dot product with it is a cross product. */
+PR_INLINE vi turned(vus v) { return (vi)((vus)((vu)v << 16 | (vu)v >> 16) * (vus)both(1, -1)); }
+
+/* The lanes whose triangles may cover a sample. It takes a fraction of the work of set_up_group, in int16, and rejects
+ * most of a fine mesh: what faces away, what lies between the samples, and what misses the only sample in its box. */
+PR_INLINE unsigned may_cover(const vi corners[3], int reach, vs last_pixel, int keep) {
+    vs a = (vs)corners[0], b = (vs)corners[1], c = (vs)corners[2];
+    vs low = vs_min(vs_min(a, b), c), high = vs_max(vs_max(a, b), c);
+    vs first = vs_max((low + (int16_t)(PR_SUBPIXELS / 2 - 1 - reach)) >> 8, both(-PR_TILE / 2, -PR_TILE / 2));
+    vs spread = vs_min((high + (int16_t)(reach - PR_SUBPIXELS / 2)) >> 8, last_pixel) - first;
+    vi is_small =
+        vi_eq((vi)((((vus)high - (vus)low) >> 1) + (uint16_t)(0x8000 - SMALL_EXTENT / 2)) & (vi)both(0x8000, 0x8000),
+              vi_all(0));
+    vus sample = ((vus)first << 8) + PR_SUBPIXELS / 2, from[3] = {(vus)a - sample, (vus)b - sample, (vus)c - sample};
+    vu area = {0};
+    vi any_negative = {0}, any_positive = {0};
+    for (int i = 0; i < 3; i++) {
+        vu edge = (vu)vi_dot16((vi)from[i], turned(from[(i + 1) % 3]));
+        area += edge, any_negative |= (vi)edge, any_positive |= (vi)-edge;
+    }
+    vi wanted = keep < 0 ? (vi)area : keep > 0 ? (vi)-area : (vi)(area | -area);
+    if (!reach)
+        wanted &= ~(any_negative & any_positive & vi_eq((vi)spread, vi_all(0)));
+    return vi_bits((wanted | ~is_small) & ~((vi)spread | (vi)((vu)spread << 16)));
+}
+
+PR_INLINE int list_primitives(const PrTile *tile, const PrCluster *cluster, const int32_t *nearby, int vertex_count,
+                              unsigned groups, int keep, int32_t *list) {
+    int count = 0, total = cluster->primitive_count, reach = tile->pattern->reach;
+    vs last_pixel = both(tile->width - 1 - PR_TILE / 2, tile->height - 1 - PR_TILE / 2);
+    for (groups &= (1u << (total + 7) / 8) - 1; groups; groups &= groups - 1) {
+        int group = __builtin_ctz(groups), second = group;
+        unsigned lanes = first_lanes(total - 8 * group) & 0xFF;
+        if (PR_EIGHTS == 2 && groups & (groups - 1)) {
+            groups &= groups - 1, second = __builtin_ctz(groups);
+            lanes |= (first_lanes(total - 8 * second) & 0xFF) << 8;
+        }
+        if (nearby) {
+            vi corners[3];
+            for (int i = 0; i < 3; i++)
+                corners[i] =
+                    vi_look_up(nearby, vertex_count, corners_of(cluster, group), corners_of(cluster, second), i);
+            lanes &= may_cover(corners, reach, last_pixel, keep);
+        }
+        count += vi_compress(list + count, listed_primitives(cluster, group, second), lanes);
+    }
+    vi_store(list + count, vi_all(0));
+    return count;
+}
+
+void PR_KERNEL(set_up)(const PrTile *tile, const PrPaint *paint, const PrCluster *given, const PrVertex *vertices,
+                       const int32_t *nearby, unsigned groups, int piece, PrSmallTriangles *small, PrLeftovers *rest) {
+    const PrCluster cluster = *given;
+    Setup setup;
+    setup.tile = tile, setup.paint = paint, setup.small = small, setup.rest = rest;
+    setup.box_count = rest->large_count = rest->clip_count = 0;
+    int count, keep = paint->keep;
+    if (!nearby || tile->warp || paint->shape != PR_SHAPE_TRIANGLE)
+        count = list_primitives(tile, &cluster, NULL, 0, groups, keep, setup.list);
+    else if (PR_LANES == 16 && cluster.vertex_count <= 64)
+        count = list_primitives(tile, &cluster, nearby, 64, groups, keep, setup.list);
+    else
+        count = list_primitives(tile, &cluster, nearby, PR_CLUSTER_SIZE, groups, keep, setup.list);
+    for (int first = 0; first < count; first += PR_LANES) {
+        unsigned lanes = first_lanes(count - first);
+        Corner v[3];
+        gather_listed(vertices, setup.list + first, v);
+        if (!nearby)
+            lanes &= ~leave_clipped(&setup, v, lanes, first);
+        if (paint->shape == PR_SHAPE_TRIANGLE)
+            set_up_group(&setup, v, lanes, first, keep);
+        else
+            set_up_outline(&setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first, piece);
+    }
+    list_visits(setup.boxes, setup.box_count, is_tall(paint), tile->pattern, small);
+}

@@ -1,0 +1,64 @@
+/* A frame's lights, in eye-relative space (shader.h). A colour of 1 is an irradiance of pi. */
+#ifndef PR_LIGHTING_H
+#define PR_LIGHTING_H
+
+#include "texture/texture.h"
+
+#define PR_REFLECTION_LEVELS 5
+
+typedef struct {
+    float matrix[16];        /* by row: x and y in texels (both times w), depth, w */
+    float right[3], down[3]; /* unit, along its rows and columns */
+    float texel;             /* a texel's size in the scene where w is 1 */
+    int width, height;       /* at least 8 */
+    const float *depths;     /* 0 where there is nothing */
+    const uint32_t *glass; /* or NULL; RGBA bytes whose alpha is the share of light that is stopped from `depths` on */
+} PrShadowMap;
+
+typedef enum { PR_LIGHT_DIRECTIONAL, PR_LIGHT_POINT, PR_LIGHT_SPOT } PrLightKind;
+
+typedef struct {
+    int kind;
+    float color[3], position[3];
+    float backward[3];             /* unit, against the way the light travels */
+    float inverse_range;           /* or 0 */
+    float cone_scale, cone_offset; /* from the cosine to 1 at the inner angle and 0 at the outer */
+    int map_count;
+    const PrShadowMap *maps; /* a point takes the first plain one that holds it, and then the first with `glass` */
+} PrLight;
+
+typedef struct {
+    /* An octahedral map with +Y at its centre. Level i is blurred for the roughness r where r (2 - r) = i / 4. */
+    PrTexture reflections;
+    const PrTexture *panorama; /* equirectangular, for the background; or NULL */
+    float irradiance[9][3];    /* factors of 1, x, y, z, xy, yz, xz, yy and xx - zz */
+    float intensity;
+    float rotation[9]; /* from world space to the environment's, by row */
+} PrEnvironment;
+
+struct PrLighting {
+    const PrLight *lights;
+    int light_count;
+    float ambient[3];
+    const PrEnvironment *environment; /* or NULL */
+    float eye[4];                     /* homogeneous: w is 0 for an orthographic camera */
+};
+
+/* The three models take registers: in[0] the position, in[1] the shading normal and in[2] the surface's own, which
+ * keeps shadows off it; neither need be unit. Each writes the reflected light to three registers.
+ *
+ * light_diffuse    for a white Lambert surface
+ * light_phong      in[3] colour, in[4] specular colour, in[5] shininess
+ * light_standard   in[3] colour, in[4] metallic, in[5] roughness, in[6] occlusion
+ * look_around      the panorama in each direction
+ * blur_reflections convolves `count` source texels (x, y, z, solid angle, r, g, b, each as a row of `count`, a multiple
+ *                  of 8) with GGX, for each of `outputs` directions; `out` has RGBA rows */
+#define PR_LIGHTING_KERNELS(X)                                                                                         \
+    X(void, light_diffuse, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                \
+    X(void, light_phong, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                  \
+    X(void, light_standard, (const PrLighting *lighting, const float *const *in, float *out, int lanes))               \
+    X(void, look_around, (const PrEnvironment *environment, const float *directions, float *out, int lanes))           \
+    X(void, blur_reflections,                                                                                          \
+      (const float *source, int count, const float *directions, int outputs, float roughness, float *out))
+
+#endif

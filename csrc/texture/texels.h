@@ -1,0 +1,159 @@
+/* Bilinear and trilinear reads of a texture's atlas, from coordinates that are already within 0 to 1.
+ *
+ * Each step is a loop over the whole batch. One long loop would wait on its own results, and keep too few texels on
+ * their way from memory. */
+#ifndef PR_TEXELS_H
+#define PR_TEXELS_H
+
+#include "kernels.h"
+#include "simd/simd.h"
+
+#define WEIGHT_ONE 16384
+#define CACHED_TEXELS (256 * 256)
+
+/* The top-left texel of each lane's four. Word texels get the weights of the left and of the right pair, as
+ * int16, upper first; they add up exactly to the level's share, so that a plain colour stays itself. Float texels get
+ * how far the point is across and down, and the share. */
+typedef struct {
+    _Alignas(64) int32_t index[PR_BATCH], weights[3][PR_BATCH];
+} Footprints;
+
+typedef struct {
+    int is_float, channels, any_nearest;
+} TexelKind;
+
+/* By level. `corners` holds the bits of each one's first index. */
+typedef struct {
+    _Alignas(64) float widths[16], heights[16], corners[16];
+} Atlas;
+
+PR_INLINE void map_atlas(const PrTexture *t, Atlas *out) {
+    for (int i = 0; i < 16; i += PR_LANES) {
+        vi level = vi_lanes() + i, beside = vi_gt(level, vi_all(0));
+        vf_store(out->widths + i, vf_from(vi_max(vi_all(t->width) >> level, vi_all(1))));
+        vf_store(out->heights + i, vf_from(vi_max(vi_all(t->height) >> level, vi_all(1))));
+        vi_store(out->corners + i,
+                 PR_LEVEL_TOP(vi_all(t->height), level - ~beside) * t->stride + (beside & PR_LEVEL_LEFT(t->width)));
+    }
+}
+
+PR_INLINE void find_footprints(const PrTexture *t, const Atlas *atlas, TexelKind kind, const float *uv,
+                               const float *levels, const int32_t *fixed_levels, int second, int lanes,
+                               Footprints *out) {
+    for (int i = 0; i < lanes; i += PR_LANES) {
+        vi fixed = fixed_levels ? vi_load(fixed_levels + i) : vi_all(0), rest = fixed & (WEIGHT_ONE - 1);
+        vi level = (fixed >> 14) - (second ? vi_gt(rest, vi_all(0)) : vi_all(0)),
+           share = second ? rest : WEIGHT_ONE - rest;
+        vf width = fixed_levels ? vf_choose(atlas->widths, level) : vf_all((float)t->width);
+        vf height = fixed_levels ? vf_choose(atlas->heights, level) : vf_all((float)t->height);
+        vf u = vf_load(uv + i), v = vf_load(uv + PR_BATCH + i), x = u * width + 0.5f, y = v * height + 0.5f;
+        if (kind.any_nearest) {
+            vi is_small = vf_gt(vf_load(levels + i), vf_all(0));
+            vi nearest = (is_small & -t->nearest_when_small) | (~is_small & -t->nearest_when_large);
+            x = vf_select(nearest, vf_min(vf_floor(u * width) + 1.0f, width), x);
+            y = vf_select(nearest, vf_min(vf_floor(v * height) + 1.0f, height), y);
+        }
+        vi column = vi_trunc(x), row = vi_trunc(y);
+        vf across = x - vf_from(column), down = y - vf_from(row);
+        if (fixed_levels)
+            column += (vi)vf_choose(atlas->corners, level);
+        vi_store(out->index + i, row * t->stride + column);
+        if (kind.is_float) {
+            vf_store(out->weights[0] + i, across), vf_store(out->weights[1] + i, down);
+            vf_store(out->weights[2] + i, vf_from(share) * (1.0f / WEIGHT_ONE));
+            continue;
+        }
+        vi lower = vi_trunc(vf_from(share) * down), upper = share - lower;
+        vi right = vi_trunc(vf_from(upper) * across) | vi_trunc(vf_from(lower) * across) << 16;
+        vi_store(out->weights[0] + i, (upper | lower << 16) - right), vi_store(out->weights[1] + i, right);
+    }
+}
+
+/* From two opposite corners of each block. */
+PR_INLINE void prefetch_words(const PrTexture *t, const Footprints *at, int lanes) {
+    const uint64_t *upper = t->texels, *lower = upper + t->stride;
+    for (int i = 0; i < lanes; i += 8) {
+        size_t first = (uint32_t)at->index[i], last = (uint32_t)at->index[i + 7];
+        __builtin_prefetch(upper + first), __builtin_prefetch(lower + first);
+        __builtin_prefetch(upper + last), __builtin_prefetch(lower + last);
+    }
+}
+
+/* The weighted sums of the lanes `first`, `first` + 4 and so on, each as its four channels. */
+PR_INLINE vi sum_words(const uint64_t *upper, const uint64_t *lower, const Footprints *at, int i, int first) {
+    vf4 above[PR_LANES / 4], below[PR_LANES / 4];
+#pragma GCC unroll 4
+    for (int k = 0; k < PR_LANES / 4; k++) {
+        size_t index = (uint32_t)at->index[i + first + 4 * k];
+        above[k] = vf4_load(upper + index), below[k] = vf4_load(lower + index);
+    }
+    vf a = vf_from_fours(above), b = vf_from_fours(below);
+    return vi_dot16(vs_zip(a, b, 0), vi_fours_of(vi_load(at->weights[0] + i), first)) +
+           vi_dot16(vs_zip(a, b, 1), vi_fours_of(vi_load(at->weights[1] + i), first));
+}
+
+PR_INLINE void read_words(const PrTexture *t, const Footprints *at, int levels, int channels, int lanes, float *out) {
+    const uint64_t *upper = t->texels, *lower = upper + t->stride;
+    __asm__("" : "+r"(lower)); /* or the stride is added to each index */
+    for (int i = 0; i < lanes; i += PR_LANES) {
+        vf sums[4];
+#pragma GCC unroll 4
+        for (int first = 0; first < 4; first++) {
+            vi sum = sum_words(upper, lower, at, i, first);
+            sums[first] = (vf)(levels == 2 ? sum + sum_words(upper, lower, at + 1, i, first) : sum);
+        }
+        vf_transpose(sums);
+        for (int c = 0; c < channels; c++)
+            vf_store(out + c * PR_BATCH + i, vf_from((vi)sums[c]) * (1.0f / ((float)PR_TEXEL_ONE * WEIGHT_ONE)));
+    }
+}
+
+PR_INLINE void add_floats(const PrTexture *t, const Footprints *at, int channels, int is_first, int lanes, float *out) {
+    for (int i = 0; i < lanes; i += PR_LANES) {
+        vf rows[2][4], across = vf_load(at->weights[0] + i), down = vf_load(at->weights[1] + i);
+        for (int row = 0; row < 2; row++) {
+            vf pair[8];
+            vf_gather8_at((const char *)t->texels + 16 * (size_t)(row * t->stride), at->index + i, 16, pair);
+            for (int c = 0; c < channels; c++)
+                rows[row][c] = pair[c] + (pair[4 + c] - pair[c]) * across;
+        }
+        for (int c = 0; c < channels; c++) {
+            vf part = (rows[0][c] + (rows[1][c] - rows[0][c]) * down) * vf_load(at->weights[2] + i);
+            vf_store(out + c * PR_BATCH + i, (is_first ? vf_all(0) : vf_load(out + c * PR_BATCH + i)) + part);
+        }
+    }
+}
+
+/* From two registers of coordinates and one of levels, which may be anything, to one for each channel. A level with no
+ * share adds an exact zero, so skipping it never changes a lane. */
+PR_INLINE void read_texture(const PrTexture *given, TexelKind kind, const float *uv, const float *levels, int lanes,
+                            float *out) {
+    const PrTexture t = *given;
+    _Alignas(64) int32_t fixed[PR_BATCH];
+    vi any = {0};
+    for (int i = 0; i < lanes; i += PR_LANES) {
+        vi level = vi_round(vf_clamp(vf_load(levels + i), 0, (float)(t.levels - 1)) * WEIGHT_ONE);
+        vi_store(fixed + i, level), any |= level;
+    }
+    int last = vi_bits(vi_gt(any & (WEIGHT_ONE - 1), vi_all(0))) != 0;
+    Footprints at[2];
+    Atlas atlas;
+    map_atlas(&t, &atlas);
+    for (int second = 0; second <= last; second++) {
+        if (vi_bits(-any))
+            find_footprints(&t, &atlas, kind, uv, levels, fixed, second, lanes, at + second);
+        else
+            find_footprints(&t, &atlas, kind, uv, levels, NULL, 0, lanes, at);
+        if (!kind.is_float && t.width * t.height > CACHED_TEXELS)
+            prefetch_words(&t, at + second, lanes);
+    }
+    if (kind.is_float)
+        for (int second = 0; second <= last; second++)
+            add_floats(&t, at + second, kind.channels, !second, lanes, out);
+    else if (last)
+        read_words(&t, at, 2, kind.channels, lanes, out);
+    else
+        read_words(&t, at, 1, kind.channels, lanes, out);
+}
+
+#endif

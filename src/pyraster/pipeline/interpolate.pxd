@@ -1,7 +1,0 @@
-from pyraster._native.shader cimport PrVarying
-from pyraster.pipeline.state cimport Pass, Worker
-
-
-cdef bint build_records(
-    const Pass* p, Worker* worker, int first, int end, const PrVarying* varyings, int count,
-) noexcept nogil

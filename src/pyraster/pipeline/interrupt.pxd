@@ -1,4 +1,0 @@
-from pyraster.pipeline.state cimport Pass, Worker
-
-
-cdef bint may_go_on(const Pass* p, const Worker* worker) noexcept nogil

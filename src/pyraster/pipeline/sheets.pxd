@@ -1,4 +1,0 @@
-from pyraster.pipeline.state cimport Pass, Worker
-
-
-cdef bint blend_sheets(const Pass* p, Worker* worker) noexcept nogil

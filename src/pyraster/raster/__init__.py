@@ -1,0 +1,1 @@
+"""The compiled pipeline, one stage a file. docs/architecture.md has their order."""

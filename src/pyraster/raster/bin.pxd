@@ -1,0 +1,16 @@
+from pyraster._native.cluster cimport PrFootprints
+from pyraster.raster.state cimport Bins, Pass, Worker
+
+
+cdef struct Pixels:  # inclusive
+    int left, top, right, bottom
+
+
+cdef bint pixels_under(const Pass* p, const PrFootprints* footprints, int lane, int reach, Pixels* out) noexcept nogil
+cdef bint bin_cluster(const Pass* p, Bins* bins, int draw, int cluster, Pixels box, float nearest) noexcept nogil
+cdef bint bin_groups(
+    const Pass* p, Bins* bins, int draw, int cluster, const PrFootprints* footprints, int count,
+) noexcept nogil
+cdef bint sort_by_tile(const Pass* p, Bins* bins) noexcept nogil
+cdef int blank_run(const Pass* p, int tile) noexcept nogil
+cdef bint gather_entries(const Pass* p, Worker* worker, int tile) noexcept nogil

@@ -1,0 +1,14 @@
+from pyraster._native.cluster cimport PrCluster, PrVertex
+from pyraster.raster.state cimport Draw, Pass, Worker
+
+
+cdef struct Polygon:
+    int count
+    int winding  # the sign of its area on the screen; 0 for a line
+    PrVertex vertices[8]
+    bint on_edge[8]  # the side from this vertex to the next is part of the primitive's outline, not of a cut
+
+
+cdef bint clip(
+    const Pass* p, const Worker* worker, const Draw* draw, const PrCluster* cluster, int primitive, Polygon* out,
+) noexcept nogil

@@ -1,0 +1,107 @@
+"""Homogeneous clipping (Sutherland and Hodgman 1974) against the near plane and the guard band, in float64.
+
+Two triangles that share an edge must cut it at the same point, or a crack opens. So every primitive meets the planes in
+one order, each cut is measured from the vertex that is inside, and a vertex that needs no clipping stays where the
+vertex stage put it.
+"""
+
+from libc.math cimport fmax, fmin, isfinite, isnan
+
+from pyraster._native.cluster cimport PR_GUARD_BAND
+from pyraster.raster.vertex cimport corner_of, homogeneous_of
+
+cdef enum:
+    PLANES = 5
+    ROOM = 8  # each plane adds at most one vertex to a convex polygon
+
+
+cdef struct Point:
+    double h[4]  # X, Y, K, W
+    int vertex  # the cluster's, if it is inside all the planes; else -1
+    bint on_edge
+
+
+cdef inline double height_over(const Point* point, int plane, double near_key) noexcept nogil:
+    cdef const double* h = &point.h[0]
+    cdef double height = near_key * h[3] - h[2]
+    if plane:
+        height = PR_GUARD_BAND * h[3] + (h[(plane - 1) // 2] if plane % 2 else -h[(plane - 1) // 2])
+    return fmax(height, 0) if point.vertex >= 0 else height
+
+
+cdef inline Point crossing(const Point* inside, double above, const Point* outside, double below) noexcept nogil:
+    cdef Point point
+    cdef double share = above / (above - below)
+    cdef int i
+    for i in range(4):
+        point.h[i] = inside.h[i] + share * (outside.h[i] - inside.h[i])
+    point.vertex, point.on_edge = -1, False
+    return point
+
+
+cdef int cut(const Point* points, int count, bint is_closed, int plane, double near_key, Point* out) noexcept nogil:
+    cdef int i, kept = 0
+    cdef const Point* after
+    cdef double here, there
+    for i in range(count):
+        after = points + (i + 1) % count
+        here, there = height_over(points + i, plane, near_key), height_over(after, plane, near_key)
+        if here >= 0 and kept < ROOM:
+            out[kept] = points[i]
+            kept += 1
+        if (here >= 0) != (there >= 0) and kept < ROOM and (is_closed or i == 0):
+            if here >= 0:
+                out[kept] = crossing(points + i, here, after, there)
+            else:
+                out[kept] = crossing(after, there, points + i, here)
+            out[kept].on_edge = here < 0 and points[i].on_edge
+            kept += 1
+    return kept
+
+
+cdef inline int winding_of(const Point* points) noexcept nogil:
+    cdef const double* a = &points[0].h[0]
+    cdef const double* b = &points[1].h[0]
+    cdef const double* c = &points[2].h[0]
+    cdef double volume = (
+        a[0] * (b[1] * c[3] - b[3] * c[1]) + a[1] * (b[3] * c[0] - b[0] * c[3]) + a[3] * (b[0] * c[1] - b[1] * c[0])
+    )
+    return (volume > 0) - (volume < 0)
+
+
+cdef bint clip(
+    const Pass* p, const Worker* worker, const Draw* draw, const PrCluster* cluster, int primitive, Polygon* out,
+) noexcept nogil:
+    """Returns whether any of a triangle or line of the cluster that was projected last is left to draw."""
+    cdef Point[2][ROOM] buffers
+    cdef Point* point
+    cdef int i, vertex, corners = draw.part.mesh.corners, count = corners
+    cdef double near_key = p.view.frustum.near_key, x, y, key
+    if corners == 1:
+        return False
+    for i in range(corners):
+        point, vertex = &buffers[0][i], corner_of(cluster, primitive, i)
+        homogeneous_of(worker, draw, cluster, vertex, point.h)
+        point.vertex, point.on_edge = -1 if isnan(worker.vertices[vertex].x) else vertex, True
+    out.winding = winding_of(buffers[0]) if corners == 3 else 0
+    if out.winding * draw.keep < 0:
+        return False
+    for i in range(PLANES):
+        count = cut(buffers[i % 2], count, corners == 3, i, near_key, buffers[1 - i % 2])
+        if count < corners:
+            return False
+    out.count = count
+    for i in range(count):
+        point = &buffers[PLANES % 2][i]
+        out.on_edge[i] = point.on_edge
+        if point.vertex >= 0:
+            out.vertices[i] = worker.vertices[point.vertex]
+            continue
+        x, y, key = point.h[0] / point.h[3], point.h[1] / point.h[3], point.h[2] / point.h[3]
+        if not (point.h[3] > 0 and isfinite(x + y + key)):
+            return False
+        out.vertices[i] = PrVertex(
+            fmin(fmax(x, -PR_GUARD_BAND), PR_GUARD_BAND), fmin(fmax(y, -PR_GUARD_BAND), PR_GUARD_BAND),
+            fmin(key, near_key), 1 / point.h[3],
+        )
+    return True

@@ -1,0 +1,151 @@
+"""Culling of objects and clusters by the frustum and by normal cones. What is left goes into the bins."""
+
+from libc.math cimport INFINITY, fabsf, isnan
+
+from pyraster._native.cluster cimport PR_SUBPIXELS, PrCluster
+from pyraster._native.tile cimport PR_SHAPE_WIRE, PR_TILE
+from pyraster.geometry.clusters cimport MeshData
+from pyraster.raster.bin cimport Pixels, bin_cluster, bin_groups, pixels_under, sort_by_tile
+from pyraster.raster.clip cimport Polygon, clip
+from pyraster.raster.interrupt cimport may_go_on
+from pyraster.raster.state cimport (
+    MAX_ENTRIES, SKIPPED, TOO_MANY_CLUSTERS, Bins, Worker, fail, lowest_bit, pr_add_shared,
+)
+from pyraster.raster.vertex cimport corner_of, project
+from pyraster.raster.viewpoint cimport find_eye, place_draw
+
+cdef enum:
+    WIDE = 5  # tiles, from which measuring a cluster's groups costs less than setting them all up in each tile
+    OCTETS_A_POLL = 256
+    ENTRIES_A_POLL = 1 << 16
+
+
+cdef void add_clipped(
+    const Pass* p, const Worker* worker, const Draw* draw, const PrCluster* cluster, PrFootprints* groups,
+) noexcept nogil:
+    cdef Polygon polygon
+    cdef PrFootprints* to
+    cdef int primitive, lane, i
+    for primitive in range(cluster.primitive_count):
+        if not isnan(
+            worker.vertices[corner_of(cluster, primitive, 0)].x + worker.vertices[corner_of(cluster, primitive, 1)].x
+            + worker.vertices[corner_of(cluster, primitive, 2)].x
+        ) or not clip(p, worker, draw, cluster, primitive, &polygon):
+            continue
+        to, lane = groups + primitive // 64, primitive // 8 % 8
+        for i in range(polygon.count):
+            vertex = polygon.vertices[i]
+            to.left[lane], to.right[lane] = min(to.left[lane], vertex.x), max(to.right[lane], vertex.x)
+            to.top[lane], to.bottom[lane] = min(to.top[lane], vertex.y), max(to.bottom[lane], vertex.y)
+            to.nearest[lane] = max(to.nearest[lane], vertex.key)
+
+
+cdef inline bint is_wide(const PrFootprints* footprints, int lane) noexcept nogil:
+    cdef float tile = PR_TILE * PR_SUBPIXELS
+    cdef float across = footprints.right[lane] - footprints.left[lane] + tile
+    return across * (footprints.bottom[lane] - footprints.top[lane] + tile) >= WIDE * tile * tile
+
+
+cdef bint bin_exactly(
+    const Pass* p, Worker* worker, Bins* bins, const Draw* draw, int index, int number,
+) noexcept nogil:
+    """From the projected vertices, for a cluster whose box says too little."""
+    cdef const PrCluster* cluster = draw.part.mesh.clusters + number
+    cdef PrFootprints[2] groups
+    cdef PrFootprints* to
+    cdef bint any_clipped = project(p, worker, draw, index, cluster)
+    cdef float margin = draw.margin + PR_SUBPIXELS // 8
+    cdef int group, lane, count = (cluster.primitive_count + 7) // 8
+    p.kernels.measure_groups(cluster, worker.vertices, groups)
+    if any_clipped:
+        add_clipped(p, worker, draw, cluster, groups)
+    for group in range(count):
+        to, lane = groups + group // 8, group % 8
+        to.left[lane], to.top[lane] = to.left[lane] - margin, to.top[lane] - margin
+        to.right[lane], to.bottom[lane] = to.right[lane] + margin, to.bottom[lane] + margin
+        to.nearest[lane] += INFINITY if draw.shape == PR_SHAPE_WIRE else fabsf(to.nearest[lane]) * <float>1e-5
+    return bin_groups(p, bins, index, number, groups, count)
+
+
+cdef unsigned cull_octet(
+    const Pass* p, const Draw* draw, const float* eye, int64_t octet, PrFootprints* footprints,
+) noexcept nogil:
+    """A bit for each cluster that may be seen and, eight higher, for each that has no footprint."""
+    cdef const MeshData* mesh = draw.part.mesh
+    cdef unsigned present = (1u << min(mesh.cluster_count - 8 * octet, 8)) - 1
+    if draw.part.shader.position.program:  # its vertices may go anywhere
+        return present | 0xFF00
+    if mesh.cluster_count == 1:
+        return p.kernels.cull_first(mesh.bounds, draw.matrix, &p.view.frustum, draw.margin, footprints)
+    return (present | 0xFF00) & p.kernels.cull_clusters(
+        mesh.bounds + octet, draw.matrix, eye, &p.view.frustum, draw.margin, footprints,
+    )
+
+
+cdef bint report(const Pass* p, const Worker* worker, Bins* bins) noexcept nogil:
+    if pr_add_shared(&p.entry_count, bins.count - bins.reported) > MAX_ENTRIES:
+        return fail(p, TOO_MANY_CLUSTERS)
+    bins.reported = bins.count
+    return may_go_on(p, worker)
+
+
+cdef bint bin_draw(
+    const Pass* p, Worker* worker, Bins* bins, const Draw* draw, int index, int64_t first, int64_t end,
+) noexcept nogil:
+    cdef const MeshData* mesh = draw.part.mesh
+    cdef PrFootprints footprints
+    cdef Pixels box
+    cdef float[4] eye
+    cdef int64_t octet
+    cdef unsigned lanes
+    cdef int lane
+    cdef bint done, is_bounded
+    if end - first > 1 and not draw.part.shader.position.program and not 1 & p.kernels.cull_first(
+        &mesh.whole, draw.matrix, &p.view.frustum, draw.margin, &footprints,
+    ):
+        return True
+    cdef bint has_eye = draw.keep and mesh.cluster_count > 1 and find_eye(draw, eye)
+    for octet in range(first, end):
+        if (index + octet) % OCTETS_A_POLL == OCTETS_A_POLL - 1 and not may_go_on(p, worker):
+            return False
+        lanes = cull_octet(p, draw, &eye[0] if has_eye else NULL, octet, &footprints)
+        while lanes & 0xFF:
+            lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+            is_bounded = not lanes >> 8 + lane & 1
+            if is_bounded and not pixels_under(p, &footprints, lane, p.pattern.reach, &box):
+                continue
+            if not is_bounded or is_wide(&footprints, lane):
+                done = bin_exactly(p, worker, bins, draw, index, 8 * octet + lane)
+            else:  # a wireframe is lifted off its surface, and so out of its box
+                nearest = <float>INFINITY if draw.shape == PR_SHAPE_WIRE else footprints.nearest[lane]
+                done = bin_cluster(p, bins, index, 8 * octet + lane, box, nearest)
+            if not done or (bins.count - bins.reported > ENTRIES_A_POLL and not report(p, worker, bins)):
+                return False
+    return True
+
+
+cdef void cull_and_bin(void* context, int64_t run, int worker) noexcept nogil:
+    """Takes one of `bins_count` equal runs of the scene's octets. Joined, their bins do not depend on the count."""
+    cdef const Pass* p = <Pass*>context
+    cdef const int64_t* firsts = p.scene.first_octets
+    cdef int64_t start = firsts[p.scene.count] * run // p.bins_count
+    cdef int64_t end = firsts[p.scene.count] * (run + 1) // p.bins_count
+    cdef int index = 0, above = p.scene.count, middle
+    cdef Draw spare
+    cdef Draw* draw
+    cdef Bins* bins = p.bins + run
+    while above - index > 1:
+        middle = (index + above) // 2
+        index, above = (middle, above) if firsts[middle] < start else (index, middle)
+    bins.count = bins.reported = 0
+    while index < p.scene.count and firsts[index] < end:
+        draw = p.draws + index if firsts[index] >= start else &spare  # the run that a draw starts in records it
+        place_draw(p, index, draw)
+        if draw.rank != SKIPPED and not bin_draw(
+            p, p.workers[worker], bins, draw, index,
+            max(start, firsts[index]) - firsts[index], min(end, firsts[index + 1]) - firsts[index],
+        ):
+            return
+        index += 1
+    if may_go_on(p, p.workers[worker]):
+        sort_by_tile(p, bins)

@@ -1,0 +1,29 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyraster.raster.batch_poses import Poses
+from pyraster.scene.lights import Emission
+from pyraster.scene.node import Node
+
+MAX_DRAWS: int
+MAX_LIGHTS: int
+MAX_PRIMITIVES: int
+
+class DrawList:
+    camera: Node
+    emissions: list[Emission]
+    drawn_nodes: list[Any]
+    named: list[Any]
+    own_ids: list[int]
+    listed_ids: list[NDArray[np.int32] | None]
+    unnamed: list[Any]
+    has_light: bool
+    has_shadows: bool
+    triangle_count: int
+    def __init__(
+        self, root: Node, camera: Node, with_ids: bool, threads: int, poses: Poses | None = None, frame: int = 0
+    ) -> None: ...
+    def give_ids(self, ids: NDArray[np.int32]) -> None: ...
+    def __len__(self) -> int: ...

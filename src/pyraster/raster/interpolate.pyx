@@ -1,0 +1,171 @@
+"""Perspective-correct interpolation: a record (csrc/shade/accumulation.h) for each primitive that turned out to be visible."""
+
+from libc.math cimport fabs, isfinite
+from libc.stdint cimport int32_t, uint32_t
+from libc.string cimport memset
+
+from pyraster._native.accumulation cimport PR_REBASED_SCALE, PR_RECORD_FLOATS, PrFeed, PrPlanes, PrVisible
+from pyraster._native.buffer cimport pr_reserve
+from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_SUBPIXELS, PrCluster
+from pyraster._native.shader cimport PR_BATCH, PR_NOPERSPECTIVE, PrShader
+from pyraster._native.tile cimport PR_TILE, PrTile
+from pyraster.geometry.clusters cimport Attribute, MeshData
+from pyraster.raster.fetch cimport Supply, choose_feed
+from pyraster.raster.state cimport NO_MEMORY, Draw, Entry, fail, prefetch
+from pyraster.raster.vertex cimport homogeneous_of, project, project_outputs, run_vertex_shader
+
+cdef enum:
+    LARGE_MESH = 512  # clusters
+
+
+cdef inline void cross(const double* a, const double* b, double* out) noexcept nogil:
+    out[0], out[1], out[2] = a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+cdef inline int vertex_of(const PrVisible* visible, int at, int corner) noexcept nogil:
+    return visible.list[at] >> 8 * corner & 0xFF
+
+
+cdef void rebase(
+    const Worker* worker, const Draw* draw, const PrCluster* cluster, PrVisible* visible, int at, PrPlanes* planes,
+) noexcept nogil:
+    """Planes for a large or clipped primitive, from its homogeneous corners, in float64 and with no division by w.
+
+    Olano and Greer 1997, "Triangle scan conversion using 2D homogeneous coordinates": at (x, y, 1), each corner's
+    weight is its row of the adjugate over the sum of the three rows.
+    """
+    cdef const PrTile* tile = &worker.tile
+    cdef double[4] point
+    cdef double[3][3] h, e
+    cdef double[3] total
+    cdef int i, corners = draw.part.mesh.corners
+    for i in range(3):
+        homogeneous_of(worker, draw, cluster, vertex_of(visible, at, i), point)
+        h[i][0], h[i][1], h[i][2] = point[0] - tile.centre[0] * point[3], point[1] - tile.centre[1] * point[3], point[3]
+    if corners == 2:  # the third corner is infinitely far to the side, and has no weight
+        cross(h[0], h[1], h[2])
+        h[2][2] = 0
+    for i in range(3):
+        cross(h[(i + 1) % 3], h[(i + 2) % 3], e[i])
+    cdef double volume = h[0][0] * e[0][0] + h[0][1] * e[0][1] + h[0][2] * e[0][2]
+    for i in range(3):
+        e[2][i] = e[2][i] if corners == 3 else 0
+        total[i] = e[0][i] + e[1][i] + e[2][i]
+    # The origin is the tile's corner where 1/w is largest, so it lies in front of the eye.
+    cdef int half = PR_TILE * PR_SUBPIXELS // 2
+    cdef int[4] whole = [-half, -half, half, half]
+    cdef const int* box = <const int*>&tile.box[0] if tile.warp else <const int*>&whole[0]
+    cdef double x = box[2 if total[0] * volume > 0 else 0], y = box[3 if total[1] * volume > 0 else 1]
+    cdef double inverse = 1 / (total[0] * x + total[1] * y + total[2]), scale = inverse * PR_REBASED_SCALE
+    cdef double b1 = (e[1][0] * x + e[1][1] * y + e[1][2]) * inverse
+    cdef double b2 = (e[2][0] * x + e[2][1] * y + e[2][2]) * inverse
+    visible.front_facing[at] = -1 if corners != 3 or (volume < 0) != draw.mirrored else 0
+    for i in range(3):
+        visible.w[at][i] = h[i][2] / (volume * inverse)
+    if not isfinite(fabs(b1) + fabs(b2)):
+        visible.b1[at] = visible.b2[at] = 0
+        memset(planes, 0, sizeof(PrPlanes))
+        return
+    visible.b1[at], visible.b2[at] = b1, b2
+    planes[0] = PrPlanes(
+        x, y, (e[1][0] - b1 * total[0]) * scale, (e[1][1] - b1 * total[1]) * scale,
+        (e[2][0] - b2 * total[0]) * scale, (e[2][1] - b2 * total[1]) * scale, total[0] * inverse, total[1] * inverse,
+    )
+
+
+cdef void note_depths(const Worker* worker, PrVisible* visible) noexcept nogil:
+    cdef int i, corner
+    for i in range(visible.count):
+        for corner in range(0 if visible.rebased[i] else 3):
+            visible.w[i][corner] = (
+                worker.vertices[vertex_of(visible, i, 0)].inverse_w
+                / worker.vertices[vertex_of(visible, i, corner)].inverse_w
+            )
+
+
+cdef void write_records(
+    const Pass* p, Worker* worker, const Entry* entry, const PrVarying* varyings, int varying_count, bint for_outputs,
+    PrVisible* visible, float* records,
+) noexcept nogil:
+    cdef const Draw* draw = p.draws + entry.draw
+    cdef const PrCluster* cluster = draw.part.mesh.clusters + entry.cluster
+    cdef const PrShader* shader = draw.part.shader
+    cdef int i, stride = PR_RECORD_FLOATS(varying_count)
+    cdef Supply supply
+    cdef PrFeed feed
+    supply.draw, supply.index, supply.cluster, supply.registers = draw, entry.draw, cluster, NULL
+    if shader.vertex.program and (not for_outputs or shader.world_normal >= 0):
+        supply.registers = run_vertex_shader(p, worker, &shader.vertex, draw, entry.draw, cluster)
+    if supply.registers and shader.position.program:
+        project_outputs(p, worker, supply.registers + shader.vertex.output * PR_BATCH, cluster)
+    else:
+        project(p, worker, draw, entry.draw, cluster)
+    if p.kernels.triangle_planes(&worker.tile, worker.vertices, draw.shape, draw.mirrored, visible, records, stride):
+        for i in range(visible.count):
+            if visible.rebased[i]:
+                rebase(worker, draw, cluster, visible, i, <PrPlanes*>(records + i * stride))
+    for i in range(varying_count):
+        if varyings[i].interpolation == PR_NOPERSPECTIVE:
+            note_depths(worker, visible)
+        choose_feed(p, worker, &supply, varyings + i, &feed)
+        p.kernels.write_varying(cluster, &feed, draw.shape, visible, records, stride, i)
+
+
+cdef inline void prefetch_rows(const PrCluster* cluster, Attribute rows) noexcept nogil:
+    cdef int i
+    for i in range(0, cluster.vertex_count if rows.values else 0, 2):  # a cache line holds several rows
+        prefetch(rows.values + <size_t>cluster.vertices[i] * rows.width)
+
+
+cdef inline void prefetch_attributes(const Pass* p, const Worker* worker, int at, bint has_numbers) noexcept nogil:
+    """A large mesh's rows are in no cache. They are found through the vertices' numbers, which are fetched first."""
+    cdef const Entry* entry = <Entry*>worker.entries.data + (<int32_t*>worker.drawn.data)[at]
+    cdef const MeshData* mesh = p.draws[entry.draw].part.mesh
+    cdef const PrCluster* cluster = mesh.clusters + entry.cluster
+    cdef int i
+    if mesh.cluster_count < LARGE_MESH:
+        return
+    if has_numbers:
+        prefetch_rows(cluster, mesh.normals)
+        prefetch_rows(cluster, mesh.uvs)
+        prefetch_rows(cluster, mesh.colors)
+    else:
+        for i in range(0, cluster.vertex_count, 16):
+            prefetch(cluster.vertices + i)
+
+
+cdef bint build_records(
+    const Pass* p, Worker* worker, int first, int end, const PrVarying* varyings, int count,
+) noexcept nogil:
+    """For what is marked as seen of the drawn entries from `first` to `end`; with each one's own varyings if NULL."""
+    cdef PrVisible visible
+    cdef const Entry* entry
+    cdef const PrShader* shader
+    cdef float* records
+    cdef int i, place, stride
+    cdef size_t used = 0
+    for i in range(first, end):
+        if i + 2 < end:
+            prefetch_attributes(p, worker, i + 2, False)
+        if i + 1 < end:
+            prefetch_attributes(p, worker, i + 1, True)
+        place = (<int32_t*>worker.drawn.data)[i]
+        entry = <Entry*>worker.entries.data + place
+        shader = p.draws[entry.draw].part.shader
+        count = count if varyings else shader.varying_count
+        stride, place = PR_RECORD_FLOATS(count), place << PR_CLUSTER_BITS
+        p.kernels.list_seen(
+            p.draws[entry.draw].part.mesh.clusters + entry.cluster, worker.queues.seen + place,
+            <uint32_t*>worker.record_of.data + place, used, stride, &visible,
+        )
+        if not visible.count:
+            continue
+        records = <float*>pr_reserve(&worker.records, (used + (visible.count + 16) * stride) * sizeof(float))
+        if not records:
+            return fail(p, NO_MEMORY)
+        write_records(
+            p, worker, entry, varyings if varyings else shader.varyings, count, varyings != NULL, &visible,
+            records + used,
+        )
+        used += visible.count * stride
+    return True

@@ -1,0 +1,76 @@
+"""The vertex stage: from a cluster to its vertices on the screen, by the draw's matrix or by a user's shader.
+
+Nothing is kept between uses. Projecting a cluster again costs less than fetching it from memory.
+"""
+
+from pyraster._native.shader cimport PR_BATCH, PrBinding, PrShader
+from pyraster.raster.state cimport Part
+from pyraster.raster.viewpoint cimport fill_builtins
+
+
+cdef float* bind(const Pass* p, Bound* bound, const PrStage* stage, const Draw* draw, int index) noexcept nogil:
+    """Makes the registers ready for a stage of draw number `index`, unless they are."""
+    if bound.stage != stage or (stage.uses_draw and bound.draw != index):
+        if stage.uses_draw or bound.draw < 0:
+            fill_builtins(p, p.scene.items + index, &bound.builtins)
+        bound.stage, bound.draw = stage, index
+        bound.binding = PrBinding(draw.part.shader, &bound.builtins, p.lighting)
+        p.kernels.bind_stage(stage, &bound.binding, <float*>bound.registers.data)
+    return <float*>bound.registers.data
+
+
+cdef float* run_vertex_shader(
+    const Pass* p, Worker* worker, const PrStage* stage, const Draw* draw, int index, const PrCluster* cluster,
+) noexcept nogil:
+    cdef const Part* part = draw.part
+    cdef const PrShader* shader = part.shader
+    cdef float* registers = bind(p, &worker.vertex, stage, draw, index)
+    cdef float* first
+    cdef int i
+    for i in range(shader.attribute_count):
+        if stage == &shader.position and not shader.position_inputs >> i & 1:
+            continue
+        first = registers + shader.attribute_registers[i] * PR_BATCH
+        if i == part.position_input:
+            p.kernels.load_positions(cluster, part.mesh.origin, shader.attribute_widths[i], first)
+        else:
+            p.kernels.load_attribute(
+                cluster, part.inputs[i].values, part.inputs[i].width, i == part.color_input,
+                shader.attribute_widths[i], first,
+            )
+    p.kernels.run_stage(stage, &worker.vertex.binding, registers, cluster.vertex_count)
+    return registers
+
+
+cdef bint project_outputs(const Pass* p, Worker* worker, const float* clip, const PrCluster* cluster) noexcept nogil:
+    return p.kernels.project_shaded(
+        clip, cluster.vertex_count, &p.view.frustum, worker.tile.centre, worker.homogeneous, worker.vertices,
+        worker.nearby,
+    )
+
+
+cdef bint project(const Pass* p, Worker* worker, const Draw* draw, int index, const PrCluster* cluster) noexcept nogil:
+    """Fills `worker.vertices`, and returns whether any must be clipped."""
+    cdef const PrStage* stage = &draw.part.shader.position
+    if not stage.program:
+        return p.kernels.project_vertices(
+            cluster, draw.matrix, p.view.frustum.near_key, worker.tile.centre, worker.vertices, worker.nearby,
+        )
+    cdef float* registers = run_vertex_shader(p, worker, stage, draw, index, cluster)
+    return project_outputs(p, worker, registers + stage.output * PR_BATCH, cluster)
+
+
+cdef void homogeneous_of(
+    const Worker* worker, const Draw* draw, const PrCluster* cluster, int vertex, double* out,
+) noexcept nogil:
+    """X, Y, K and W of a vertex of the cluster that was projected last."""
+    cdef const float* position = cluster.positions + vertex // 8 * 24 + vertex % 8
+    cdef const float* row
+    cdef int i
+    for i in range(4):
+        row = draw.matrix + 4 * i
+        if draw.part.shader.position.program:
+            out[i] = worker.homogeneous[i * PR_BATCH + vertex]
+        else:
+            out[i] = <double>row[0] * position[0] + <double>row[1] * position[8] + <double>row[2] * position[16]
+            out[i] += row[3]

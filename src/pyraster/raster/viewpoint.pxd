@@ -1,0 +1,14 @@
+from pyraster._native.shader cimport PrBuiltins
+from pyraster.raster.state cimport Draw, Item, Pass, View
+
+
+cdef class Viewpoint:
+    cdef View data
+    cdef readonly object optics
+    cdef readonly tuple size
+
+
+cdef void eye_relative(const Pass* p, const Item* item, double* out) noexcept nogil
+cdef void place_draw(const Pass* p, int index, Draw* draw) noexcept nogil
+cdef bint find_eye(const Draw* draw, float* eye) noexcept nogil
+cdef void fill_builtins(const Pass* p, const Item* item, PrBuiltins* out) noexcept nogil

@@ -1,0 +1,217 @@
+"""Model, view and projection. Matrices are composed in float64, relative to the camera, and rounded once."""
+
+from libc.float cimport FLT_MAX
+from libc.math cimport INFINITY, fabs, fmax, isfinite, rint
+from libc.string cimport memcpy, memset
+
+from pyraster._native.accumulation cimport PR_DEPTH_GENERAL, PR_DEPTH_NEGATED, PR_DEPTH_RECIPROCAL
+from pyraster._native.cluster cimport PR_SUBPIXELS, PrFrustum
+from pyraster._native.pose cimport PrWorld, pr_cofactors, pr_linear_part
+from pyraster._native.shader cimport PR_ALPHA_ADD, PR_ALPHA_BLEND, PR_SIDE_BOTH, PR_SIDE_FRONT, PrShader
+from pyraster._native.tile cimport (
+    PR_RANK_OPAQUE, PR_RANK_OVERLAY, PR_RANK_SORTED, PR_RANK_UNDERLAY, PR_SHAPE_LINE, PR_SHAPE_POINT, PR_SHAPE_TRIANGLE,
+    PR_SHAPE_WIRE,
+)
+from pyraster.raster.state cimport MAX_SIDE, SKIPPED
+from pyraster.scene.node cimport Node
+
+MAX_IMAGE_SIDE = MAX_SIDE
+
+
+cdef inline void times_affine(const double* a, const double* b, double* out) noexcept nogil:
+    """A 4x4 times the top three rows of an affine one."""
+    cdef int row, column
+    for row in range(0, 16, 4):
+        for column in range(4):
+            out[row + column] = a[row] * b[column] + a[row + 1] * b[4 + column] + a[row + 2] * b[8 + column]
+        out[row + 3] += a[row + 3]
+
+
+cdef void invert(const double* m, double* out) noexcept nogil:
+    """By cofactors, which keeps the exact zeros of a projection."""
+    cdef double[12] minor
+    cdef double[9] unused
+    cdef double determinant = 0
+    cdef int row, column, i
+    for row in range(4):
+        for column in range(4):
+            for i in range(9):
+                minor[i // 3 * 4 + i % 3] = m[4 * (i // 3 + (i // 3 >= row)) + i % 3 + (i % 3 >= column)]
+            out[4 * column + row] = pr_cofactors(minor, unused) * (-1 if (row + column) % 2 else 1)
+        determinant += m[4 * row] * out[row]
+    for i in range(16):
+        out[i] /= determinant
+
+
+cdef int set_depth(View* view, str kind, double near, double far, double* key_row) except -1:
+    """Chooses the key (csrc/geometry/cluster.h), as a row that acts on the camera's space."""
+    cdef PrFrustum* frustum = &view.frustum
+    cdef double* m = view.projection
+    cdef int i
+    memset(key_row, 0, 4 * sizeof(double))
+    if kind == "perspective":
+        view.back.depth_kind, key_row[3] = PR_DEPTH_RECIPROCAL, -m[14]
+        frustum.near_key, frustum.far_key = 1 / near, 1 / far
+        frustum.key_z, frustum.key_w, frustum.key_unit = -m[14] / m[11], m[10] / m[11], -m[14]
+    elif kind == "orthographic":
+        if far == INFINITY:  # nothing is clipped at the far end, so shaders get the matrix that keeps most digits
+            m[10], m[11] = -m[15], -m[15] * (near + 1)
+        view.back.depth_kind, key_row[2] = PR_DEPTH_NEGATED, m[15]
+        frustum.near_key, frustum.far_key = -near, -fmax(-FLT_MAX, min(far, FLT_MAX))
+        frustum.key_z, frustum.key_w = m[15] / m[10], -m[11] / m[10]
+    else:
+        view.back.depth_kind = PR_DEPTH_GENERAL
+        frustum.near_key, frustum.far_key, frustum.key_z, frustum.key_w = 2, 0, -1, 1
+        for i in range(4):
+            key_row[i] = m[12 + i] - m[8 + i]
+    return 0
+
+
+cdef class Viewpoint:
+    """A node's pose, as it is now, with a camera's optics and an image's size."""
+
+    def __cinit__(self, Node camera not None, optics, int width, int height):
+        cdef View* view = &self.data
+        cdef double[3] no_shear = [0, 0, 0], no_scale = [1, 1, 1]
+        cdef double[12] turn
+        cdef double[16] to_key
+        cdef PrWorld pose
+        cdef tuple projection = optics[0]
+        cdef int i
+        if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE):
+            raise ValueError(f"width and height must be from 1 to {MAX_SIDE}, got {width} and {height}")
+        view.width, view.height = width, height
+        self.optics, self.size = optics, (width, height)
+        camera.world(&pose)
+        pr_linear_part(pose.orientation, no_shear, no_scale, turn)
+        for i in range(9):
+            view.rotation[i // 3 * 4 + i % 3] = turn[i % 3 * 4 + i // 3]
+        view.rotation[15] = 1
+        for i in range(3):
+            view.back.eye[i], view.back.forward[i] = pose.m[4 * i + 3], -turn[4 * i + 2]
+        for i in range(16):
+            view.projection[i] = projection[i]
+        set_depth(view, optics[1], optics[2], optics[3], to_key + 8)
+        view.frustum.scale_x, view.frustum.scale_y = width * (PR_SUBPIXELS // 2), -height * (PR_SUBPIXELS // 2)
+        for i in range(4):
+            to_key[i] = view.projection[i] * view.frustum.scale_x
+            to_key[4 + i], to_key[12 + i] = view.projection[4 + i] * view.frustum.scale_y, view.projection[12 + i]
+        view.mirrored = view.projection[0] * view.projection[5] < view.projection[1] * view.projection[4]
+        times_affine(to_key, view.rotation, view.rows)
+        invert(view.rows, view.back.to_world)
+
+
+cdef void eye_relative(const Pass* p, const Item* item, double* out) noexcept nogil:
+    """From the space of the item's clusters."""
+    cdef const double* origin = &p.scene.parts[item.part].mesh.origin[0]
+    cdef const double* row
+    cdef int i
+    memcpy(out, item.m, sizeof(item.m))
+    for i in range(3):
+        row = item.m + 4 * i
+        out[4 * i + 3] = row[3] - p.view.back.eye[i] + (row[0] * origin[0] + row[1] * origin[1] + row[2] * origin[2])
+
+
+cdef inline int rank_of(const Pass* p, const PrShader* shader, int shape) noexcept nogil:
+    cdef bint is_solid = shader.discard < 0
+    if p.is_shadow:  # with colour, it measures what blended surfaces let through
+        if shape != PR_SHAPE_TRIANGLE or not shader.casts_shadows or shader.alpha_mode == PR_ALPHA_ADD:
+            return SKIPPED
+        if shader.alpha_mode == PR_ALPHA_BLEND:
+            return PR_RANK_SORTED
+        if p.pattern.color_samples:
+            return SKIPPED
+    elif p.pattern.color_samples:
+        if not shader.depth_test:
+            return PR_RANK_OVERLAY
+        if shader.alpha_mode >= PR_ALPHA_BLEND:
+            return PR_RANK_SORTED
+        if not shader.depth_write:
+            return PR_RANK_UNDERLAY
+    elif shader.alpha_mode == PR_ALPHA_ADD or not shader.depth_write:
+        return SKIPPED
+    return PR_RANK_OPAQUE if is_solid else PR_RANK_SORTED
+
+
+cdef void place_draw(const Pass* p, int index, Draw* draw) noexcept nogil:
+    cdef const Item* item = p.scene.items + index
+    cdef double[12] model
+    cdef double[16] matrix
+    cdef double[9] cofactors
+    cdef int i
+    eye_relative(p, item, model)
+    times_affine(p.view.rows, model, matrix)
+    for i in range(16):
+        draw.matrix[i] = matrix[i]
+    draw.part = p.scene.parts + item.part
+    cdef const PrShader* shader = draw.part.shader
+    if draw.part.mesh.corners == 3:
+        draw.shape = PR_SHAPE_WIRE if shader.wireframe else PR_SHAPE_TRIANGLE
+    else:
+        draw.shape = PR_SHAPE_LINE if draw.part.mesh.corners == 2 else PR_SHAPE_POINT
+    draw.half_width = 0 if draw.shape == PR_SHAPE_TRIANGLE else rint(item.size * (PR_SUBPIXELS // 2))
+    draw.margin = draw.half_width * (p.warps.stretch if p.warps else 1)
+    draw.rank = rank_of(p, shader, draw.shape)
+    cdef bint is_mirrored = pr_cofactors(model, cofactors) < 0
+    cdef double size = 1e-300
+    for i in range(9):
+        size += fabs(cofactors[i])
+    size = (-3 if is_mirrored else 3) / size  # the cofactors are the inverse transpose times the determinant
+    for i in range(9):
+        draw.turn[i] = cofactors[i % 3 * 3 + i // 3] * size
+    draw.mirrored = is_mirrored != p.view.mirrored
+    if shader.side == PR_SIDE_BOTH or p.is_shadow or draw.part.mesh.corners != 3:
+        draw.keep = 0
+    else:
+        draw.keep = -1 if (shader.side == PR_SIDE_FRONT) != draw.mirrored else 1
+
+
+cdef bint find_eye(const Draw* draw, float* eye) noexcept nogil:
+    """The point of the clusters' space where X, Y and W are all zero, signed as cull_clusters wants it."""
+    cdef double[12] m
+    cdef double[9] cofactors
+    cdef double[4] point
+    cdef double size
+    cdef int i
+    for i in range(12):
+        m[i] = draw.matrix[i + 4 * (i >= 8)]
+    point[3] = pr_cofactors(m, cofactors)
+    size = fabs(point[3])
+    for i in range(3):
+        point[i] = -(cofactors[i] * m[3] + cofactors[3 + i] * m[7] + cofactors[6 + i] * m[11])
+        size = fmax(size, fabs(point[i]))
+    for i in range(4):
+        eye[i] = -draw.keep * point[i] / size
+    return size > 0 and isfinite(size)
+
+
+cdef void store_normal_matrix(const double* m, float* out) noexcept nogil:
+    """The inverse transpose. Where there is none, the cofactors still give a flattened mesh its normals."""
+    cdef double[9] cofactors
+    cdef double determinant = pr_cofactors(m, cofactors), largest = 1e-300
+    cdef int i
+    for i in range(9):
+        largest = fmax(largest, fabs(cofactors[i]))
+    if not fabs(determinant) > 1e-18 * largest:
+        determinant = -largest if determinant < 0 else largest
+    for i in range(9):
+        out[i] = cofactors[i] / determinant
+
+
+cdef void fill_builtins(const Pass* p, const Item* item, PrBuiltins* out) noexcept nogil:
+    cdef double[12] relative = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0]
+    cdef double[16] view, model_view, mvp
+    cdef int i
+    for i in range(3):
+        relative[4 * i + 3], out.camera_position[i] = -p.view.back.eye[i], p.view.back.eye[i]
+    times_affine(p.view.rotation, relative, view)
+    for i in range(12):
+        relative[i] = item.m[i] + (relative[i] if i % 4 == 3 else 0)
+    times_affine(p.view.rotation, relative, model_view)
+    times_affine(p.view.projection, model_view, mvp)
+    for i in range(16):
+        out.model[i] = item.m[i] if i < 12 else i == 15
+        out.view[i], out.projection[i] = view[i], p.view.projection[i]
+        out.model_view[i], out.mvp[i] = model_view[i], mvp[i]
+    store_normal_matrix(model_view, out.normal_matrix)
+    store_normal_matrix(item.m, out.world_normal_matrix)

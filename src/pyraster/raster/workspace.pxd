@@ -1,0 +1,16 @@
+from pyraster._native.buffer cimport PrBuffer
+from pyraster.raster.state cimport Pass
+
+
+cdef struct Scratch:
+    PrBuffer draws, bins, workers, worker_memory  # the last holds a PrBuffer for each worker
+    int bins_count, worker_count
+
+
+cdef class Workspace:
+    cdef Scratch data
+
+
+cdef bint equip(Pass* p, Scratch* scratch, int threads, bint polls) noexcept nogil
+cdef Workspace borrow_workspace()
+cdef int return_workspace(Workspace workspace) except -1

@@ -1,0 +1,1 @@
+"""Puts a frame together: a snapshot of the scene, then passes that fill named attachments."""

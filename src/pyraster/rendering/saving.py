@@ -1,0 +1,67 @@
+"""A frame as a file."""
+
+from __future__ import annotations
+
+import os
+import zipfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from pyraster._files import atomic_write
+from pyraster.rendering.previews import over, preview
+
+if TYPE_CHECKING:
+    from pyraster.rendering.frame import Frame
+
+_WITHOUT_ALPHA = ("JPEG", "BMP", "PPM", "PDF", "EPS", "PCX", "MPO")
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "PNG": {"compress_level": 3},  # the default takes three times as long, for a tenth less
+    "JPEG": {"quality": 92},
+    "WEBP": {"quality": 92},
+}
+
+
+def save(frame: Frame, path: str | os.PathLike[str], output: str | None, depth_scale: float) -> None:
+    if not isinstance(path, (str, os.PathLike)):
+        raise TypeError(f"path must be a path, got {type(path).__name__}: to write to an open file, use to_pil()")
+    suffix = Path(path).suffix.lower()
+    if suffix == ".npz":
+        save_arrays(path, dict([frame._output(output)]) if output else frame._arrays())
+        return
+    if suffix == ".npy":
+        with atomic_write(path) as file:
+            np.save(file, frame._output(output)[1])
+        return
+    name, values = frame._single(output)
+    kind = "PNG" if suffix == ".png" else Image.registered_extensions().get(suffix)  # which imports every plugin
+    if kind is None or (kind != "PNG" and kind not in Image.SAVE):
+        raise ValueError(f"path must end in .npz, .npy or an image's suffix such as .png or .jpg, got {str(path)!r}")
+    if kind == "PNG" and name in ("depth", "instance"):
+        pixels: NDArray[Any] = _sixteen_bits(name, values, depth_scale if name == "depth" else 1)
+    else:
+        pixels = preview(name, values)
+        if kind in _WITHOUT_ALPHA:
+            pixels = over(pixels, np.full((*pixels.shape[:2], 3), 255, np.uint8), 1)
+    with atomic_write(path) as file:
+        Image.fromarray(pixels).save(file, kind, **_SETTINGS.get(kind, {}))
+
+
+def save_arrays(path: str | os.PathLike[str], arrays: dict[str, NDArray[Any]]) -> None:
+    """As `numpy.savez_compressed`, which has no way to ask for fast compression."""
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, values in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, values)
+
+
+def _sixteen_bits(name: str, values: NDArray[Any], scale: float) -> NDArray[np.uint16]:
+    scaled = np.rint(values.astype(np.float64) * scale)
+    if not 0 <= scaled.min() <= scaled.max() <= 65535:
+        worst = values.min() if scaled.min() < 0 else values.max()
+        remedy = f"lower depth_scale from {scale:g}, or " if name == "depth" and worst > 0 else ""
+        raise ValueError(f"a 16-bit PNG holds {name} from 0 to {65535 / scale:g}, got {worst:g}: {remedy}save as .npz")
+    return np.where(values > 0, np.maximum(scaled, 1), 0).astype(np.uint16)  # 0 means that there is no surface
