@@ -4,14 +4,25 @@
 #define PR_KERNELS_H
 
 #include "geometry/partition.h"
+#include "output/output.h"
 #include "raster/flat_layers.h"
+#include "shade/interpolation.h"
 #include "shade/lighting.h"
 
-#define PR_ALL_KERNELS(X)                                                                                              \
-    PR_PARTITION_KERNELS(X)                                                                                            \
-    PR_CLUSTER_KERNELS(X)                                                                                              \
-    PR_TILE_KERNELS(X)                                                                                                 \
-    PR_CANVAS_KERNELS(X) PR_SHEET_KERNELS(X) PR_SHADER_KERNELS(X) PR_TEXTURE_KERNELS(X) PR_LIGHTING_KERNELS(X)
+// clang-format off
+#define PR_ALL_KERNELS(X) \
+    PR_PARTITION_KERNELS(X) \
+    PR_CLUSTER_KERNELS(X) \
+    PR_TILE_KERNELS(X) \
+    PR_FLAT_LAYER_KERNELS(X) \
+    PR_PACKET_KERNELS(X) \
+    PR_INTERPOLATION_KERNELS(X) \
+    PR_SHADER_KERNELS(X) \
+    PR_TEXTURE_KERNELS(X) \
+    PR_LIGHTING_KERNELS(X) \
+    PR_ACCUMULATION_KERNELS(X) \
+    PR_OUTPUT_KERNELS(X)
+// clang-format on
 
 typedef struct {
 #define PR_MEMBER(result, name, parameters) result(*name) parameters;

@@ -17,8 +17,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"
 with atheris.instrument_imports(include=["shader_programs"]):
     import shader_programs
 
-STEPS = [sign * size * unit for sign in (1, -1) for size in (1, 2, 3, 4, 16) for unit in (1, shader_programs.BATCH)]
-EXTREMES = [0, -1, -2, 2**31 - 1, 2**31 - shader_programs.BATCH, -(2**31)]
+STEPS = [sign * size * unit for sign in (1, -1) for size in (1, 2, 3, 4, 16) for unit in (1, shader_programs.PACKET)]
+EXTREMES = [0, -1, -2, 2**31 - 1, 2**31 - shader_programs.PACKET, -(2**31)]
 
 
 def words_of(data):

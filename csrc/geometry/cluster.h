@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 #define PR_CLUSTER_BITS 7
-#define PR_CLUSTER_SIZE (1 << PR_CLUSTER_BITS) /* most primitives, and most vertices: one shader batch */
+#define PR_CLUSTER_SIZE (1 << PR_CLUSTER_BITS) /* most primitives, and most vertices: one shader packet */
 #define PR_SUBPIXELS 256
 /* Vertices within this distance of the centre are not clipped. With half of the widest line on top, an edge's
  * |dx| + |dy| times 63 pixels stays under 2^30, which large_triangles.c relies on. */
@@ -33,20 +33,29 @@ typedef struct {
 
 typedef struct {
     float near_key, far_key;
-    float window[4]; /* the box of all samples in view coordinates: left, top, right, bottom */
+    float sample_box[4]; /* the box of all samples in view coordinates: left, top, right, bottom */
     /* From OpenGL's clip space: X = scale_x x, Y = scale_y y, K = key_z z + key_w w. A perspective camera's K is the
      * constant `key_unit` (else 0), which replaces a K that differs from it by rounding alone. */
     float scale_x, scale_y, key_z, key_w, key_unit;
 } PrFrustum;
 
+typedef enum { PR_KEY_RECIPROCAL, PR_KEY_NEGATED, PR_KEY_GENERAL } PrKeyKind;
+
+/* From (x, y, key, 1) in view coordinates back to the scene. */
+typedef struct {
+    int key_kind;
+    double to_world[16]; /* eye-relative, homogeneous */
+    double forward[3], eye[3];
+} PrUnprojection;
+
 /* A vertex that must be clipped has x = NaN, and in the bits of y the planes that it is outside. */
 typedef struct {
-    float x, y, key, inverse_w;
+    float x, y, depth_key, inverse_w;
 } PrVertex;
 
 /* Beside the vertices goes all that it takes to reject most triangles: x << 16 | y of each, snapped, measured from a
  * tile's `centre`, and clamped to this. */
-#define PR_NEARBY (96 * PR_SUBPIXELS)
+#define PR_TILE_XY_LIMIT (96 * PR_SUBPIXELS)
 
 enum { PR_OUT_NEAR = 1, PR_OUT_LEFT = 2, PR_OUT_RIGHT = 4, PR_OUT_TOP = 8, PR_OUT_BOTTOM = 16 };
 
@@ -60,7 +69,7 @@ typedef struct {
  *                    thick. Bits 8 to 15 mark those that reach the near plane, and so have no footprint. `eye` is the
  *                    camera in the geometry's space, homogeneous, signed so that the faces to keep face it; or NULL.
  * cull_first         the same for the first lane alone, with no `eye`
- * project_vertices   fills `out` and `nearby`, and returns whether any vertex must be clipped
+ * project_vertices   fills `out` and `tile_xy`, and returns whether any vertex must be clipped
  * project_shaded     the same from a vertex shader's four output registers; `homogeneous` gets X, Y, K, W as registers
  * load_positions     writes `width` registers of a vertex shader's input: the positions, with `origin` added
  * load_attribute     the same from rows of `values`, or NULL; what they lack is (0, 0, 0, 1), or all ones if `white`
@@ -75,10 +84,10 @@ typedef struct {
       (const PrClusterBounds *bounds, const float *matrix, const PrFrustum *frustum, float margin, PrFootprints *out)) \
     X(int, project_vertices,                                                                                           \
       (const PrCluster *cluster, const float *matrix, float near_key, const int32_t *centre, PrVertex *out,            \
-       int32_t *nearby))                                                                                               \
+       int32_t *tile_xy))                                                                                              \
     X(int, project_shaded,                                                                                             \
       (const float *clip, int count, const PrFrustum *frustum, const int32_t *centre, float *homogeneous,              \
-       PrVertex *out, int32_t *nearby))                                                                                \
+       PrVertex *out, int32_t *tile_xy))                                                                               \
     X(void, load_positions, (const PrCluster *cluster, const double *origin, int width, float *registers))             \
     X(void, load_attribute,                                                                                            \
       (const PrCluster *cluster, const float *values, int given_width, int white, int width, float *registers))        \

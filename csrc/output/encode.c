@@ -83,36 +83,38 @@ uint32_t PR_KERNEL(encode_color)(const float *rgba) {
     return (uint32_t)(rgb_bytes(c) | alpha_byte(vf_clamp(vf_all(rgba[3]), 0, 1)))[0];
 }
 
-PR_INLINE vi opaque_bytes(const float *color, const PrFilm *film, int plain) {
-    vf c[3] = {vf_load(color), vf_load(color + PR_BATCH), vf_load(color + 2 * PR_BATCH)};
+PR_INLINE vi opaque_bytes(const float *color, const PrToneSettings *tone, int plain) {
+    vf c[3] = {vf_load(color), vf_load(color + PR_PACKET), vf_load(color + 2 * PR_PACKET)};
     if (!plain) {
-        vf exposed[3] = {c[0] * film->exposure, c[1] * film->exposure, c[2] * film->exposure};
-        if (film->tone_mapping)
-            tone_map(film->tone_mapping, exposed);
+        vf exposed[3] = {c[0] * tone->exposure, c[1] * tone->exposure, c[2] * tone->exposure};
+        if (tone->tone_mapping)
+            tone_map(tone->tone_mapping, exposed);
         c[0] = exposed[0], c[1] = exposed[1], c[2] = exposed[2];
     }
     return rgb_bytes(c) | OPAQUE_BYTE;
 }
 
-PR_INLINE void develop_spots(const PrBatch *batch, const float *color, const PrFilm *film, PrWindow out, int plain) {
-    int count = batch->count, is_constant = batch->kind == PR_BATCH_CONSTANT;
-    uint32_t offsets[PR_SPOTS + 1];
-    for (int i = 0; i < PR_SPOTS; i += PR_LANES) {
-        vu block = (vu)vi_load(batch->block + i);
+PR_INLINE void encode_blocks(const PrPacket *packet, const float *color, const PrToneSettings *tone, PrRegion out,
+                             int plain) {
+    int count = packet->count, is_constant = packet->kind == PR_PACKET_CONSTANT;
+    uint32_t offsets[PR_PACKET_BLOCKS + 1];
+    for (int i = 0; i < PR_PACKET_BLOCKS; i += PR_LANES) {
+        vu block = (vu)vi_load(packet->block + i);
         vi_store(offsets + i,
                  (vi)(block / PR_BLOCK_COLUMNS * (uint32_t)(2 * out.stride) + block % PR_BLOCK_COLUMNS * 16));
     }
     PR_IN_MEMORY(offsets);
-    offsets[count] = offsets[count - 1]; /* a last spot with no partner is written over what its partner wrote */
+    offsets[count] =
+        offsets[count - 1]; /* a last masked block with no partner is written over what its partner wrote */
     char *rows[2] = {out.data, out.data + out.stride};
-    vi constant = is_constant ? vi_all(opaque_bytes(color, film, plain)[0]) : vi_all(0);
+    vi constant = is_constant ? vi_all(opaque_bytes(color, tone, plain)[0]) : vi_all(0);
     for (int i = 0; i < count; i += PR_EIGHTS, color += PR_LANES) {
-        vi value = is_constant ? constant : opaque_bytes(color, film, plain);
+        vi value = is_constant ? constant : opaque_bytes(color, tone, plain);
         size_t at[2] = {offsets[i], offsets[i + PR_EIGHTS - 1]};
         /* The next tile's pixels arrive while these are worked out. */
         __builtin_prefetch(rows[0] + at[0] + 4 * PR_TILE), __builtin_prefetch(rows[1] + at[0] + 4 * PR_TILE);
         uint16_t lanes = 0;
-        memcpy(&lanes, batch->lanes + i, PR_EIGHTS);
+        memcpy(&lanes, packet->lanes + i, PR_EIGHTS);
         if (lanes != PR_ALL_LANES) {
             vf4 before[PR_LANES / 4];
             for (int k = 0; k < PR_LANES / 4; k++)
@@ -125,107 +127,114 @@ PR_INLINE void develop_spots(const PrBatch *batch, const float *color, const PrF
     }
 }
 
-void PR_KERNEL(develop_batch)(const PrBatch *batch, const float *color, const PrFilm *film, const PrWindow *out) {
-    if (film->tone_mapping == PR_TONE_NONE && film->exposure == 1)
-        develop_spots(batch, color, film, *out, 1);
+void PR_KERNEL(encode_packet)(const PrPacket *packet, const float *color, const PrToneSettings *tone,
+                              const PrRegion *out) {
+    if (tone->tone_mapping == PR_TONE_NONE && tone->exposure == 1)
+        encode_blocks(packet, color, tone, *out, 1);
     else
-        develop_spots(batch, color, film, *out, 0);
+        encode_blocks(packet, color, tone, *out, 0);
 }
 
-static void decode_background(const PrFilm *film, vi bytes, vf out[4]) {
+static void decode_background(const PrToneSettings *tone, vi bytes, vf out[4]) {
     out[3] = vf_from((vi)((vu)bytes >> 24)) / 255.0f;
     for (int i = 0; i < 3; i++) {
         for (int lane = 0; lane < PR_LANES; lane++)
-            out[i][lane] = film->srgb_to_linear[bytes[lane] >> 8 * i & 255];
+            out[i][lane] = tone->srgb_to_linear[bytes[lane] >> 8 * i & 255];
         out[i] *= out[3];
     }
 }
 
 /* Premultiplied colour to straight bytes. The background is not tone mapped, so that white stays white. */
-PR_INLINE vi developed(const PrFilm *film, const vf color[4], vf clear, const vf background[4], vf alpha) {
+PR_INLINE vi encoded(const PrToneSettings *tone, const vf color[4], vf transmittance, const vf background[4],
+                     vf alpha) {
     vf c[3];
     for (int i = 0; i < 3; i++)
-        c[i] = color[i] * film->exposure;
-    if (film->tone_mapping) {
-        vf own = vf_clamp(1.0f - clear + color[3], 1e-20f, 1), straight[3] = {c[0] / own, c[1] / own, c[2] / own};
-        tone_map(film->tone_mapping, straight);
+        c[i] = color[i] * tone->exposure;
+    if (tone->tone_mapping) {
+        vf own = vf_clamp(1.0f - transmittance + color[3], 1e-20f, 1),
+           straight[3] = {c[0] / own, c[1] / own, c[2] / own};
+        tone_map(tone->tone_mapping, straight);
         for (int i = 0; i < 3; i++)
             c[i] = straight[i] * own;
     }
     vf inverse = 1.0f / alpha;
     for (int i = 0; i < 3; i++)
-        c[i] = (c[i] + clear * background[i]) * inverse;
+        c[i] = (c[i] + transmittance * background[i]) * inverse;
     return rgb_bytes(c) | alpha_byte(alpha);
 }
 
-PR_INLINE vf clear_share(const PrCanvas *canvas, unsigned block, unsigned second, unsigned samples) {
-    vf sum = vf_from_eights(canvas->clear[block * samples], canvas->clear[second * samples]);
-    for (unsigned s = 1; s < samples; s++)
-        sum += vf_from_eights(canvas->clear[block * samples + s], canvas->clear[second * samples + s]);
-    return sum * (1.0f / (float)samples);
+PR_INLINE vf mean_transmittance(const PrAccumulation *accumulation, unsigned block, unsigned second,
+                                unsigned color_samples) {
+    vf sum = vf_from_eights(accumulation->transmittance[block * color_samples],
+                            accumulation->transmittance[second * color_samples]);
+    for (unsigned s = 1; s < color_samples; s++)
+        sum += vf_from_eights(accumulation->transmittance[block * color_samples + s],
+                              accumulation->transmittance[second * color_samples + s]);
+    return sum * (1.0f / (float)color_samples);
 }
 
 /* The usual case: no tone mapping, and an opaque colour behind. A row is summed and then encoded, in two short loops.
  */
-PR_INLINE void develop_plainly(const PrTile *tile, const PrCanvas *canvas, PrFilm film, PrWindow out,
-                               unsigned samples) {
+PR_INLINE void encode_over_color(const PrTile *tile, const PrAccumulation *accumulation, PrToneSettings tone,
+                                 PrRegion out, unsigned color_samples) {
     unsigned columns = (unsigned)block_columns(tile);
     for (unsigned first = 0; first < (unsigned)block_rows(tile) * PR_BLOCK_COLUMNS; first += PR_BLOCK_COLUMNS) {
-        _Alignas(64) float light[3 * PR_BATCH];
-        vi untouched[PR_BATCH / PR_LANES], all_untouched = vi_all(-1);
+        _Alignas(64) float light[3 * PR_PACKET];
+        vi untouched[PR_PACKET / PR_LANES], all_untouched = vi_all(-1);
         for (unsigned column = 0; column < columns; column += PR_EIGHTS) {
             unsigned block = first + column, second = block + PR_EIGHTS - 1;
-            vf clear = clear_share(canvas, block, second, samples);
+            vf transmittance = mean_transmittance(accumulation, block, second, color_samples);
             all_untouched &= untouched[column / PR_EIGHTS] =
-                vf_eq(clear, vf_all(1)) &
-                vf_eq(vf_from_eights(canvas->color[block][3], canvas->color[second][3]), vf_all(0));
+                vf_eq(transmittance, vf_all(1)) &
+                vf_eq(vf_from_eights(accumulation->color[block][3], accumulation->color[second][3]), vf_all(0));
             for (int i = 0; i < 3; i++)
-                vf_store(light + i * PR_BATCH + 8 * column,
-                         vf_from_eights(canvas->color[block][i], canvas->color[second][i]) * film.exposure +
-                             clear * film.background[i]);
+                vf_store(light + i * PR_PACKET + 8 * column,
+                         vf_from_eights(accumulation->color[block][i], accumulation->color[second][i]) * tone.exposure +
+                             transmittance * tone.background[i]);
         }
         for (unsigned column = 0; column < columns && vi_bits(all_untouched) != PR_ALL_LANES; column += PR_EIGHTS) {
-            vi bytes = vi_select(untouched[column / PR_EIGHTS], vi_all((int32_t)film.background_bytes),
-                                 opaque_bytes(light + 8 * column, &film, 1));
+            vi bytes = vi_select(untouched[column / PR_EIGHTS], vi_all((int32_t)tone.background_bytes),
+                                 opaque_bytes(light + 8 * column, &tone, 1));
             store_blocks(&out, first + column, first + column + (PR_EIGHTS == 2 && column + 1 < columns), bytes);
         }
     }
 }
 
-void PR_KERNEL(develop_canvas)(const PrTile *tile, const PrCanvas *canvas, const PrFilm *film, int on_image,
-                               const PrWindow *color, const PrWindow *linear) {
-    int samples = tile->pattern->color_samples;
-    if (!on_image && !linear && !film->tone_mapping && film->background[3] == 1 && (samples == 1 || samples == 4)) {
-        if (samples == 1)
-            develop_plainly(tile, canvas, *film, *color, 1);
+void PR_KERNEL(encode_accumulation)(const PrTile *tile, const PrAccumulation *accumulation, const PrToneSettings *tone,
+                                    int on_image, const PrRegion *color, const PrRegion *linear) {
+    int color_samples = tile->pattern->color_samples;
+    if (!on_image && !linear && !tone->tone_mapping && tone->background[3] == 1 &&
+        (color_samples == 1 || color_samples == 4)) {
+        if (color_samples == 1)
+            encode_over_color(tile, accumulation, *tone, *color, 1);
         else
-            develop_plainly(tile, canvas, *film, *color, 4);
+            encode_over_color(tile, accumulation, *tone, *color, 4);
         return;
     }
     vf plain[4], decoded[4];
     for (int i = 0; i < 4; i++)
-        plain[i] = vf_all(film->background[i]);
+        plain[i] = vf_all(tone->background[i]);
     const vf *background = on_image ? decoded : plain;
     for (int row = 0; row < block_rows(tile); row++)
         for (int column = 0; column < block_columns(tile); column += PR_EIGHTS) {
             unsigned block = (unsigned)(row * PR_BLOCK_COLUMNS + column);
             unsigned second = block + (PR_EIGHTS == 2 && column + 1 < block_columns(tile));
-            vf clear = clear_share(canvas, block, second, (unsigned)samples), own[4];
+            vf transmittance = mean_transmittance(accumulation, block, second, (unsigned)color_samples), own[4];
             for (int i = 0; i < 4; i++)
-                own[i] = vf_from_eights(canvas->color[block][i], canvas->color[second][i]);
-            vi untouched = vf_eq(clear, vf_all(1)) & vf_eq(own[3], vf_all(0));
+                own[i] = vf_from_eights(accumulation->color[block][i], accumulation->color[second][i]);
+            vi untouched = vf_eq(transmittance, vf_all(1)) & vf_eq(own[3], vf_all(0));
             if (vi_bits(untouched) == PR_ALL_LANES && !linear)
                 continue;
-            vi behind = on_image ? load_blocks(color, block, second) : vi_all((int32_t)film->background_bytes);
+            vi behind = on_image ? load_blocks(color, block, second) : vi_all((int32_t)tone->background_bytes);
             if (on_image)
-                decode_background(film, behind, decoded);
-            vf alpha = vf_min(1.0f - clear * (1.0f - background[3]) + own[3], vf_all(1));
+                decode_background(tone, behind, decoded);
+            vf alpha = vf_min(1.0f - transmittance * (1.0f - background[3]) + own[3], vf_all(1));
             if (vi_bits(untouched) != PR_ALL_LANES)
                 store_blocks(color, block, second,
-                             vi_select(untouched, behind, developed(film, own, clear, background, alpha)));
+                             vi_select(untouched, behind, encoded(tone, own, transmittance, background, alpha)));
             if (linear) {
-                vf rows[4] = {own[0] + clear * background[0], own[1] + clear * background[1],
-                              own[2] + clear * background[2], vf_select(untouched, background[3], alpha)};
+                vf rows[4] = {own[0] + transmittance * background[0], own[1] + transmittance * background[1],
+                              own[2] + transmittance * background[2], vf_select(untouched, background[3], alpha)};
                 vf_transpose(rows);
 #pragma GCC unroll 16
                 for (int lane = 0; lane < PR_LANES; lane++)

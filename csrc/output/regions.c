@@ -5,7 +5,7 @@
 #define ROWS_AHEAD 8
 #define BYTES_AHEAD 1024 /* within a long row */
 
-void PR_KERNEL(fill_window)(const PrWindow *out, int row_bytes, int rows, const void *pattern) {
+void PR_KERNEL(fill_region)(const PrRegion *out, int row_bytes, int rows, const void *pattern) {
     vf4 parts[4] = {vf4_load(pattern), vf4_load(pattern), vf4_load(pattern), vf4_load(pattern)};
     vf value = vf_from_fours(parts);
     size_t stride = out->stride;
@@ -22,8 +22,8 @@ void PR_KERNEL(fill_window)(const PrWindow *out, int row_bytes, int rows, const 
     }
 }
 
-void PR_KERNEL(copy_window)(const PrWindow *target, const PrWindow *source, int row_bytes, int rows, int streams) {
-    const PrWindow to = *target, from = *source;
+void PR_KERNEL(copy_region)(const PrRegion *target, const PrRegion *source, int row_bytes, int rows, int streams) {
+    const PrRegion to = *target, from = *source;
     for (size_t row = 0; row < (size_t)rows; row++) {
         char *out = to.data + row * to.stride;
         const char *in = from.data + row * from.stride;

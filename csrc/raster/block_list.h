@@ -1,6 +1,6 @@
 /* Lists the blocks that each small triangle must visit. A box is visits << 24 | columns << 16 | the first visit. */
-#ifndef PR_VISITS_H
-#define PR_VISITS_H
+#ifndef PR_BLOCK_LIST_H
+#define PR_BLOCK_LIST_H
 
 #include "raster/blocks.h"
 
@@ -13,22 +13,22 @@
 static const BlockRun BOXES[PR_BLOCK_COLUMNS] = {PR_SIXTEEN(BOX, 1)};
 
 /* 1 if a visit is a block and the one below it, which fill a wide vector; else 0. */
-PR_INLINE int is_tall(const PrPaint *paint) { return PR_EIGHTS == 2 && paint->rank == PR_RANK_OPAQUE; }
+PR_INLINE int is_tall(const PrRasterState *state) { return PR_EIGHTS == 2 && state->depth_mode == PR_DEPTH_OPAQUE; }
 
 PR_INLINE void list_boxes(const int32_t *boxes, int box_count, int tall, PrSmallTriangles *small) {
-    uint16_t *visits = small->visits;
+    uint16_t *block_list = small->block_list;
     for (int i = 0; i < box_count; i++) {
         size_t count = (uint32_t)boxes[i] >> 24, columns = boxes[i] >> 16 & 0xFF;
         BlockRun steps = BOXES[columns - 1];
-        *(BlockRun *)visits = steps + (steps & (uint16_t)(-tall * PR_BLOCK_COLUMNS)) + (uint16_t)boxes[i];
+        *(BlockRun *)block_list = steps + (steps & (uint16_t)(-tall * PR_BLOCK_COLUMNS)) + (uint16_t)boxes[i];
         if (__builtin_expect(count > 16, 0)) {
             BlockRun row = BOXES[15] + (uint16_t)boxes[i];
             for (size_t done = 0; done < count; done += columns, row += (uint16_t)(PR_BLOCK_COLUMNS << tall))
-                *(BlockRun *)(visits + done) = row;
+                *(BlockRun *)(block_list + done) = row;
         }
-        visits += count;
+        block_list += count;
     }
-    small->visit_count = (int)(visits - small->visits);
+    small->block_count = (int)(block_list - small->block_list);
 }
 
 /* Half of a box lies outside its triangle. A vector's worth of blocks, four across, is tested at the corner of each
@@ -38,7 +38,7 @@ PR_INLINE void sift_boxes(const int32_t *boxes, int box_count, int tall, int rea
     const vus extent =
         (vus)pack(vi_all(3 * PR_SUBPIXELS + 2 * reach), vi_all((1 + 2 * tall) * PR_SUBPIXELS + 2 * reach));
     const vus origin = (vus)pack(vi_all(PR_CENTRE(0) - reach), vi_all(PR_CENTRE(0) - reach));
-    int32_t visits[PR_CLUSTER_SIZE * PR_SMALL_BLOCKS + 16];
+    int32_t block_list[PR_CLUSTER_SIZE * PR_SMALL_BLOCKS + 16];
     int count = 0;
     for (int i = 0; i < box_count; i++) {
         int blocks = boxes[i] >> 24, columns = boxes[i] >> 16 & 0xFF, first = boxes[i] & 0xFFFF, slot = first >> 9;
@@ -49,30 +49,30 @@ PR_INLINE void sift_boxes(const int32_t *boxes, int box_count, int tall, int rea
             corner[k] = origin + (extent & ~(vus)((vs)edge[k] >> 15));
         }
         for (int row = 0, column = 0; row * columns < blocks;) {
-            vi visit =
+            vi listed =
                 (first + (row * PR_BLOCK_COLUMNS << tall) + column) + ((down * PR_BLOCK_COLUMNS << tall) + across);
-            vus at = (vus)((vi)((vu)(visit & 15) << 26) | (visit & 0x1F0) << 5);
+            vus at = (vus)((vi)((vu)(listed & 15) << 26) | (listed & 0x1F0) << 5);
             vi outside =
                 (columns - column - 1 - across) | (blocks - row * columns - 1 - vi_dot16(down, vi_all(columns)));
             for (int k = 0; k < 3; k++)
                 outside |= (vi)((vu)vi_dot16(edge[k], (vi)(at + corner[k])) + (vu)offset[k]);
-            count += vi_compress(visits + count, visit, vi_bits(outside) ^ PR_ALL_LANES);
+            count += vi_compress(block_list + count, listed, vi_bits(outside) ^ PR_ALL_LANES);
             column += 4;
             row += column < columns ? 0 : PR_LANES / 4, column = column < columns ? column : 0;
         }
     }
     for (int i = 0; i < count; i += 16)
         for (int k = i; k < i + 16; k++)
-            small->visits[k] = (uint16_t)visits[k];
-    small->visit_count = count;
+            small->block_list[k] = (uint16_t)block_list[k];
+    small->block_count = count;
 }
 
-PR_INLINE void list_visits(const int32_t *boxes, int box_count, int tall, const PrPattern *pattern,
+PR_INLINE void list_blocks(const int32_t *boxes, int box_count, int tall, const PrPattern *pattern,
                            PrSmallTriangles *small) {
     int blocks = 0;
     for (int i = 0; i < box_count; i++)
         blocks += boxes[i] >> 24;
-    if (blocks * pattern->cell_count > SIFTED_FROM * box_count)
+    if (blocks * pattern->sample_count > SIFTED_FROM * box_count)
         sift_boxes(boxes, box_count, tall, pattern->reach, small);
     else
         list_boxes(boxes, box_count, tall, small);

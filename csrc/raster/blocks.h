@@ -28,14 +28,14 @@ static const BlockRun BLOCK_STEPS = {PR_SIXTEEN(, 0)};
 /* A vector holds this many blocks, or groups. Functions that take two use the second only if it does. */
 #define PR_EIGHTS (PR_LANES / 8)
 
-PR_INLINE const float *warped_positions(const PrTile *tile, unsigned block, int cell) {
-    return tile->warp->positions + 16 * (block * (size_t)(tile->pattern->cell_count + 1) + (size_t)cell);
+PR_INLINE const float *lens_positions(const PrTile *tile, unsigned block, int sample) {
+    return tile->lens->positions + 16 * (block * (size_t)(tile->pattern->sample_count + 1) + (size_t)sample);
 }
 
 PR_INLINE void pixel_centres(const PrTile *tile, unsigned block, unsigned second, vf *x, vf *y) {
-    if (__builtin_expect(tile->warp != NULL, 0)) {
-        const float *a = warped_positions(tile, block, tile->pattern->cell_count);
-        const float *b = warped_positions(tile, second, tile->pattern->cell_count);
+    if (__builtin_expect(tile->lens != NULL, 0)) {
+        const float *a = lens_positions(tile, block, tile->pattern->sample_count);
+        const float *b = lens_positions(tile, second, tile->pattern->sample_count);
         *x = vf_from_eights(a, b), *y = vf_from_eights(a + 8, b + 8);
     } else {
         *x = vf_from_eights(COLUMN_X[block % PR_BLOCK_COLUMNS], COLUMN_X[second % PR_BLOCK_COLUMNS]);
@@ -46,30 +46,30 @@ PR_INLINE void pixel_centres(const PrTile *tile, unsigned block, unsigned second
 PR_INLINE int block_columns(const PrTile *tile) { return (tile->width + 3) / 4; }
 PR_INLINE int block_rows(const PrTile *tile) { return (tile->height + 1) / 2; }
 
-/* The block's first pixel in a window of `size`-byte pixels. */
-PR_INLINE char *block_in(const PrWindow *window, unsigned block, size_t size) {
-    return window->data + block / PR_BLOCK_COLUMNS * 2 * window->stride + block % PR_BLOCK_COLUMNS * 4 * size;
+/* The block's first pixel in a region of `size`-byte pixels. */
+PR_INLINE char *block_in(const PrRegion *region, unsigned block, size_t size) {
+    return region->data + block / PR_BLOCK_COLUMNS * 2 * region->stride + block % PR_BLOCK_COLUMNS * 4 * size;
 }
 
-PR_INLINE vi load_blocks(const PrWindow *window, unsigned block, unsigned second) {
+PR_INLINE vi load_blocks(const PrRegion *region, unsigned block, unsigned second) {
     vf4 rows[PR_LANES / 4];
     for (int i = 0; i < PR_LANES / 4; i++)
-        rows[i] = vf4_load(block_in(window, i < 2 ? block : second, 4) + i % 2 * window->stride);
+        rows[i] = vf4_load(block_in(region, i < 2 ? block : second, 4) + i % 2 * region->stride);
     return (vi)vf_from_fours(rows);
 }
 
 /* The first block is written last, so `second` may repeat it where there is no other. */
-PR_INLINE void store_blocks(const PrWindow *window, unsigned block, unsigned second, vi value) {
+PR_INLINE void store_blocks(const PrRegion *region, unsigned block, unsigned second, vi value) {
 #pragma GCC unroll 4
     for (int i = PR_LANES / 4 - 1; i >= 0; i--)
-        vf4_store(block_in(window, i < 2 ? block : second, 4) + i % 2 * window->stride, vf_four((vf)value, i));
+        vf4_store(block_in(region, i < 2 ? block : second, 4) + i % 2 * region->stride, vf_four((vf)value, i));
 }
 
 PR_INLINE unsigned first_lanes(int count) { return count < PR_LANES ? (1u << count) - 1 : PR_ALL_LANES; }
 PR_INLINE vi pack(vi high, vi low) { return (vi)((vu)high << 16) | (low & 0xFFFF); }
 
 typedef struct {
-    vf x, y, key, inverse_w;
+    vf x, y, depth_key, inverse_w;
 } Corner;
 
 PR_INLINE const uint8_t *corners_of(const PrCluster *cluster, int group) { return cluster->corners + 32 * group; }

@@ -30,8 +30,8 @@ static void measure_cone(const PrCluster *cluster, PrClusterBounds *bounds, int 
         const uint8_t *corners = corners_of(cluster, group);
         Corner a = gather_corner(points, corners), b = gather_corner(points, corners + 1);
         Corner c = gather_corner(points, corners + 2);
-        vf ux = (b.x - a.x) * scale, uy = (b.y - a.y) * scale, uz = (b.key - a.key) * scale;
-        vf vx = (c.x - a.x) * scale, vy = (c.y - a.y) * scale, vz = (c.key - a.key) * scale;
+        vf ux = (b.x - a.x) * scale, uy = (b.y - a.y) * scale, uz = (b.depth_key - a.depth_key) * scale;
+        vf vx = (c.x - a.x) * scale, vy = (c.y - a.y) * scale, vz = (c.depth_key - a.depth_key) * scale;
         vf n[3] = {uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx};
         vf inverse = 1.0f / vf_sqrt(n[0] * n[0] + n[1] * n[1] + n[2] * n[2]);
         for (int axis = 0; axis < 3; axis++) {
@@ -110,10 +110,10 @@ PR_INLINE unsigned cull_boxes(const PrClusterBounds *bounds, int is_single, cons
             for (int axis = 0; axis < 3; axis++)
                 p[row] = corner >> axis & 1 ? p[row] + reach[row][axis] : p[row] - reach[row][axis];
         }
-        vf inverse = 1.0f / p[3], x = p[0] * inverse, y = p[1] * inverse, key = p[2] * inverse;
-        bounded &= vf_gt(p[3], vf_all(0)) & vf_le(key, vf_all(frustum->near_key)) & vf_eq(x, y - y + x);
+        vf inverse = 1.0f / p[3], x = p[0] * inverse, y = p[1] * inverse, depth_key = p[2] * inverse;
+        bounded &= vf_gt(p[3], vf_all(0)) & vf_le(depth_key, vf_all(frustum->near_key)) & vf_eq(x, y - y + x);
         left = vf_min(left, x), right = vf_max(right, x), top = vf_min(top, y), bottom = vf_max(bottom, y);
-        nearest = vf_max(nearest, key);
+        nearest = vf_max(nearest, depth_key);
     }
     if (is_single) {
         left = vf_fold_min(left), top = vf_fold_min(top), right = -vf_fold_min(-right), bottom = -vf_fold_min(-bottom);
@@ -121,17 +121,17 @@ PR_INLINE unsigned cull_boxes(const PrClusterBounds *bounds, int is_single, cons
     }
     margin += PR_SUBPIXELS / 8;
     left -= margin, top -= margin, right += margin, bottom += margin, nearest += vf_abs(nearest) * 1e-5f;
-    const float *window = frustum->window;
-    culled |=
-        bounded & (vf_lt(right, vf_all(window[0])) | vf_lt(bottom, vf_all(window[1])) | vf_gt(left, vf_all(window[2])) |
-                   vf_gt(top, vf_all(window[3])) | vf_lt(nearest, vf_all(frustum->far_key)));
+    const float *sample_box = frustum->sample_box;
+    culled |= bounded & (vf_lt(right, vf_all(sample_box[0])) | vf_lt(bottom, vf_all(sample_box[1])) |
+                         vf_gt(left, vf_all(sample_box[2])) | vf_gt(top, vf_all(sample_box[3])) |
+                         vf_lt(nearest, vf_all(frustum->far_key)));
     if (vi_bits(bounded) != 0xFF) {
         const float *x = matrix, *y = matrix + 4, *k = matrix + 8, *w = matrix + 12;
         culled |= ~bounded & (is_outside(w, frustum->near_key, k, -1, centre, extent) |
-                              is_outside(x, 1, w, margin - window[0], centre, extent) |
-                              is_outside(y, 1, w, margin - window[1], centre, extent) |
-                              is_outside(x, -1, w, margin + window[2], centre, extent) |
-                              is_outside(y, -1, w, margin + window[3], centre, extent));
+                              is_outside(x, 1, w, margin - sample_box[0], centre, extent) |
+                              is_outside(y, 1, w, margin - sample_box[1], centre, extent) |
+                              is_outside(x, -1, w, margin + sample_box[2], centre, extent) |
+                              is_outside(y, -1, w, margin + sample_box[3], centre, extent));
     }
     vf_store(out->left, left), vf_store(out->top, top), vf_store(out->right, right), vf_store(out->bottom, bottom);
     vf_store(out->nearest, nearest);
@@ -154,9 +154,9 @@ void PR_KERNEL(measure_groups)(const PrCluster *cluster, const PrVertex *vertice
         for (int i = 0; i < 3; i++) {
             Corner corner = gather_corner(vertices, corners_of(cluster, group) + i);
             vi clipped = ~vf_eq(corner.x, corner.x); /* all ones is a NaN, which the minimum and maximum skip */
-            vf y = (vf)((vi)corner.y | clipped), key = (vf)((vi)corner.key | clipped);
+            vf y = (vf)((vi)corner.y | clipped), depth_key = (vf)((vi)corner.depth_key | clipped);
             left = vf_min(corner.x, left), right = vf_max(corner.x, right), top = vf_min(y, top);
-            bottom = vf_max(y, bottom), nearest = vf_max(key, nearest);
+            bottom = vf_max(y, bottom), nearest = vf_max(depth_key, nearest);
         }
         PrFootprints *to = out + group / 8;
         to->left[group % 8] = vf_smallest(left), to->top[group % 8] = vf_smallest(top);

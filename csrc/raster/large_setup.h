@@ -1,6 +1,6 @@
 /* Set-up for one triangle of any size. */
-#ifndef PR_LARGE_H
-#define PR_LARGE_H
+#ifndef PR_LARGE_SETUP_H
+#define PR_LARGE_SETUP_H
 
 #include "raster/blocks.h"
 
@@ -9,20 +9,20 @@ typedef struct {
     int32_t a[3], b[3], id;
     int64_t c[3];
     int32_t left, top, right, bottom;
-    double key, key_dx, key_dy;
+    double depth_key, key_dx, key_dy;
 } Large;
 
 PR_INLINE int32_t least(int32_t a, int32_t b) { return a < b ? a : b; }
 PR_INLINE int32_t most(int32_t a, int32_t b) { return a > b ? a : b; }
 
 /* Returns 0 for a triangle with no area or the wrong winding. */
-PR_INLINE int set_up_large(const PrTile *tile, const PrTriangle *in, int keep, Large *out) {
+PR_INLINE int set_up_large(const PrTile *tile, const PrTriangle *in, int kept_winding, Large *out) {
     vi snapped = vi_round((vf){in->x[0], in->x[1], in->x[2], 0, in->y[0], in->y[1], in->y[2], 0});
     int32_t x[3], y[3];
     for (int i = 0; i < 3; i++)
         x[i] = snapped[i] - tile->centre[0], y[i] = snapped[4 + i] - tile->centre[1];
     int64_t area = (int64_t)(x[1] - x[0]) * (y[2] - y[0]) - (int64_t)(y[1] - y[0]) * (x[2] - x[0]);
-    if (area == 0 || area * keep < 0)
+    if (area == 0 || area * kept_winding < 0)
         return 0;
     for (int i = 0, sign = area < 0 ? -1 : 1; i < 3; i++) {
         int32_t a = out->a[i] = sign * (y[i] - y[(i + 1) % 3]), b = out->b[i] = sign * (x[(i + 1) % 3] - x[i]);
@@ -41,9 +41,10 @@ PR_INLINE int set_up_large(const PrTile *tile, const PrTriangle *in, int keep, L
         py[i] = thick ? (double)in->y[i] - tile->centre[1] : y[i];
     double x1 = px[1] - px[0], y1 = py[1] - py[0], x2 = px[2] - px[0], y2 = py[2] - py[0],
            inverse = 1 / (x1 * y2 - y1 * x2);
-    double rise1 = ((double)in->key[1] - in->key[0]) * inverse, rise2 = ((double)in->key[2] - in->key[0]) * inverse;
+    double rise1 = ((double)in->depth_key[1] - in->depth_key[0]) * inverse,
+           rise2 = ((double)in->depth_key[2] - in->depth_key[0]) * inverse;
     out->key_dx = rise1 * y2 - rise2 * y1, out->key_dy = rise2 * x1 - rise1 * x2;
-    out->key = in->key[0] - (out->key_dx * px[0] + out->key_dy * py[0]);
+    out->depth_key = in->depth_key[0] - (out->key_dx * px[0] + out->key_dy * py[0]);
     return 1;
 }
 

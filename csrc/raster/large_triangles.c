@@ -5,11 +5,11 @@
 
 #define LONG_ROW 10 /* blocks */
 
-PR_INLINE void cover(Target *target, int opaque, size_t index, vi outside, vf key, vi id) {
+PR_INLINE void cover(Target *target, int opaque, size_t index, vi outside, vf depth_key, vi id) {
     if (opaque)
-        cover_opaque(target, index, 0, outside, key, id);
+        cover_opaque(target, index, 0, outside, depth_key, id);
     else
-        add_fragment(target, index, outside, key, id);
+        add_fragment(target, index, outside, depth_key, id);
 }
 
 /* The first and last column of blocks that can be covered, in each of the eight rows of blocks from `row`. */
@@ -29,8 +29,8 @@ PR_INLINE void find_spans(const Large *t, const int32_t start[3], int row, int l
 }
 
 /* For a thin or small triangle: one flat loop, because the ends of short rows cannot be predicted. */
-PR_INLINE void fill_listed(Target *target, const Large *t, const vi lanes[3], float key, const uint16_t *blocks,
-                           int count, size_t cells, int sample, int opaque) {
+PR_INLINE void fill_listed(Target *target, const Large *t, const vi lanes[3], float depth_key, const uint16_t *blocks,
+                           int count, size_t sample_count, int sample, int opaque) {
     int32_t across[3][PR_BLOCK_COLUMNS], down[3][PR_BLOCK_ROWS];
     for (int i = 0; i < 3; i++) {
         vu first_columns = (vu)vi_lanes() * (uint32_t)(4 * t->a[i]),
@@ -47,21 +47,22 @@ PR_INLINE void fill_listed(Target *target, const Large *t, const vi lanes[3], fl
         vu signs = {0};
         for (int i = 0; i < 3; i++)
             signs |= (vu)lanes[i] + (vu)vi_all(across[i][column]) + (vu)vi_all(down[i][row]);
-        vf depth = key + key_dy * vf_load(ROW_Y[row]) + key_dx * vf_load(COLUMN_X[column]);
-        cover(target, opaque, block * cells + (size_t)sample, (vi)signs, depth, id);
+        vf depth = depth_key + key_dy * vf_load(ROW_Y[row]) + key_dx * vf_load(COLUMN_X[column]);
+        cover(target, opaque, block * sample_count + (size_t)sample, (vi)signs, depth, id);
     }
 }
 
-PR_INLINE void fill_whole(Target *target, const Large *t, float key, int rows, size_t cells, int sample, int opaque) {
+PR_INLINE void fill_whole(Target *target, const Large *t, float depth_key, int rows, size_t sample_count, int sample,
+                          int opaque) {
     vf across[PR_BLOCK_COLUMNS];
     for (int column = 0; column < PR_BLOCK_COLUMNS; column++)
         across[column] = (float)t->key_dx * vf_load(COLUMN_X[column]);
     vi id = vi_all(t->id);
     for (int row = 0; row < rows; row++) {
-        vf row_key = key + (float)t->key_dy * vf_load(ROW_Y[row]);
+        vf row_key = depth_key + (float)t->key_dy * vf_load(ROW_Y[row]);
 #pragma GCC unroll 4
         for (int column = 0; column < PR_BLOCK_COLUMNS; column++)
-            cover(target, opaque, (size_t)(row * PR_BLOCK_COLUMNS + column) * cells + (size_t)sample, vi_all(0),
+            cover(target, opaque, (size_t)(row * PR_BLOCK_COLUMNS + column) * sample_count + (size_t)sample, vi_all(0),
                   row_key + across[column], id);
     }
 }
@@ -74,10 +75,11 @@ PR_INLINE void fill_spans(const PrTile *tile, Target *target, const Large *t, in
         start[i] = edge_at(t, i, x, y), is_whole &= holds_tile(t, i, start[i]);
         lanes[i] = start[i] + LANE_X * t->a[i] + LANE_Y * t->b[i];
     }
-    float key = (float)(t->key + t->key_dx * tile->pattern->dx[sample] + t->key_dy * tile->pattern->dy[sample]);
-    size_t cells = (size_t)tile->pattern->cell_count;
+    float depth_key =
+        (float)(t->depth_key + t->key_dx * tile->pattern->dx[sample] + t->key_dy * tile->pattern->dy[sample]);
+    size_t sample_count = (size_t)tile->pattern->sample_count;
     if (is_whole) {
-        fill_whole(target, t, key, block_rows(tile), cells, sample, opaque);
+        fill_whole(target, t, depth_key, block_rows(tile), sample_count, sample, opaque);
         return;
     }
     int first_row = most((t->top - y + PR_SUBPIXELS - 1) >> 8, 0) / 2;
@@ -98,7 +100,7 @@ PR_INLINE void fill_spans(const PrTile *tile, Target *target, const Large *t, in
             *(BlockRun *)(blocks + count) = BLOCK_STEPS + (uint16_t)(row * PR_BLOCK_COLUMNS + firsts[row]);
             count += most(lasts[row] - firsts[row] + 1, 0);
         }
-        fill_listed(target, t, lanes, key, blocks, count, cells, sample, opaque);
+        fill_listed(target, t, lanes, depth_key, blocks, count, sample_count, sample, opaque);
         return;
     }
     vi id = vi_all(t->id);
@@ -110,9 +112,9 @@ PR_INLINE void fill_spans(const PrTile *tile, Target *target, const Large *t, in
         vu edge[3];
         for (int i = 0; i < 3; i++)
             edge[i] = (vu)lanes[i] + (uint32_t)(4 * column * t->a[i] + 2 * row * t->b[i]);
-        vf row_key = key + key_dy * vf_load(ROW_Y[row]);
-        size_t index = (size_t)(row * PR_BLOCK_COLUMNS + column) * cells + (size_t)sample;
-        for (; column <= last; column++, index += cells) {
+        vf row_key = depth_key + key_dy * vf_load(ROW_Y[row]);
+        size_t index = (size_t)(row * PR_BLOCK_COLUMNS + column) * sample_count + (size_t)sample;
+        for (; column <= last; column++, index += sample_count) {
             cover(target, opaque, index, (vi)(edge[0] | edge[1] | edge[2]),
                   row_key + key_dx * vf_load(COLUMN_X[column]), id);
             edge[0] += step[0], edge[1] += step[1], edge[2] += step[2];
@@ -130,16 +132,16 @@ PR_INLINE uint32_t overlapping(const float *low, const float *high, int count, i
 }
 
 /* Samples anywhere: the products have under 53 bits, so float64 evaluates the edges exactly. */
-static void fill_warped(const PrTile *tile, Target *target, const Large *t) {
-    const PrWarp *warp = tile->warp;
-    uint32_t columns = overlapping(warp->column_low, warp->column_high, PR_BLOCK_COLUMNS, t->left, t->right);
-    int cells = tile->pattern->cell_count;
-    for (uint32_t rows = overlapping(warp->row_low, warp->row_high, PR_BLOCK_ROWS, t->top, t->bottom); rows;
+static void fill_through_lens(const PrTile *tile, Target *target, const Large *t) {
+    const PrLensTile *lens = tile->lens;
+    uint32_t columns = overlapping(lens->column_low, lens->column_high, PR_BLOCK_COLUMNS, t->left, t->right);
+    int sample_count = tile->pattern->sample_count;
+    for (uint32_t rows = overlapping(lens->row_low, lens->row_high, PR_BLOCK_ROWS, t->top, t->bottom); rows;
          rows &= rows - 1)
         for (uint32_t rest = columns; rest; rest &= rest - 1)
-            for (int s = 0; s < cells; s++) {
+            for (int s = 0; s < sample_count; s++) {
                 unsigned block = (unsigned)(__builtin_ctz(rows) * PR_BLOCK_COLUMNS + __builtin_ctz(rest));
-                const float *at = warped_positions(tile, block, s);
+                const float *at = lens_positions(tile, block, s);
                 vf x = vf_load(at), y = vf_load(at + 8);
                 vi inside = vi_all(-1);
                 for (int i = 0; i < 3; i++) {
@@ -149,25 +151,25 @@ static void fill_warped(const PrTile *tile, Target *target, const Large *t) {
                             (float)((double)at[lane] * t->a[i] + (double)at[8 + lane] * t->b[i] + (double)t->c[i]);
                     inside &= vf_ge(vf_load(values), vf_all(0));
                 }
-                vf key = (float)t->key + (x * (float)t->key_dx + y * (float)t->key_dy);
-                cover(target, target->rank == PR_RANK_OPAQUE, block * (size_t)cells + (size_t)s, ~inside, key,
-                      vi_all(t->id));
+                vf depth_key = (float)t->depth_key + (x * (float)t->key_dx + y * (float)t->key_dy);
+                cover(target, target->depth_mode == PR_DEPTH_OPAQUE, block * (size_t)sample_count + (size_t)s, ~inside,
+                      depth_key, vi_all(t->id));
             }
 }
 
-void PR_KERNEL(raster_large)(PrTile *tile, const PrPaint *paint, const PrTriangle *triangle, int keep) {
+void PR_KERNEL(raster_large)(PrTile *tile, const PrRasterState *state, const PrTriangle *triangle, int kept_winding) {
     Large large;
-    if (!set_up_large(tile, triangle, keep, &large))
+    if (!set_up_large(tile, triangle, kept_winding, &large))
         return;
-    Target target = target_of(tile, paint);
-    if (tile->warp) {
+    Target target = target_of(tile, state);
+    if (tile->lens) {
         Target copy = target; /* so that `target` stays in registers below */
-        fill_warped(tile, &copy, &large);
+        fill_through_lens(tile, &copy, &large);
         finish(tile, &copy);
         return;
     }
-    for (int sample = 0; sample < tile->pattern->cell_count; sample++)
-        if (paint->rank == PR_RANK_OPAQUE)
+    for (int sample = 0; sample < tile->pattern->sample_count; sample++)
+        if (state->depth_mode == PR_DEPTH_OPAQUE)
             fill_spans(tile, &target, &large, sample, 1);
         else
             fill_spans(tile, &target, &large, sample, 0);

@@ -6,18 +6,18 @@ typedef struct {
     float near_key;
     uint32_t centre_x, centre_y;
     PrVertex *vertices;
-    int32_t *nearby;
+    int32_t *tile_xy;
 } Screen;
 
 /* Returns the lanes that must be clipped. */
 PR_INLINE unsigned divide(vf x, vf y, vf k, vf w, Screen screen, int first) {
-    vf inverse = 1.0f / w, screen_x = x * inverse, screen_y = y * inverse, key = k * inverse;
-    vi in_front = vf_gt(w, vf_all(0)) & vf_le(key, vf_all(screen.near_key));
+    vf inverse = 1.0f / w, screen_x = x * inverse, screen_y = y * inverse, depth_key = k * inverse;
+    vi in_front = vf_gt(w, vf_all(0)) & vf_le(depth_key, vf_all(screen.near_key));
     vi inside =
         in_front & vf_le(vf_abs(screen_x), vf_all(PR_GUARD_BAND)) & vf_le(vf_abs(screen_y), vf_all(PR_GUARD_BAND));
-    vi across = vi_clamp((vi)((vu)vi_round(screen_x) - screen.centre_x), -PR_NEARBY, PR_NEARBY);
-    vi down = vi_clamp((vi)((vu)vi_round(screen_y) - screen.centre_y), -PR_NEARBY, PR_NEARBY);
-    vi_store(screen.nearby + first, pack(across, down));
+    vi across = vi_clamp((vi)((vu)vi_round(screen_x) - screen.centre_x), -PR_TILE_XY_LIMIT, PR_TILE_XY_LIMIT);
+    vi down = vi_clamp((vi)((vu)vi_round(screen_y) - screen.centre_y), -PR_TILE_XY_LIMIT, PR_TILE_XY_LIMIT);
+    vi_store(screen.tile_xy + first, pack(across, down));
     unsigned clipped = vi_bits(inside) ^ PR_ALL_LANES;
     if (__builtin_expect(clipped, 0)) {
         vf band = w * (float)PR_GUARD_BAND;
@@ -26,13 +26,13 @@ PR_INLINE unsigned divide(vf x, vf y, vf k, vf w, Screen screen, int first) {
         screen_x = (vf)((vi)screen_x | ~inside);
         screen_y = vf_select(inside, screen_y, (vf)planes);
     }
-    vf_interleave4(&screen.vertices[first].x, screen_x, screen_y, key, inverse);
+    vf_interleave4(&screen.vertices[first].x, screen_x, screen_y, depth_key, inverse);
     return clipped;
 }
 
 int PR_KERNEL(project_vertices)(const PrCluster *cluster, const float *matrix, float near_key, const int32_t *centre,
-                                PrVertex *out, int32_t *nearby) {
-    const Screen screen = {near_key, (uint32_t)centre[0], (uint32_t)centre[1], out, nearby};
+                                PrVertex *out, int32_t *tile_xy) {
+    const Screen screen = {near_key, (uint32_t)centre[0], (uint32_t)centre[1], out, tile_xy};
     const float *positions = cluster->positions;
     vf m[16];
     for (int i = 0; i < 16; i++)
@@ -49,13 +49,13 @@ int PR_KERNEL(project_vertices)(const PrCluster *cluster, const float *matrix, f
 }
 
 int PR_KERNEL(project_shaded)(const float *clip, int count, const PrFrustum *frustum, const int32_t *centre,
-                              float *homogeneous, PrVertex *out, int32_t *nearby) {
-    const Screen screen = {frustum->near_key, (uint32_t)centre[0], (uint32_t)centre[1], out, nearby};
+                              float *homogeneous, PrVertex *out, int32_t *tile_xy) {
+    const Screen screen = {frustum->near_key, (uint32_t)centre[0], (uint32_t)centre[1], out, tile_xy};
     unsigned clipped = 0;
     for (int first = 0; first < count; first += PR_LANES) {
         const float *in = clip + first;
-        vf x = vf_load(in) * frustum->scale_x, y = vf_load(in + PR_BATCH) * frustum->scale_y;
-        vf w = vf_load(in + 3 * PR_BATCH), from_z = vf_load(in + 2 * PR_BATCH) * frustum->key_z;
+        vf x = vf_load(in) * frustum->scale_x, y = vf_load(in + PR_PACKET) * frustum->scale_y;
+        vf w = vf_load(in + 3 * PR_PACKET), from_z = vf_load(in + 2 * PR_PACKET) * frustum->key_z;
         vf k = from_z + w * frustum->key_w;
         /* Float32 keeps few digits of z - w. Where it agrees with the camera, 1/w is the same depth with all of them.
          */
@@ -63,7 +63,7 @@ int PR_KERNEL(project_shaded)(const float *clip, int count, const PrFrustum *fru
             k = vf_select(vf_le(vf_abs(k - frustum->key_unit), (vf_abs(from_z) + frustum->key_unit) * 0x1p-17f),
                           vf_all(frustum->key_unit), k);
         float *to = homogeneous + first;
-        vf_store(to, x), vf_store(to + PR_BATCH, y), vf_store(to + 2 * PR_BATCH, k), vf_store(to + 3 * PR_BATCH, w);
+        vf_store(to, x), vf_store(to + PR_PACKET, y), vf_store(to + 2 * PR_PACKET, k), vf_store(to + 3 * PR_PACKET, w);
         clipped |= divide(x, y, k, w, screen, first) & first_lanes(count - first);
     }
     return clipped != 0;

@@ -1,7 +1,7 @@
 /* Coverage of the triangles in PrSmallTriangles: one flat loop over every visit, so that the branch predictor has
  * nothing to get wrong. A visit is as many blocks as a vector holds, one above the other. */
-#ifndef PR_SMALL_H
-#define PR_SMALL_H
+#ifndef PR_SMALL_TRIANGLES_H
+#define PR_SMALL_TRIANGLES_H
 
 #include "raster/depth_test.h"
 
@@ -13,32 +13,33 @@
 static const uint32_t BLOCK_XY[PR_BLOCKS] = {QUARTER(PACKED, 0), QUARTER(PACKED, 128), QUARTER(PACKED, 256),
                                              QUARTER(PACKED, 384)};
 
-PR_INLINE void visit_blocks(PrTile *tile, const PrPaint *paint, const PrSmallTriangles *small, int opaque, int cells) {
-    Target target = target_of(tile, paint);
-    vus offsets[PR_MAX_CELLS];
-    float dx[PR_MAX_CELLS], dy[PR_MAX_CELLS];
-    for (int s = 0; s < cells; s++) {
+PR_INLINE void cover_blocks(PrTile *tile, const PrRasterState *state, const PrSmallTriangles *small, int opaque,
+                            int sample_count) {
+    Target target = target_of(tile, state);
+    vus offsets[PR_MAX_SAMPLES];
+    float dx[PR_MAX_SAMPLES], dy[PR_MAX_SAMPLES];
+    for (int s = 0; s < sample_count; s++) {
         offsets[s] = (vus)pack(LANE_X * PR_SUBPIXELS + tile->pattern->dx[s],
                                (vi_lanes() >> 2) * PR_SUBPIXELS + tile->pattern->dy[s]);
         dx[s] = (float)tile->pattern->dx[s], dy[s] = (float)tile->pattern->dy[s];
     }
-    for (const uint16_t *visit = small->visits, *end = visit + small->visit_count; visit < end; visit++) {
-        size_t t = *visit >> 9, block = *visit % PR_BLOCKS;
+    for (const uint16_t *listed = small->block_list, *end = listed + small->block_count; listed < end; listed++) {
+        size_t t = *listed >> 9, block = *listed % PR_BLOCKS;
         vf key_dx = vf_all(small->key_dx[t]), key_dy = vf_all(small->key_dy[t]);
-        vf key = small->key[t] + (key_dx * vf_repeat_eight(COLUMN_X[block % PR_BLOCK_COLUMNS]) +
-                                  key_dy * vf_load(ROW_Y[block / PR_BLOCK_COLUMNS]));
+        vf depth_key = small->depth_key[t] + (key_dx * vf_repeat_eight(COLUMN_X[block % PR_BLOCK_COLUMNS]) +
+                                              key_dy * vf_load(ROW_Y[block / PR_BLOCK_COLUMNS]));
         vi edge[3], id = vi_all(small->id[t]);
         vu offset[3];
         for (int i = 0; i < 3; i++)
             edge[i] = vi_all(small->edge[i][t]), offset[i] = (vu)vi_all(small->offset[i][t]);
-        for (int s = 0; s < cells; s++) {
+        for (int s = 0; s < sample_count; s++) {
             vi at = (vi)(offsets[s] + (vus)vi_all((int32_t)BLOCK_XY[block])), signs = {0};
             for (int i = 0; i < 3; i++)
                 signs |= (vi)((vu)vi_dot16(edge[i], at) + offset[i]);
-            vf sample_key = cells == 1 ? key : key + (key_dx * dx[s] + key_dy * dy[s]);
-            size_t index = block * (size_t)cells + (size_t)s;
+            vf sample_key = sample_count == 1 ? depth_key : depth_key + (key_dx * dx[s] + key_dy * dy[s]);
+            size_t index = block * (size_t)sample_count + (size_t)s;
             if (opaque)
-                cover_opaque(&target, index, PR_BLOCK_COLUMNS * (size_t)cells, signs, sample_key, id);
+                cover_opaque(&target, index, PR_BLOCK_COLUMNS * (size_t)sample_count, signs, sample_key, id);
             else
                 add_fragment(&target, index, signs, sample_key, id);
         }
@@ -46,6 +47,6 @@ PR_INLINE void visit_blocks(PrTile *tile, const PrPaint *paint, const PrSmallTri
     finish(tile, &target);
 }
 
-void PR_KERNEL(raster_small_layers)(PrTile *tile, const PrPaint *paint, const PrSmallTriangles *small);
+void PR_KERNEL(raster_small_layers)(PrTile *tile, const PrRasterState *state, const PrSmallTriangles *small);
 
 #endif

@@ -13,7 +13,7 @@
 #define PR_BLOCK_COLUMNS 16
 #define PR_BLOCK_ROWS 32
 #define PR_BLOCKS 512
-#define PR_MAX_CELLS 17
+#define PR_MAX_SAMPLES 17
 /* Whatever changes a key's last bits is decided as if samples lay this far from their pixel's centre, so that depth
  * does not depend on the pattern. */
 #define PR_MAX_REACH (PR_SUBPIXELS / 2)
@@ -23,48 +23,48 @@
 /* One sample of each pixel of a block. An id is (the cluster's place in the tile's list) << 7 | primitive, or -1. The
  * list is in traversal order and the larger id wins a tie, so the order of drawing never shows. */
 typedef struct {
-    float depth[8];
+    float depth_key[8];
     int32_t id[8];
-} PrCell;
+} PrSamples;
 
 typedef struct {
-    int cell_count;                             /* cells a block */
-    int color_samples;                          /* the first cells; 0 if no colour is wanted */
-    int centre;                                 /* the cell at the pixel's centre, or -1 if only colour is wanted */
-    int reach;                                  /* the largest offset */
-    int32_t dx[PR_MAX_CELLS], dy[PR_MAX_CELLS]; /* subpixels from the pixel's centre */
+    int sample_count;  /* samples a block */
+    int color_samples; /* the first samples; 0 if no colour is wanted */
+    int centre;        /* the sample at the pixel's centre, or -1 if only colour is wanted */
+    int reach;         /* the largest offset */
+    int32_t dx[PR_MAX_SAMPLES], dy[PR_MAX_SAMPLES]; /* subpixels from the pixel's centre */
 } PrPattern;
 
 /* How a draw meets the depth buffer. All but the first become fragments, which sort_fragments.c puts in order. */
 typedef enum {
-    PR_RANK_OPAQUE,
-    PR_RANK_SORTED,   /* blended or cut out: tested, then ordered by depth */
-    PR_RANK_OVERLAY,  /* no depth test: in front of all else, in traversal order */
-    PR_RANK_UNDERLAY, /* opaque with no depth write: covered by whatever comes later in traversal order */
-} PrRank;
+    PR_DEPTH_OPAQUE,
+    PR_DEPTH_SORTED,   /* blended or cut out: tested, then ordered by depth */
+    PR_DEPTH_OVERLAY,  /* no depth test: in front of all else, in traversal order */
+    PR_DEPTH_UNDERLAY, /* opaque with no depth write: covered by whatever comes later in traversal order */
+} PrDepthMode;
 
 typedef struct {
-    float depth[8]; /* -infinity where not covered */
+    float depth_key[8]; /* -infinity where not covered */
     int32_t id;
-    uint16_t cell, rank;
+    uint16_t sample, depth_mode;
 } PrFragment;
 
 /* Through a distorting lens, samples lie wherever their rays meet the pinhole image. */
 typedef struct {
-    /* x[8] y[8] for each block's cells and then its pixel centres: whole tile coordinates, NaN where there is none */
+    /* x[8] y[8] for each block's samples and then its pixel centres: whole tile coordinates, NaN where there is none */
     float *positions;
     float column_low[PR_BLOCK_COLUMNS], column_high[PR_BLOCK_COLUMNS], row_low[PR_BLOCK_ROWS], row_high[PR_BLOCK_ROWS];
     float stretch[4]; /* by row: from a step in the real image to one that is at least as long in the pinhole image */
-} PrWarp;
+} PrLensTile;
 
 typedef struct {
     const PrPattern *pattern;
-    const PrWarp *warp; /* or NULL */
-    int width, height;  /* of the part inside the image */
-    int32_t centre[2];  /* in view coordinates */
-    int32_t box[4];     /* of the samples, in tile coordinates: left, top, right, bottom */
+    const PrLensTile *lens; /* or NULL */
+    int width, height;      /* of the part inside the image */
+    int32_t centre[2];      /* in view coordinates */
+    int32_t box[4];         /* of the samples, in tile coordinates: left, top, right, bottom */
     float far_key;
-    PrCell *cells;         /* by block, then by sample; +infinity deep outside the image */
+    PrSamples *samples;    /* by block, then by sample; +infinity deep outside the image */
     PrFragment *fragments; /* the caller keeps room for what one kernel call can add */
     size_t fragment_count;
 } PrTile;
@@ -72,16 +72,16 @@ typedef struct {
 typedef enum { PR_SHAPE_TRIANGLE, PR_SHAPE_LINE, PR_SHAPE_POINT, PR_SHAPE_WIRE } PrShape;
 
 typedef struct {
-    int shape, rank;
-    int keep;         /* the sign of screen area that is drawn (negative is counter-clockwise), or 0 for both */
+    int shape, depth_mode;
+    int kept_winding; /* the sign of screen area that is drawn (negative is counter-clockwise), or 0 for both */
     float half_width; /* of lines and points, in whole subpixels */
     float nearest;    /* keys are clamped to this, so that occlusion culling by it is exact */
     int32_t first_id;
-} PrPaint;
+} PrRasterState;
 
 /* In view coordinates, within the guard band. */
 typedef struct {
-    float x[3], y[3], key[3];
+    float x[3], y[3], depth_key[3];
     int32_t id;
 } PrTriangle;
 
@@ -90,50 +90,50 @@ typedef struct {
     int large_count, clip_count;
     PrTriangle large[PR_CLUSTER_SIZE];
     uint8_t clip[PR_CLUSTER_SIZE];
-} PrLeftovers;
+} PrDeferred;
 
 /* Set-up's result for triangles under 64 pixels across, in slots. Edge i is dot16(edge[i], x << 16 | y) +
  * offset[i], and a sample is inside where all three are at least 0. A visit is slot << 9 | block; with wide
  * vectors, an opaque triangle's visit takes in the block below too. */
 typedef struct {
     int32_t edge[3][PR_CLUSTER_SIZE], offset[3][PR_CLUSTER_SIZE], id[PR_CLUSTER_SIZE];
-    float key[PR_CLUSTER_SIZE], key_dx[PR_CLUSTER_SIZE], key_dy[PR_CLUSTER_SIZE];
-    uint16_t visits[PR_CLUSTER_SIZE * PR_SMALL_BLOCKS + 16];
-    int visit_count;
+    float depth_key[PR_CLUSTER_SIZE], key_dx[PR_CLUSTER_SIZE], key_dy[PR_CLUSTER_SIZE];
+    uint16_t block_list[PR_CLUSTER_SIZE * PR_SMALL_BLOCKS + 16];
+    int block_count;
 } PrSmallTriangles;
 
-/* clear_tile       empties the cells
+/* clear_tile       empties the samples
  * clear_to_large   the same as clear_tile and then raster_large, in one pass, if an opaque triangle covers a plain
  *                  tile; else it does nothing and returns 0
  * farthest_key     the smallest key in a box of blocks (left, top, right, bottom, inclusive), or any key up to
  *                  `enough` as soon as one is met
  * set_up           sorts the primitives in `groups` (a bit each) into small, large and to be clipped. Lines and
  *                  points are two triangles each and wireframe triangles six, so they take a call for each `piece`.
- *                  `nearby` (cluster.h) is NULL if any vertex must be clipped.
+ *                  `tile_xy` (cluster.h) is NULL if any vertex must be clipped.
  * raster_small     draws what set_up left in `small`
- * raster_large     draws one triangle of any size; `keep` is as in PrPaint
+ * raster_large     draws one triangle of any size; `kept_winding` is as in PrRasterState
  * is_in_order      whether each sample's fragments came strictly front to back, and fill most of their blocks; it sets
  *                  `seen` as insert_fragments does
- * count_layers     fills first[block], zeroes `counts` (one a cell), and returns how many cells the layers need
+ * count_layers     fills first[block], zeroes `counts` (one a sample), and returns how many samples the layers need
  * insert_fragments puts some of the fragments among the layers, front to back for each sample: layer k of a block
- *                  starts at first[block] + k * cell_count. `ranks` is scratch of 8 floats a cell, or NULL if depth
- *                  alone decides. `seen[id]` is set for each fragment.
- * close_layers     after the last of them, gives all a block's samples the same number of layers */
+ *                  starts at first[block] + k * sample_count. `sort_keys` is scratch of 8 floats a sample, or NULL if
+ * depth alone decides. `seen[id]` is set for each fragment. close_layers     after the last of them, gives all a
+ * block's samples the same number of layers */
 #define PR_TILE_KERNELS(X)                                                                                             \
     X(void, clear_tile, (PrTile * tile))                                                                               \
-    X(int, clear_to_large, (PrTile * tile, const PrPaint *paint, const PrTriangle *triangle, int keep))                \
+    X(int, clear_to_large, (PrTile * tile, const PrRasterState *state, const PrTriangle *triangle, int kept_winding))  \
     X(float, farthest_key, (const PrTile *tile, const int *blocks, float enough))                                      \
     X(void, set_up,                                                                                                    \
-      (const PrTile *tile, const PrPaint *paint, const PrCluster *cluster, const PrVertex *vertices,                   \
-       const int32_t *nearby, unsigned groups, int piece, PrSmallTriangles *small, PrLeftovers *rest))                 \
-    X(void, raster_small, (PrTile * tile, const PrPaint *paint, const PrSmallTriangles *small))                        \
-    X(void, raster_large, (PrTile * tile, const PrPaint *paint, const PrTriangle *triangle, int keep))                 \
+      (const PrTile *tile, const PrRasterState *state, const PrCluster *cluster, const PrVertex *vertices,             \
+       const int32_t *tile_xy, unsigned groups, int piece, PrSmallTriangles *small, PrDeferred *deferred))             \
+    X(void, raster_small, (PrTile * tile, const PrRasterState *state, const PrSmallTriangles *small))                  \
+    X(void, raster_large, (PrTile * tile, const PrRasterState *state, const PrTriangle *triangle, int kept_winding))   \
     X(int, is_in_order, (const PrTile *tile, uint8_t *seen))                                                           \
     X(size_t, count_layers, (const PrTile *tile, size_t *first, uint32_t *counts))                                     \
     X(void, insert_fragments,                                                                                          \
-      (const PrTile *tile, size_t start, size_t count, const size_t *first, PrCell *layers, float *ranks,              \
+      (const PrTile *tile, size_t start, size_t count, const size_t *first, PrSamples *layers, float *sort_keys,       \
        uint32_t *counts, uint8_t *seen))                                                                               \
     X(void, close_layers,                                                                                              \
-      (const PrTile *tile, const size_t *first, const uint32_t *counts, PrCell *layers, int *layer_counts))
+      (const PrTile *tile, const size_t *first, const uint32_t *counts, PrSamples *layers, int *layer_counts))
 
 #endif

@@ -8,9 +8,9 @@
 
 typedef struct {
     const PrTile *tile;
-    const PrPaint *paint;
+    const PrRasterState *state;
     PrSmallTriangles *small;
-    PrLeftovers *rest;
+    PrDeferred *deferred;
     int32_t list[PR_CLUSTER_SIZE + PR_LANES];  /* by slot, as blocks.h lists primitives */
     int32_t boxes[PR_CLUSTER_SIZE + PR_LANES]; /* of the small ones (block_list.h) */
     int box_count;
@@ -26,14 +26,14 @@ PR_INLINE vi snap(vf position, int32_t centre) { return (vi)((vu)vi_round(positi
 
 /* Passes on the large triangles, except those that clearly face away or miss the tile. */
 static __attribute__((noinline)) void leave_large(const Setup *setup, const Corner v[3], unsigned lanes, int first,
-                                                  int keep) {
+                                                  int kept_winding) {
     const PrTile *tile = setup->tile;
     vf x[3], y[3];
     for (int i = 0; i < 3; i++)
         x[i] = vf_from(snap(v[i].x, tile->centre[0])), y[i] = vf_from(snap(v[i].y, tile->centre[1]));
     vf forward = (x[1] - x[0]) * (y[2] - y[0]), backward = (y[1] - y[0]) * (x[2] - x[0]), area = forward - backward;
     vi sure = vf_gt(vf_abs(area), (vf_abs(forward) + vf_abs(backward)) * 1e-6f);
-    vi missed = vf_lt(area * (float)keep, vf_all(0)), sign = (vi)area & INT32_MIN;
+    vi missed = vf_lt(area * (float)kept_winding, vf_all(0)), sign = (vi)area & INT32_MIN;
     for (int i = 0; i < 3; i++) {
         int j = (i + 1) % 3;
         vf a = (vf)((vi)(y[i] - y[j]) ^ sign), b = (vf)((vi)(x[j] - x[i]) ^ sign);
@@ -43,10 +43,10 @@ static __attribute__((noinline)) void leave_large(const Setup *setup, const Corn
     }
     for (lanes &= ~vi_bits(missed & sure); lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
-        PrTriangle *out = &setup->rest->large[setup->rest->large_count++];
+        PrTriangle *out = &setup->deferred->large[setup->deferred->large_count++];
         for (int i = 0; i < 3; i++)
-            out->x[i] = v[i].x[lane], out->y[i] = v[i].y[lane], out->key[i] = v[i].key[lane];
-        out->id = setup->paint->first_id + primitive_in(setup, first + lane);
+            out->x[i] = v[i].x[lane], out->y[i] = v[i].y[lane], out->depth_key[i] = v[i].depth_key[lane];
+        out->id = setup->state->first_id + primitive_in(setup, first + lane);
     }
 }
 
@@ -60,9 +60,9 @@ PR_INLINE void depth_plane(const Setup *setup, const Corner v[3], const vi x[3],
     }
     vf x1 = px[1] - px[0], y1 = py[1] - py[0], x2 = px[2] - px[0], y2 = py[2] - py[0];
     vf inverse = 1.0f / vf_select(thick, x1 * y2 - y1 * x2, vf_from(area));
-    vf rise1 = (v[1].key - v[0].key) * inverse, rise2 = (v[2].key - v[0].key) * inverse;
+    vf rise1 = (v[1].depth_key - v[0].depth_key) * inverse, rise2 = (v[2].depth_key - v[0].depth_key) * inverse;
     vf dx = rise1 * y2 - rise2 * y1, dy = rise2 * x1 - rise1 * x2;
-    vf_store(setup->small->key + first, v[0].key - (dx * px[0] + dy * py[0]));
+    vf_store(setup->small->depth_key + first, v[0].depth_key - (dx * px[0] + dy * py[0]));
     vf_store(setup->small->key_dx + first, dx), vf_store(setup->small->key_dy + first, dy);
 }
 
@@ -84,22 +84,22 @@ PR_INLINE Blocks blocks_under(const PrTile *tile, vi left, vi top, vi right, vi 
                     vi_dot16(columns & 0xFFFF, rows)};
 }
 
-PR_INLINE void set_up_group(Setup *setup, const Corner v[3], unsigned lanes, int first, int keep) {
+PR_INLINE void set_up_group(Setup *setup, const Corner v[3], unsigned lanes, int first, int kept_winding) {
     const PrTile *tile = setup->tile;
     vi x[3], y[3];
     for (int i = 0; i < 3; i++)
         x[i] = snap(v[i].x, tile->centre[0]), y[i] = snap(v[i].y, tile->centre[1]);
     vi left = vi_min3(x[0], x[1], x[2]), right = vi_max3(x[0], x[1], x[2]);
     vi top = vi_min3(y[0], y[1], y[2]), bottom = vi_max3(y[0], y[1], y[2]);
-    if (__builtin_expect(tile->warp != NULL, 0)) {
+    if (__builtin_expect(tile->lens != NULL, 0)) {
         lanes &= ~vi_bits(vi_gt(left, vi_all(tile->box[2])) | vi_gt(vi_all(tile->box[0]), right) |
                           vi_gt(top, vi_all(tile->box[3])) | vi_gt(vi_all(tile->box[1]), bottom));
         if (lanes)
-            leave_large(setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first, keep);
+            leave_large(setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first, kept_winding);
         return;
     }
 
-    Blocks blocks = blocks_under(tile, left, top, right, bottom, tile->pattern->reach, is_tall(setup->paint));
+    Blocks blocks = blocks_under(tile, left, top, right, bottom, tile->pattern->reach, is_tall(setup->state));
     lanes &= ~vi_bits(blocks.is_empty);
     if (!lanes)
         return;
@@ -111,7 +111,7 @@ PR_INLINE void set_up_group(Setup *setup, const Corner v[3], unsigned lanes, int
             vi_gt(extent, vi_all(SMALL_EXTENT - 1)) |
             vi_gt(blocks_under(tile, left, top, right, bottom, PR_MAX_REACH, 0).count, vi_all(PR_SMALL_BLOCKS)));
     if (large)
-        leave_large(setup, (Corner[3]){v[0], v[1], v[2]}, large, first, keep);
+        leave_large(setup, (Corner[3]){v[0], v[1], v[2]}, large, first, kept_winding);
 
     /* The edge from corner i to j is (yi - yj)(x - xi) + (xj - xi)(y - yi), positive inside if the area is. */
     vi edge[3], corner[3];
@@ -121,7 +121,7 @@ PR_INLINE void set_up_group(Setup *setup, const Corner v[3], unsigned lanes, int
     }
     vi area = (vi)((vu)vi_dot16(edge[0], corner[2]) - (vu)vi_dot16(edge[0], corner[0]));
     vi negative = area >> 31, positive = vi_gt(area, vi_all(0));
-    lanes &= ~large & vi_bits(keep < 0 ? negative : keep > 0 ? positive : negative | positive);
+    lanes &= ~large & vi_bits(kept_winding < 0 ? negative : kept_winding > 0 ? positive : negative | positive);
     if (!lanes)
         return;
     for (int i = 0; i < 3; i++) {
@@ -134,56 +134,58 @@ PR_INLINE void set_up_group(Setup *setup, const Corner v[3], unsigned lanes, int
         vi_store(setup->small->offset[i] + first, (vi)((vu)~owns_ties - (vu)vi_dot16(inward, corner[i])));
     }
     depth_plane(setup, v, x, y, area, extent, first);
-    vi_store(setup->small->id + first, (vi)((vu)vi_load(setup->list + first) >> 24) + setup->paint->first_id);
+    vi_store(setup->small->id + first, (vi)((vu)vi_load(setup->list + first) >> 24) + setup->state->first_id);
     vu start = ((vu)(vi_lanes() + first) << 9) + (vu)blocks.first;
     vi box = (vi)((vu)blocks.count << 24 | (vu)blocks.columns << 16 | start);
     setup->box_count += vi_compress(setup->boxes + setup->box_count, box, lanes);
 }
 
 /* By a distance in the real image, so that points and lines keep their size through a lens. */
-PR_INLINE Corner moved(const PrWarp *warp, Corner from, vf dx, vf dy, vf key) {
-    if (warp) {
-        vf x = dx * warp->stretch[0] + dy * warp->stretch[1], y = dx * warp->stretch[2] + dy * warp->stretch[3];
+PR_INLINE Corner moved(const PrLensTile *lens, Corner from, vf dx, vf dy, vf depth_key) {
+    if (lens) {
+        vf x = dx * lens->stretch[0] + dy * lens->stretch[1], y = dx * lens->stretch[2] + dy * lens->stretch[3];
         dx = vf_from(vi_round(vf_clamp(x, -PR_HALF_WIDEST, PR_HALF_WIDEST)));
         dy = vf_from(vi_round(vf_clamp(y, -PR_HALF_WIDEST, PR_HALF_WIDEST)));
     }
-    return (Corner){vf_from(vi_round(from.x)) + dx, vf_from(vi_round(from.y)) + dy, from.key + key, from.inverse_w};
+    return (Corner){vf_from(vi_round(from.x)) + dx, vf_from(vi_round(from.y)) + dy, from.depth_key + depth_key,
+                    from.inverse_w};
 }
 
 /* Half of the rectangle around the segment from a to b. Returns the lanes that have a length. */
-PR_INLINE unsigned half_of_line(const PrWarp *warp, Corner a, Corner b, float half_width, vf lift, int half,
+PR_INLINE unsigned half_of_line(const PrLensTile *lens, Corner a, Corner b, float half_width, vf lift, int half,
                                 Corner out[3]) {
     vf dx = b.x - a.x, dy = b.y - a.y, length = vf_sqrt(dx * dx + dy * dy);
     vf scale = (half ? -half_width : half_width) / length;
     vf side_x = vf_from(vi_round(-dy * scale)), side_y = vf_from(vi_round(dx * scale));
     Corner from = half ? b : a, to = half ? a : b;
-    out[0] = moved(warp, from, side_x, side_y, lift), out[1] = moved(warp, from, -side_x, -side_y, lift);
-    out[2] = moved(warp, to, side_x, side_y, lift);
+    out[0] = moved(lens, from, side_x, side_y, lift), out[1] = moved(lens, from, -side_x, -side_y, lift);
+    out[2] = moved(lens, to, side_x, side_y, lift);
     return vi_bits(vf_gt(length, vf_all(0.5f)));
 }
 
 /* Replaces a triangle by a piece of its outline, lifted by as much as the face can rise under the line's width. */
-PR_INLINE unsigned piece_of_wire(const PrWarp *warp, const PrPaint *paint, int piece, Corner v[3]) {
+PR_INLINE unsigned piece_of_wire(const PrLensTile *lens, const PrRasterState *state, int piece, Corner v[3]) {
     vf x1 = v[1].x - v[0].x, y1 = v[1].y - v[0].y, x2 = v[2].x - v[0].x, y2 = v[2].y - v[0].y, area = x1 * y2 - y1 * x2;
-    vf rise1 = v[1].key - v[0].key, rise2 = v[2].key - v[0].key;
+    vf rise1 = v[1].depth_key - v[0].depth_key, rise2 = v[2].depth_key - v[0].depth_key;
     vf slope = (vf_abs(rise1 * y2 - rise2 * y1) + vf_abs(rise2 * x1 - rise1 * x2)) / vf_abs(area);
-    vf range = vf_max3(v[0].key, v[1].key, v[2].key) - vf_min3(v[0].key, v[1].key, v[2].key);
-    vf lift = vf_min(slope * (paint->half_width + 4), range) + vf_abs(v[0].key) * 1e-5f;
-    unsigned facing = ~vi_bits(vf_lt(area * (float)paint->keep, vf_all(0)));
-    return facing & half_of_line(warp, v[piece / 2], v[(piece / 2 + 1) % 3], paint->half_width, lift, piece % 2, v);
+    vf range = vf_max3(v[0].depth_key, v[1].depth_key, v[2].depth_key) -
+               vf_min3(v[0].depth_key, v[1].depth_key, v[2].depth_key);
+    vf lift = vf_min(slope * (state->half_width + 4), range) + vf_abs(v[0].depth_key) * 1e-5f;
+    unsigned facing = ~vi_bits(vf_lt(area * (float)state->kept_winding, vf_all(0)));
+    return facing & half_of_line(lens, v[piece / 2], v[(piece / 2 + 1) % 3], state->half_width, lift, piece % 2, v);
 }
 
 static __attribute__((noinline)) void set_up_outline(Setup *setup, Corner v[3], unsigned lanes, int first, int piece) {
-    const PrPaint *paint = setup->paint;
-    const PrWarp *warp = setup->tile->warp;
-    if (paint->shape == PR_SHAPE_POINT) {
-        vf reach = vf_all(piece ? -paint->half_width : paint->half_width), zero = {0};
-        v[1] = moved(warp, v[0], -reach, reach, zero), v[2] = moved(warp, v[0], reach, -reach, zero);
-        v[0] = moved(warp, v[0], reach, reach, zero);
-    } else if (paint->shape == PR_SHAPE_LINE) {
-        lanes &= half_of_line(warp, v[0], v[1], paint->half_width, vf_all(0), piece, v);
+    const PrRasterState *state = setup->state;
+    const PrLensTile *lens = setup->tile->lens;
+    if (state->shape == PR_SHAPE_POINT) {
+        vf reach = vf_all(piece ? -state->half_width : state->half_width), zero = {0};
+        v[1] = moved(lens, v[0], -reach, reach, zero), v[2] = moved(lens, v[0], reach, -reach, zero);
+        v[0] = moved(lens, v[0], reach, reach, zero);
+    } else if (state->shape == PR_SHAPE_LINE) {
+        lanes &= half_of_line(lens, v[0], v[1], state->half_width, vf_all(0), piece, v);
     } else {
-        lanes &= piece_of_wire(warp, paint, piece, v);
+        lanes &= piece_of_wire(lens, state, piece, v);
     }
     set_up_group(setup, v, lanes, first, 0);
 }
@@ -196,7 +198,8 @@ PR_INLINE unsigned leave_clipped(const Setup *setup, const Corner v[3], unsigned
         any |= clipped, common &= clipped & (vi)v[i].y;
     }
     for (lanes &= vi_bits(any & vi_eq(common, vi_all(0))); lanes; lanes &= lanes - 1)
-        setup->rest->clip[setup->rest->clip_count++] = (uint8_t)primitive_in(setup, first + __builtin_ctz(lanes));
+        setup->deferred->clip[setup->deferred->clip_count++] =
+            (uint8_t)primitive_in(setup, first + __builtin_ctz(lanes));
     return vi_bits(any);
 }
 
@@ -207,7 +210,7 @@ PR_INLINE vi turned(vus v) { return (vi)((vus)((vu)v << 16 | (vu)v >> 16) * (vus
 
 /* The lanes whose triangles may cover a sample. It takes a fraction of the work of set_up_group, in int16, and rejects
  * most of a fine mesh: what faces away, what lies between the samples, and what misses the only sample in its box. */
-PR_INLINE unsigned may_cover(const vi corners[3], int reach, vs last_pixel, int keep) {
+PR_INLINE unsigned may_cover(const vi corners[3], int reach, vs last_pixel, int kept_winding) {
     vs a = (vs)corners[0], b = (vs)corners[1], c = (vs)corners[2];
     vs low = vs_min(vs_min(a, b), c), high = vs_max(vs_max(a, b), c);
     vs first = vs_max((low + (int16_t)(PR_SUBPIXELS / 2 - 1 - reach)) >> 8, both(-PR_TILE / 2, -PR_TILE / 2));
@@ -222,14 +225,14 @@ PR_INLINE unsigned may_cover(const vi corners[3], int reach, vs last_pixel, int 
         vu edge = (vu)vi_dot16((vi)from[i], turned(from[(i + 1) % 3]));
         area += edge, any_negative |= (vi)edge, any_positive |= (vi)-edge;
     }
-    vi wanted = keep < 0 ? (vi)area : keep > 0 ? (vi)-area : (vi)(area | -area);
+    vi wanted = kept_winding < 0 ? (vi)area : kept_winding > 0 ? (vi)-area : (vi)(area | -area);
     if (!reach)
         wanted &= ~(any_negative & any_positive & vi_eq((vi)spread, vi_all(0)));
     return vi_bits((wanted | ~is_small) & ~((vi)spread | (vi)((vu)spread << 16)));
 }
 
-PR_INLINE int list_primitives(const PrTile *tile, const PrCluster *cluster, const int32_t *nearby, int vertex_count,
-                              unsigned groups, int keep, int32_t *list) {
+PR_INLINE int list_primitives(const PrTile *tile, const PrCluster *cluster, const int32_t *tile_xy, int vertex_count,
+                              unsigned groups, int kept_winding, int32_t *list) {
     int count = 0, total = cluster->primitive_count, reach = tile->pattern->reach;
     vs last_pixel = both(tile->width - 1 - PR_TILE / 2, tile->height - 1 - PR_TILE / 2);
     for (groups &= (1u << (total + 7) / 8) - 1; groups; groups &= groups - 1) {
@@ -239,12 +242,12 @@ PR_INLINE int list_primitives(const PrTile *tile, const PrCluster *cluster, cons
             groups &= groups - 1, second = __builtin_ctz(groups);
             lanes |= (first_lanes(total - 8 * second) & 0xFF) << 8;
         }
-        if (nearby) {
+        if (tile_xy) {
             vi corners[3];
             for (int i = 0; i < 3; i++)
                 corners[i] =
-                    vi_look_up(nearby, vertex_count, corners_of(cluster, group), corners_of(cluster, second), i);
-            lanes &= may_cover(corners, reach, last_pixel, keep);
+                    vi_look_up(tile_xy, vertex_count, corners_of(cluster, group), corners_of(cluster, second), i);
+            lanes &= may_cover(corners, reach, last_pixel, kept_winding);
         }
         count += vi_compress(list + count, listed_primitives(cluster, group, second), lanes);
     }
@@ -252,29 +255,30 @@ PR_INLINE int list_primitives(const PrTile *tile, const PrCluster *cluster, cons
     return count;
 }
 
-void PR_KERNEL(set_up)(const PrTile *tile, const PrPaint *paint, const PrCluster *given, const PrVertex *vertices,
-                       const int32_t *nearby, unsigned groups, int piece, PrSmallTriangles *small, PrLeftovers *rest) {
+void PR_KERNEL(set_up)(const PrTile *tile, const PrRasterState *state, const PrCluster *given, const PrVertex *vertices,
+                       const int32_t *tile_xy, unsigned groups, int piece, PrSmallTriangles *small,
+                       PrDeferred *deferred) {
     const PrCluster cluster = *given;
     Setup setup;
-    setup.tile = tile, setup.paint = paint, setup.small = small, setup.rest = rest;
-    setup.box_count = rest->large_count = rest->clip_count = 0;
-    int count, keep = paint->keep;
-    if (!nearby || tile->warp || paint->shape != PR_SHAPE_TRIANGLE)
-        count = list_primitives(tile, &cluster, NULL, 0, groups, keep, setup.list);
+    setup.tile = tile, setup.state = state, setup.small = small, setup.deferred = deferred;
+    setup.box_count = deferred->large_count = deferred->clip_count = 0;
+    int count, kept_winding = state->kept_winding;
+    if (!tile_xy || tile->lens || state->shape != PR_SHAPE_TRIANGLE)
+        count = list_primitives(tile, &cluster, NULL, 0, groups, kept_winding, setup.list);
     else if (PR_LANES == 16 && cluster.vertex_count <= 64)
-        count = list_primitives(tile, &cluster, nearby, 64, groups, keep, setup.list);
+        count = list_primitives(tile, &cluster, tile_xy, 64, groups, kept_winding, setup.list);
     else
-        count = list_primitives(tile, &cluster, nearby, PR_CLUSTER_SIZE, groups, keep, setup.list);
+        count = list_primitives(tile, &cluster, tile_xy, PR_CLUSTER_SIZE, groups, kept_winding, setup.list);
     for (int first = 0; first < count; first += PR_LANES) {
         unsigned lanes = first_lanes(count - first);
         Corner v[3];
         gather_listed(vertices, setup.list + first, v);
-        if (!nearby)
+        if (!tile_xy)
             lanes &= ~leave_clipped(&setup, v, lanes, first);
-        if (paint->shape == PR_SHAPE_TRIANGLE)
-            set_up_group(&setup, v, lanes, first, keep);
+        if (state->shape == PR_SHAPE_TRIANGLE)
+            set_up_group(&setup, v, lanes, first, kept_winding);
         else
             set_up_outline(&setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first, piece);
     }
-    list_visits(setup.boxes, setup.box_count, is_tall(paint), tile->pattern, small);
+    list_blocks(setup.boxes, setup.box_count, is_tall(state), tile->pattern, small);
 }

@@ -4,7 +4,7 @@
 void PR_KERNEL(load_positions)(const PrCluster *cluster, const double *origin, int width, float *registers) {
     for (int first = 0; first < cluster->vertex_count; first += 8)
         for (int axis = 0; axis < width; axis++)
-            vf_store(registers + axis * PR_BATCH + first,
+            vf_store(registers + axis * PR_PACKET + first,
                      axis < 3 ? vf_load(cluster->positions + 3 * first + 8 * axis) + (float)origin[axis] : vf_all(1));
 }
 
@@ -19,7 +19,7 @@ void PR_KERNEL(load_attribute)(const PrCluster *cluster, const float *values, in
             vf_transpose(v);
         }
         for (int i = 0; i < width; i++)
-            vf_store(registers + i * PR_BATCH + first, v[i]);
+            vf_store(registers + i * PR_PACKET + first, v[i]);
     }
 }
 
@@ -27,7 +27,7 @@ void PR_KERNEL(tabulate)(const float *registers, int width, int count, float *ta
     for (int first = 0; first < count; first += 8) {
         vf v[4];
         for (int i = 0; i < 4; i++)
-            v[i] = i < width ? vf_load(registers + i * PR_BATCH + first) : vf_all(0);
+            v[i] = i < width ? vf_load(registers + i * PR_PACKET + first) : vf_all(0);
         vf_scatter4(table + 4 * first, 4, v[0], v[1], v[2], v[3]);
     }
 }

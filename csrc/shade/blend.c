@@ -1,18 +1,18 @@
 /* Front-to-back compositing in linear light, sample by sample. */
 #include "raster/blocks.h"
 
-void PR_KERNEL(clear_canvas)(const PrTile *tile, PrCanvas *canvas) {
-    int samples = tile->pattern->color_samples;
-    if (!samples)
+void PR_KERNEL(clear_accumulation)(const PrTile *tile, PrAccumulation *accumulation) {
+    int color_samples = tile->pattern->color_samples;
+    if (!color_samples)
         return;
-    memset(canvas->color, 0, sizeof canvas->color);
-    for (int i = 0; i < PR_BLOCKS * samples; i++)
-        vf_store(canvas->clear[i], vf_all(1));
+    memset(accumulation->color, 0, sizeof accumulation->color);
+    for (int i = 0; i < PR_BLOCKS * color_samples; i++)
+        vf_store(accumulation->transmittance[i], vf_all(1));
 }
 
 PR_INLINE void load_color(const float *color, vf out[3]) {
     for (int i = 0; i < 3; i++)
-        out[i] = vf_clamp(vf_load(color + i * PR_BATCH), 0, PR_BRIGHTEST);
+        out[i] = vf_clamp(vf_load(color + i * PR_PACKET), 0, PR_BRIGHTEST);
 }
 
 PR_INLINE void add_color(float color[4][8], const vf rgb[3], vf weight, int glows) {
@@ -26,59 +26,62 @@ PR_INLINE void add_color(float color[4][8], const vf rgb[3], vf weight, int glow
         vf_store(color[3], vf_load(color[3]) + brightest);
 }
 
-PR_INLINE void keep_nearer(PrCell *surface, vf depth, vi id, vi lanes) {
-    vf known = vf_load(surface->depth);
+PR_INLINE void keep_nearer(PrSamples *surface, vf depth, vi id, vi lanes) {
+    vf known = vf_load(surface->depth_key);
     vi known_id = vi_load(surface->id);
     lanes &= vf_gt(depth, known) | (vf_eq(depth, known) & vi_gt(id, known_id));
-    vf_store(surface->depth, vf_select(lanes, depth, known)), vi_store(surface->id, vi_select(lanes, id, known_id));
+    vf_store(surface->depth_key, vf_select(lanes, depth, known)), vi_store(surface->id, vi_select(lanes, id, known_id));
 }
 
-PR_INLINE void blend_batch(const PrBatch *batch, const float *color, const float *discard, int alpha_mode,
-                           float solid_from, PrCanvas *canvas, int samples, int centre, int one_cell, int is_constant) {
-    float share = samples ? 1.0f / (float)samples : 0;
+PR_INLINE void blend_packet(const PrPacket *packet, const float *color, const float *discard, int alpha_mode,
+                            float solid_from, PrAccumulation *accumulation, int color_samples, int centre,
+                            int one_sample, int is_constant) {
+    float share = color_samples ? 1.0f / (float)color_samples : 0;
     int step = is_constant ? 0 : PR_LANES;
     vf rgb[3] = {0}, alpha = vf_all(1);
-    for (int i = 0, count = batch->count; i < count; i++, color += step) {
-        const PrCell *cells = batch->cells[i];
-        size_t block = batch->block[i];
-        vi id = vi_load(batch->id[i]), lanes = vi_from_bits(batch->lanes[i]);
+    for (int i = 0, count = packet->count; i < count; i++, color += step) {
+        const PrSamples *samples = packet->samples[i];
+        size_t block = packet->block[i];
+        vi id = vi_load(packet->id[i]), lanes = vi_from_bits(packet->lanes[i]);
         if (discard)
             lanes &= vf_eq(vf_load(discard + i * step), vf_all(0));
         if (!is_constant || !i) {
             load_color(color, rgb);
             if (alpha_mode >= PR_ALPHA_BLEND)
-                alpha = vf_clamp(vf_load(color + 3 * PR_BATCH), 0, 1);
+                alpha = vf_clamp(vf_load(color + 3 * PR_PACKET), 0, 1);
         }
         if (centre >= 0)
-            keep_nearer(canvas->surface + block, vf_load(cells[centre].depth), id,
-                        (one_cell ? lanes : lanes & vi_eq(vi_load(cells[centre].id), id)) &
+            keep_nearer(accumulation->surface + block, vf_load(samples[centre].depth_key), id,
+                        (one_sample ? lanes : lanes & vi_eq(vi_load(samples[centre].id), id)) &
                             vf_ge(alpha, vf_all(solid_from)));
         vf weight = vf_all(0);
-        for (int s = 0; s < samples; s++) {
-            float *clear = canvas->clear[block * (size_t)samples + (size_t)s];
-            vf taken = vf_keep(one_cell ? lanes : lanes & vi_eq(vi_load(cells[s].id), id), vf_load(clear) * alpha);
+        for (int s = 0; s < color_samples; s++) {
+            float *transmittance = accumulation->transmittance[block * (size_t)color_samples + (size_t)s];
+            vf taken =
+                vf_keep(one_sample ? lanes : lanes & vi_eq(vi_load(samples[s].id), id), vf_load(transmittance) * alpha);
             weight = s ? weight + taken : taken;
             if (alpha_mode != PR_ALPHA_ADD)
-                vf_store(clear, vf_load(clear) - taken);
+                vf_store(transmittance, vf_load(transmittance) - taken);
         }
-        if (samples)
-            add_color(canvas->color[block], rgb, weight * share, alpha_mode == PR_ALPHA_ADD);
+        if (color_samples)
+            add_color(accumulation->color[block], rgb, weight * share, alpha_mode == PR_ALPHA_ADD);
     }
 }
 
-void PR_KERNEL(blend)(const PrTile *tile, const PrBatch *batch, const float *color, const float *discard,
-                      int alpha_mode, float solid_from, PrCanvas *canvas) {
-    int samples = tile->pattern->color_samples, centre = solid_from <= 1 ? tile->pattern->centre : -1;
-    int is_constant = batch->kind == PR_BATCH_CONSTANT;
-    int is_plain = samples == 1 && centre < 0 && alpha_mode == PR_ALPHA_BLEND && !discard;
+void PR_KERNEL(blend)(const PrTile *tile, const PrPacket *packet, const float *color, const float *discard,
+                      int alpha_mode, float solid_from, PrAccumulation *accumulation) {
+    int color_samples = tile->pattern->color_samples, centre = solid_from <= 1 ? tile->pattern->centre : -1;
+    int is_constant = packet->kind == PR_PACKET_CONSTANT;
+    int is_plain = color_samples == 1 && centre < 0 && alpha_mode == PR_ALPHA_BLEND && !discard;
     if (is_plain && is_constant)
-        blend_batch(batch, color, NULL, PR_ALPHA_BLEND, 0, canvas, 1, -1, 1, 1);
+        blend_packet(packet, color, NULL, PR_ALPHA_BLEND, 0, accumulation, 1, -1, 1, 1);
     else if (is_plain)
-        blend_batch(batch, color, NULL, PR_ALPHA_BLEND, 0, canvas, 1, -1, 1, 0);
-    else if (samples == 4 && centre < 0 && alpha_mode == PR_ALPHA_OPAQUE && !discard)
-        blend_batch(batch, color, NULL, PR_ALPHA_OPAQUE, 0, canvas, 4, -1, 0, is_constant);
+        blend_packet(packet, color, NULL, PR_ALPHA_BLEND, 0, accumulation, 1, -1, 1, 0);
+    else if (color_samples == 4 && centre < 0 && alpha_mode == PR_ALPHA_OPAQUE && !discard)
+        blend_packet(packet, color, NULL, PR_ALPHA_OPAQUE, 0, accumulation, 4, -1, 0, is_constant);
     else
-        blend_batch(batch, color, discard, alpha_mode, solid_from, canvas, samples, centre, samples <= 1, is_constant);
+        blend_packet(packet, color, discard, alpha_mode, solid_from, accumulation, color_samples, centre,
+                     color_samples <= 1, is_constant);
 }
 
 void PR_KERNEL(view_rays)(const PrTile *tile, const PrUnprojection *view, int first, int count, float *directions) {
@@ -95,20 +98,20 @@ void PR_KERNEL(view_rays)(const PrTile *tile, const PrUnprojection *view, int fi
         vf x, y;
         pixel_centres(tile, (unsigned)block, 0, &x, &y);
         for (int i = 0; i < 3; i++)
-            vf_store(directions + i * PR_BATCH, x * (float)(slope[i][0] / forward) +
-                                                    y * (float)(slope[i][1] / forward) +
-                                                    (float)(slope[i][2] / forward));
+            vf_store(directions + i * PR_PACKET, x * (float)(slope[i][0] / forward) +
+                                                     y * (float)(slope[i][1] / forward) +
+                                                     (float)(slope[i][2] / forward));
     }
 }
 
-void PR_KERNEL(blend_backdrop)(const PrTile *tile, const float *rgb, int first, int count, PrCanvas *canvas) {
-    int samples = tile->pattern->color_samples;
+void PR_KERNEL(blend_skybox)(const PrTile *tile, const float *rgb, int first, int count, PrAccumulation *accumulation) {
+    int color_samples = tile->pattern->color_samples;
     for (int block = first; block < first + count; block++, rgb += PR_LANES) {
         vf weight = vf_all(0);
-        for (int s = block * samples; s < (block + 1) * samples; s++)
-            weight += vf_load(canvas->clear[s]), vf_store(canvas->clear[s], vf_all(0));
+        for (int s = block * color_samples; s < (block + 1) * color_samples; s++)
+            weight += vf_load(accumulation->transmittance[s]), vf_store(accumulation->transmittance[s], vf_all(0));
         vf color[3];
         load_color(rgb, color);
-        add_color(canvas->color[block], color, weight / (float)samples, 0);
+        add_color(accumulation->color[block], color, weight / (float)color_samples, 0);
     }
 }

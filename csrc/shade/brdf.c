@@ -1,5 +1,5 @@
 /* The three reflection models, under any number of lights and an environment. Each step is a short loop over the whole
- * batch, which the processor can overlap where one long loop would wait on its square roots and divisions. */
+ * packet, which the processor can overlap where one long loop would wait on its square roots and divisions. */
 #define PR_WIDE
 #include "shade/shadow_filter.h"
 #include "texture/texels.h"
@@ -8,7 +8,7 @@
 #define DIELECTRIC_F0 0.04f
 #define EACH_VECTOR(i) for (int i = 0; i < lanes; i += PR_LANES)
 
-typedef float Register[PR_BATCH] __attribute__((aligned(64))), Registers3[3 * PR_BATCH] __attribute__((aligned(64)));
+typedef float Register[PR_PACKET] __attribute__((aligned(64))), Registers3[3 * PR_PACKET] __attribute__((aligned(64)));
 
 PR_INLINE void normalize(const float *vectors, int lanes, float *out) {
     EACH_VECTOR(i)
@@ -87,14 +87,14 @@ static void read_reflections(const PrEnvironment *environment, const float *norm
                                  vf_clamp(z + vf_flip_sign(fold, (vi)z) + 0.5f, 0, 1),
                                  roughness * (2.0f - roughness) * (PR_REFLECTION_LEVELS - 1.0f)});
     }
-    read_texture(&environment->reflections, (TexelKind){1, 3, 0}, place, place + 2 * PR_BATCH, lanes, out);
+    read_texture(&environment->reflections, (TexelKind){1, 3, 0}, place, place + 2 * PR_PACKET, lanes, out);
 }
 
 PR_INLINE int is_plain(const PrLight *light) { return light->kind == PR_LIGHT_DIRECTIONAL && !light->map_count; }
 
 /* Whether all the lanes get the same diffuse light, as a flat face does from distant lights. */
 PR_INLINE int is_evenly_lit(const PrLighting *lighting, const float *normals, int lanes) {
-    V3 first = {vf_all(normals[0]), vf_all(normals[PR_BATCH]), vf_all(normals[2 * PR_BATCH])};
+    V3 first = {vf_all(normals[0]), vf_all(normals[PR_PACKET]), vf_all(normals[2 * PR_PACKET])};
     if (normals[lanes - 1] != normals[0])
         return 0;
     vi differs = {0};

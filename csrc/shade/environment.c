@@ -3,15 +3,15 @@
 #include "texture/texels.h"
 
 /* The panorama's centre is toward -Z, and its top row is +Y. */
-void PR_KERNEL(look_around)(const PrEnvironment *environment, const float *directions, float *out, int lanes) {
-    float place[3 * PR_BATCH]; /* u, v and the level */
+void PR_KERNEL(sample_panorama)(const PrEnvironment *environment, const float *directions, float *out, int lanes) {
+    float place[3 * PR_PACKET]; /* u, v and the level */
     for (int i = 0; i < lanes; i += PR_LANES) {
         V3 d = v3_turn(environment->rotation, v3_load(directions + i));
         vf u = vf_atan2(d.x, -d.z) * (0.5f / PR_PI) + 0.5f;
         vf v = vf_atan2(vf_sqrt(d.x * d.x + d.z * d.z), d.y) * (1 / PR_PI);
         v3_store(place + i, (V3){vf_clamp(u, 0, 1), vf_clamp(v, 0, 1), vf_all(0)});
     }
-    read_texture(environment->panorama, (TexelKind){1, 3, 0}, place, place + 2 * PR_BATCH, lanes, out);
+    read_texture(environment->panorama, (TexelKind){1, 3, 0}, place, place + 2 * PR_PACKET, lanes, out);
     for (int i = 0; i < lanes; i += PR_LANES)
         v3_store(out + i, v3_scale(v3_load(out + i), vf_all(environment->intensity)));
 }

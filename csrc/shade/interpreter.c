@@ -1,4 +1,4 @@
-/* Runs a validated program. An instruction is decoded once for a whole batch of lanes, and has a loop of its own for
+/* Runs a validated program. An instruction is decoded once for a whole packet of lanes, and has a loop of its own for
  * each choice of uniform operands, which stay in CPU registers. */
 #define PR_WIDE
 #include "shade/program.h"
@@ -128,7 +128,7 @@ void PR_KERNEL(bind_stage)(const PrStage *stage, const PrBinding *binding, float
     for (int k = 0; k < program->fill_count; k++, instruction++) {
         const vf value = vf_all(memory[instruction->operands[0]]);
         float *out = memory + instruction->result;
-        for (int i = 0; i < PR_BATCH; i += PR_LANES)
+        for (int i = 0; i < PR_PACKET; i += PR_LANES)
             vf_store(out + i, value);
     }
 }

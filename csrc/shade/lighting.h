@@ -50,14 +50,14 @@ struct PrLighting {
  * light_diffuse    for a white Lambert surface
  * light_phong      in[3] colour, in[4] specular colour, in[5] shininess
  * light_standard   in[3] colour, in[4] metallic, in[5] roughness, in[6] occlusion
- * look_around      the panorama in each direction
+ * sample_panorama      the panorama in each direction
  * blur_reflections convolves `count` source texels (x, y, z, solid angle, r, g, b, each as a row of `count`, a multiple
  *                  of 8) with GGX, for each of `outputs` directions; `out` has RGBA rows */
 #define PR_LIGHTING_KERNELS(X)                                                                                         \
     X(void, light_diffuse, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                \
     X(void, light_phong, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                  \
     X(void, light_standard, (const PrLighting *lighting, const float *const *in, float *out, int lanes))               \
-    X(void, look_around, (const PrEnvironment *environment, const float *directions, float *out, int lanes))           \
+    X(void, sample_panorama, (const PrEnvironment *environment, const float *directions, float *out, int lanes))       \
     X(void, blur_reflections,                                                                                          \
       (const float *source, int count, const float *directions, int outputs, float roughness, float *out))
 

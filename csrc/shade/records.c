@@ -1,4 +1,4 @@
-/* Builds the record (accumulation.h) of each primitive that turned out to be visible. */
+/* Builds the record (interpolation.h) of each primitive that turned out to be visible. */
 #define PR_WIDE
 #include "raster/blocks.h"
 
@@ -78,32 +78,32 @@ PR_INLINE vf4 face_normal(const vf4 m[4], const vf4 p[3]) {
     return turned(m, (float)(x * scale), (float)(y * scale), (float)(z * scale));
 }
 
-PR_INLINE void fetch(const PrCluster *cluster, const PrFeed *feed, const vf4 m[4], int kind, const PrVisible *visible,
-                     int at, vf4 v[3]) {
+PR_INLINE void fetch_corners(const PrCluster *cluster, const PrFetch *fetch, const vf4 m[4], int kind,
+                             const PrVisible *visible, int at, vf4 v[3]) {
     const uint8_t *listed = (const uint8_t *)(visible->list + at);
     for (int i = 0; i < 3; i++) {
         unsigned vertex = listed[i];
-        if (kind == PR_FEED_ATTRIBUTE) {
-            v[i] = feed->values ? row_of(feed->values, cluster->vertices[vertex], feed->width) : (vf4){1, 1, 1, 1};
-            if (feed->face_values)
-                v[i] *= row_of(feed->face_values, cluster->rows[listed[3]], feed->face_width);
-        } else if (kind == PR_FEED_DIRECTION) {
-            const float *row = feed->values + cluster->vertices[vertex] * (size_t)feed->width;
+        if (kind == PR_FETCH_ATTRIBUTE) {
+            v[i] = fetch->values ? row_of(fetch->values, cluster->vertices[vertex], fetch->width) : (vf4){1, 1, 1, 1};
+            if (fetch->face_values)
+                v[i] *= row_of(fetch->face_values, cluster->rows[listed[3]], fetch->face_width);
+        } else if (kind == PR_FETCH_DIRECTION) {
+            const float *row = fetch->values + cluster->vertices[vertex] * (size_t)fetch->width;
             v[i] = turned(m, row[0], row[1], row[2]);
-            if (feed->width == 4)
+            if (fetch->width == 4)
                 v[i] += m[3] * row[3];
-        } else if (kind == PR_FEED_POSITION) {
+        } else if (kind == PR_FETCH_POSITION) {
             vf4 p = position_of(cluster, vertex);
             v[i] = turned(m, p[0], p[1], p[2]) + m[3];
-        } else if (kind == PR_FEED_TABLE || kind == PR_FEED_FACE_NORMAL) {
-            v[i] = feed->values ? vf4_load(feed->values + 4 * vertex) : position_of(cluster, vertex);
-        } else if (kind == PR_FEED_BARYCENTRIC) {
+        } else if (kind == PR_FETCH_TABLE || kind == PR_FETCH_FACE_NORMAL) {
+            v[i] = fetch->values ? vf4_load(fetch->values + 4 * vertex) : position_of(cluster, vertex);
+        } else if (kind == PR_FETCH_BARYCENTRIC) {
             v[i] = (vf4){i == 0, i == 1, i == 2, 0};
         } else {
-            v[i] = kind == PR_FEED_FACING ? (vf4){(float)-visible->front_facing[at]} : m[0];
+            v[i] = kind == PR_FETCH_FACING ? (vf4){(float)-visible->front_facing[at]} : m[0];
         }
     }
-    if (kind == PR_FEED_FACE_NORMAL)
+    if (kind == PR_FETCH_FACE_NORMAL)
         v[0] = v[1] = v[2] = face_normal(m, v);
 }
 
@@ -126,48 +126,48 @@ static void store_special(const PrVisible *visible, int at, int interpolation, c
     vf4_store(out, origin), vf4_store(out + 4, first), vf4_store(out + 8, second);
 }
 
-PR_INLINE void write_all(const PrCluster *cluster_in, const PrFeed *feed_in, int kind, int shape,
+PR_INLINE void write_all(const PrCluster *cluster_in, const PrFetch *given_fetch, int kind, int shape,
                          const PrVisible *visible, float *records, int stride, int index) {
     const PrCluster cluster = *cluster_in;
-    const PrFeed feed = *feed_in;
-    vf4 m[4] = {vf4_load(feed.matrix), vf4_load(feed.matrix + 4), vf4_load(feed.matrix + 8),
-                vf4_load(feed.matrix + 12)};
+    const PrFetch fetch = *given_fetch;
+    vf4 m[4] = {vf4_load(fetch.matrix), vf4_load(fetch.matrix + 4), vf4_load(fetch.matrix + 8),
+                vf4_load(fetch.matrix + 12)};
     for (int at = 0, count = visible->count; at < count; at++, records += stride) {
         vf4 v[3];
-        fetch(&cluster, &feed, m, kind, visible, at, v);
-        if (feed.flips && !visible->front_facing[at])
+        fetch_corners(&cluster, &fetch, m, kind, visible, at, v);
+        if (fetch.flips && !visible->front_facing[at])
             v[0] = -v[0], v[1] = -v[1], v[2] = -v[2];
-        if (feed.interpolation == PR_FLAT || shape == PR_SHAPE_POINT)
+        if (fetch.interpolation == PR_FLAT || shape == PR_SHAPE_POINT)
             v[1] = v[2] = v[0];
         else if (shape == PR_SHAPE_LINE)
             v[2] = v[0];
         float *out = records + PR_RECORD_FLOATS(index);
-        if (visible->rebased[at] || feed.interpolation == PR_NOPERSPECTIVE)
-            store_special(visible, at, feed.interpolation, (const PrPlanes *)records, (vf4[3]){v[0], v[1], v[2]}, out);
+        if (visible->rebased[at] || fetch.interpolation == PR_NOPERSPECTIVE)
+            store_special(visible, at, fetch.interpolation, (const PrPlanes *)records, (vf4[3]){v[0], v[1], v[2]}, out);
         else
             vf4_store(out, v[0]), vf4_store(out + 4, v[1] - v[0]), vf4_store(out + 8, v[2] - v[0]);
     }
 }
 
-void PR_KERNEL(write_varying)(const PrCluster *cluster, const PrFeed *feed, int shape, const PrVisible *visible,
+void PR_KERNEL(write_varying)(const PrCluster *cluster, const PrFetch *fetch, int shape, const PrVisible *visible,
                               float *records, int stride, int index) {
 #define SPECIALISED(kind)                                                                                              \
     case kind:                                                                                                         \
-        write_all(cluster, feed, kind, shape, visible, records, stride, index);                                        \
+        write_all(cluster, fetch, kind, shape, visible, records, stride, index);                                       \
         break;
-    if (feed->kind == PR_FEED_DIRECTION && feed->width == 3 && feed->flips && feed->interpolation == PR_SMOOTH &&
+    if (fetch->kind == PR_FETCH_DIRECTION && fetch->width == 3 && fetch->flips && fetch->interpolation == PR_SMOOTH &&
         shape == PR_SHAPE_TRIANGLE) { /* normals, with every choice made for the compiler */
-        PrFeed normals = *feed;
+        PrFetch normals = *fetch;
         normals.width = 3, normals.flips = 1, normals.interpolation = PR_SMOOTH;
-        write_all(cluster, &normals, PR_FEED_DIRECTION, PR_SHAPE_TRIANGLE, visible, records, stride, index);
+        write_all(cluster, &normals, PR_FETCH_DIRECTION, PR_SHAPE_TRIANGLE, visible, records, stride, index);
         return;
     }
-    switch (feed->kind) {
-        SPECIALISED(PR_FEED_ATTRIBUTE)
-        SPECIALISED(PR_FEED_DIRECTION)
-        SPECIALISED(PR_FEED_TABLE)
-        SPECIALISED(PR_FEED_POSITION)
+    switch (fetch->kind) {
+        SPECIALISED(PR_FETCH_ATTRIBUTE)
+        SPECIALISED(PR_FETCH_DIRECTION)
+        SPECIALISED(PR_FETCH_TABLE)
+        SPECIALISED(PR_FETCH_POSITION)
     default:
-        write_all(cluster, feed, feed->kind, shape, visible, records, stride, index);
+        write_all(cluster, fetch, fetch->kind, shape, visible, records, stride, index);
     }
 }

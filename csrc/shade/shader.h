@@ -1,13 +1,13 @@
-/* What the pipeline and the shading engine agree on: a compiled material, and how to run it over a batch of lanes.
+/* What the pipeline and the shading engine agree on: a compiled material, and how to run it over a packet of lanes.
  *
- * A register is PR_BATCH floats, one a lane; a vector of width n is n consecutive registers. Lanes are independent,
+ * A register is PR_PACKET floats, one a lane; a vector of width n is n consecutive registers. Lanes are independent,
  * may hold any bits (NaN included), and never affect one another's results. */
 #ifndef PR_SHADER_H
 #define PR_SHADER_H
 
 #include <stdint.h>
 
-#define PR_BATCH 128
+#define PR_PACKET 128
 #define PR_MAX_VARYINGS 32
 #define PR_MAX_ATTRIBUTES 16
 

@@ -1,6 +1,6 @@
 /* Filtered shadow look-up. Every bias is counted in texels, so none depends on the scene's scale. */
-#ifndef PR_SHADOWS_H
-#define PR_SHADOWS_H
+#ifndef PR_SHADOW_FILTER_H
+#define PR_SHADOW_FILTER_H
 
 #include "simd/vec3.h"
 

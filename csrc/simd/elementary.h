@@ -1,7 +1,7 @@
 /* Elementary functions on vectors, from additions, multiplications and divisions alone, so that every machine gives
  * the same bits. The polynomials are minimax fits. NaN gives NaN. */
-#ifndef PR_VECTOR_MATH_H
-#define PR_VECTOR_MATH_H
+#ifndef PR_ELEMENTARY_H
+#define PR_ELEMENTARY_H
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Three-component vectors, one a lane, as three registers hold them. */
-#ifndef PR_VECTORS_H
-#define PR_VECTORS_H
+#ifndef PR_VEC3_H
+#define PR_VEC3_H
 
 #include "kernels.h"
 #include "simd/elementary.h"
@@ -10,9 +10,11 @@ typedef struct {
 } V3;
 
 PR_INLINE V3 v3_all(const float *v) { return (V3){vf_all(v[0]), vf_all(v[1]), vf_all(v[2])}; }
-PR_INLINE V3 v3_load(const float *at) { return (V3){vf_load(at), vf_load(at + PR_BATCH), vf_load(at + 2 * PR_BATCH)}; }
+PR_INLINE V3 v3_load(const float *at) {
+    return (V3){vf_load(at), vf_load(at + PR_PACKET), vf_load(at + 2 * PR_PACKET)};
+}
 PR_INLINE void v3_store(float *at, V3 v) {
-    vf_store(at, v.x), vf_store(at + PR_BATCH, v.y), vf_store(at + 2 * PR_BATCH, v.z);
+    vf_store(at, v.x), vf_store(at + PR_PACKET, v.y), vf_store(at + 2 * PR_PACKET, v.z);
 }
 PR_INLINE V3 v3_add(V3 a, V3 b) { return (V3){a.x + b.x, a.y + b.y, a.z + b.z}; }
 PR_INLINE V3 v3_subtract(V3 a, V3 b) { return (V3){a.x - b.x, a.y - b.y, a.z - b.z}; }

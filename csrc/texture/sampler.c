@@ -19,16 +19,16 @@ PR_INLINE vf half_log2(vf x) {
 }
 
 static void read_wrapped(const PrTexture *t, const float *given, const float *levels, float *out, int lanes) {
-    _Alignas(64) float uv[2 * PR_BATCH];
+    _Alignas(64) float uv[2 * PR_PACKET];
     for (int axis = 0; axis < 2; axis++)
-        for (int i = axis * PR_BATCH, wrap = t->wrap[axis]; i < axis * PR_BATCH + lanes; i += PR_LANES)
+        for (int i = axis * PR_PACKET, wrap = t->wrap[axis]; i < axis * PR_PACKET + lanes; i += PR_LANES)
             vf_store(uv + i, wrapped(vf_load(given + i), wrap));
     if (t->is_float) {
         read_texture(t, (TexelKind){1, 4, 1}, uv, levels, lanes, out);
     } else if (t->is_opaque && !t->nearest_when_small && !t->nearest_when_large) {
         read_texture(t, (TexelKind){0, 3, 0}, uv, levels, lanes, out);
         for (int i = 0; i < lanes; i += PR_LANES)
-            vf_store(out + 3 * PR_BATCH + i, vf_all(1));
+            vf_store(out + 3 * PR_PACKET + i, vf_all(1));
     } else {
         read_texture(t, (TexelKind){0, 4, 1}, uv, levels, lanes, out);
     }
@@ -36,11 +36,11 @@ static void read_wrapped(const PrTexture *t, const float *given, const float *le
 
 void PR_KERNEL(sample)(const PrTexture *texture, const float *uv, const float *ddx, const float *ddy, float *out,
                        int lanes) {
-    _Alignas(64) float levels[PR_BATCH];
+    _Alignas(64) float levels[PR_PACKET];
     float width = (float)texture->width, height = (float)texture->height;
     for (int i = 0; i < lanes; i += PR_LANES) {
-        vf a = vf_load(ddx + i) * width, b = vf_load(ddx + PR_BATCH + i) * height;
-        vf c = vf_load(ddy + i) * width, d = vf_load(ddy + PR_BATCH + i) * height;
+        vf a = vf_load(ddx + i) * width, b = vf_load(ddx + PR_PACKET + i) * height;
+        vf c = vf_load(ddy + i) * width, d = vf_load(ddy + PR_PACKET + i) * height;
         vf_store(levels + i, half_log2(vf_max(a * a + b * b, c * c + d * d)));
     }
     read_wrapped(texture, uv, levels, out, lanes);

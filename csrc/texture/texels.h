@@ -1,6 +1,6 @@
 /* Bilinear and trilinear reads of a texture's atlas, from coordinates that are already within 0 to 1.
  *
- * Each step is a loop over the whole batch. One long loop would wait on its own results, and keep too few texels on
+ * Each step is a loop over the whole packet. One long loop would wait on its own results, and keep too few texels on
  * their way from memory. */
 #ifndef PR_TEXELS_H
 #define PR_TEXELS_H
@@ -15,7 +15,7 @@
  * int16, upper first; they add up exactly to the level's share, so that a plain colour stays itself. Float texels get
  * how far the point is across and down, and the share. */
 typedef struct {
-    _Alignas(64) int32_t index[PR_BATCH], weights[3][PR_BATCH];
+    _Alignas(64) int32_t index[PR_PACKET], weights[3][PR_PACKET];
 } Footprints;
 
 typedef struct {
@@ -46,7 +46,7 @@ PR_INLINE void find_footprints(const PrTexture *t, const Atlas *atlas, TexelKind
            share = second ? rest : WEIGHT_ONE - rest;
         vf width = fixed_levels ? vf_choose(atlas->widths, level) : vf_all((float)t->width);
         vf height = fixed_levels ? vf_choose(atlas->heights, level) : vf_all((float)t->height);
-        vf u = vf_load(uv + i), v = vf_load(uv + PR_BATCH + i), x = u * width + 0.5f, y = v * height + 0.5f;
+        vf u = vf_load(uv + i), v = vf_load(uv + PR_PACKET + i), x = u * width + 0.5f, y = v * height + 0.5f;
         if (kind.any_nearest) {
             vi is_small = vf_gt(vf_load(levels + i), vf_all(0));
             vi nearest = (is_small & -t->nearest_when_small) | (~is_small & -t->nearest_when_large);
@@ -104,7 +104,7 @@ PR_INLINE void read_words(const PrTexture *t, const Footprints *at, int levels, 
         }
         vf_transpose(sums);
         for (int c = 0; c < channels; c++)
-            vf_store(out + c * PR_BATCH + i, vf_from((vi)sums[c]) * (1.0f / ((float)PR_TEXEL_ONE * WEIGHT_ONE)));
+            vf_store(out + c * PR_PACKET + i, vf_from((vi)sums[c]) * (1.0f / ((float)PR_TEXEL_ONE * WEIGHT_ONE)));
     }
 }
 
@@ -119,7 +119,7 @@ PR_INLINE void add_floats(const PrTexture *t, const Footprints *at, int channels
         }
         for (int c = 0; c < channels; c++) {
             vf part = (rows[0][c] + (rows[1][c] - rows[0][c]) * down) * vf_load(at->weights[2] + i);
-            vf_store(out + c * PR_BATCH + i, (is_first ? vf_all(0) : vf_load(out + c * PR_BATCH + i)) + part);
+            vf_store(out + c * PR_PACKET + i, (is_first ? vf_all(0) : vf_load(out + c * PR_PACKET + i)) + part);
         }
     }
 }
@@ -129,7 +129,7 @@ PR_INLINE void add_floats(const PrTexture *t, const Footprints *at, int channels
 PR_INLINE void read_texture(const PrTexture *given, TexelKind kind, const float *uv, const float *levels, int lanes,
                             float *out) {
     const PrTexture t = *given;
-    _Alignas(64) int32_t fixed[PR_BATCH];
+    _Alignas(64) int32_t fixed[PR_PACKET];
     vi any = {0};
     for (int i = 0; i < lanes; i += PR_LANES) {
         vi level = vi_round(vf_clamp(vf_load(levels + i), 0, (float)(t.levels - 1)) * WEIGHT_ONE);

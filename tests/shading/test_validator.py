@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import pyraster as pr
-from pyraster.shading.program import BATCH, Instruction, Program
+from pyraster.shading.program import PACKET, Instruction, Program
 from shader_programs import generated, is_accepted
 
-SCALARS = 8 * BATCH
+SCALARS = 8 * PACKET
 
 
 def program(**changes):
@@ -27,15 +27,15 @@ def body(*instruction):
         (body("jump", 0, ()), "unknown operation"),
         (body("add", 0, (0,)), "number of operands"),
         (body("add", 1, (0, 0)), "within a register"),
-        (body("add", 0, (-BATCH, 0)), "register out of range"),
+        (body("add", 0, (-PACKET, 0)), "register out of range"),
         (body("add", SCALARS, (0, 0)), "register out of range"),
-        (body("add", 0, (0, SCALARS + BATCH)), "uniform out of range"),
+        (body("add", 0, (0, SCALARS + PACKET)), "uniform out of range"),
         (body("add", 0, (SCALARS, SCALARS)), "not hoisted"),
         (body("dot2", 0, (0, SCALARS, 0, 0)), "mixed factors"),
-        (body("normalize", 0, (6 * BATCH,)), "register out of range"),
-        (body("normalize", 0, (2 * BATCH,)), "overwrites its input"),
+        (body("normalize", 0, (6 * PACKET,)), "register out of range"),
+        (body("normalize", 0, (2 * PACKET,)), "overwrites its input"),
         (body("normalize", 0, (SCALARS,)), "uniform operand"),
-        (body("sample_level", 0, (4 * BATCH, 6 * BATCH)), "wrong texture"),
+        (body("sample_level", 0, (4 * PACKET, 6 * PACKET)), "wrong texture"),
         ({"hoisted": (Instruction("abs", 0, (SCALARS,)),)}, "uniform out of range"),
         ({"fills": (Instruction("abs", 0, (SCALARS,)),)}, "only a copy"),
     ],
@@ -53,7 +53,7 @@ def test_a_damaged_program_is_refused_or_stays_in_its_memory(seed):
         damaged = words.copy()
         place = rng.integers(len(words))
         damaged[place] = rng.choice(
-            [*(words[place] + np.array([1, -1, BATCH, -BATCH, 9 * BATCH])), -2, 2**31 - 1, -(2**31)]
+            [*(words[place] + np.array([1, -1, PACKET, -PACKET, 9 * PACKET])), -2, 2**31 - 1, -(2**31)]
         )
         outcomes.add(is_accepted(damaged))
     assert outcomes == {False, True}

@@ -7,7 +7,7 @@ import numpy as np
 
 import pyraster as pr
 from pyraster.shading.link import Layout, Varying
-from pyraster.shading.program import BATCH, BUILTIN_FLOATS, OPERATIONS, Instruction, Program
+from pyraster.shading.program import BUILTIN_FLOATS, OPERATIONS, PACKET, Instruction, Program
 from pyraster.shading.shader import SOURCES, Linked
 from shader_tools import random_material
 
@@ -28,7 +28,7 @@ def generated(seed):
         words.append(program is not None)
         if program is None:
             continue
-        constant_count = (program.register_count - program.lane_registers) * BATCH - BUILTIN_FLOATS - UNIFORM_COUNT
+        constant_count = (program.register_count - program.lane_registers) * PACKET - BUILTIN_FLOATS - UNIFORM_COUNT
         words += program.lane_registers, UNIFORM_COUNT, program.output, 1, program.uses_draw, max(constant_count, 0)
         for instructions in (program.hoisted, program.fills, program.body):
             words.append(len(instructions))
@@ -81,19 +81,19 @@ def _assert_within_memory(layout):
     """A stray access seldom crashes, so what was accepted is checked again from the side of what the core touches."""
 
     def touch(program, offset, floats):
-        assert 0 <= offset <= program.register_count * BATCH - floats
+        assert 0 <= offset <= program.register_count * PACKET - floats
 
     for program in filter(None, layout[:3]):
-        touch(program, program.output * BATCH, 4 * BATCH)
+        touch(program, program.output * PACKET, 4 * PACKET)
         for step in program.hoisted:
             for offset in (step.result, *step.operands):
                 touch(program, offset, 1)
         for step in program.fills + program.body:
             operation = OPERATIONS[step.name]
-            touch(program, step.result, operation.output_width * BATCH)
+            touch(program, step.result, operation.output_width * PACKET)
             for offset, width in zip(step.operands, operation.widths, strict=True):
-                is_scalar = offset >= program.lane_registers * BATCH and operation.kind != "call"
-                touch(program, offset, 1 if is_scalar else width * BATCH)
+                is_scalar = offset >= program.lane_registers * PACKET and operation.kind != "call"
+                touch(program, offset, 1 if is_scalar else width * PACKET)
             assert not operation.takes_texture or step.texture == 0
     places = [
         (layout.vertex, layout.world_normal, 3),
@@ -107,7 +107,7 @@ def _assert_within_memory(layout):
     for _, first, width, moves in layout.attributes:
         places += [(program, first, width) for program in layout[: 2 if moves else 1]]
     for program, first, width in places:
-        touch(program, first * BATCH, width * BATCH)
+        touch(program, first * PACKET, width * PACKET)
 
 
 class _Precompiled(pr.Material):

@@ -4,6 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t
 cdef extern from "geometry/cluster.h" nogil:
     enum:
         PR_CLUSTER_BITS, PR_CLUSTER_SIZE, PR_SUBPIXELS, PR_GUARD_BAND
+        PR_KEY_RECIPROCAL, PR_KEY_NEGATED, PR_KEY_GENERAL
 
     ctypedef struct PrCluster:
         const float* positions
@@ -19,11 +20,17 @@ cdef extern from "geometry/cluster.h" nogil:
 
     ctypedef struct PrFrustum:
         float near_key, far_key
-        float window[4]
+        float sample_box[4]
         float scale_x, scale_y, key_z, key_w, key_unit
 
+    ctypedef struct PrUnprojection:
+        int key_kind
+        double to_world[16]
+        double forward[3]
+        double eye[3]
+
     ctypedef struct PrVertex:
-        float x, y, key, inverse_w
+        float x, y, depth_key, inverse_w
 
     ctypedef struct PrFootprints:
         float left[8]

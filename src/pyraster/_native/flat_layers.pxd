@@ -1,11 +1,11 @@
-from pyraster._native.tile cimport PrPaint, PrTriangle
+from pyraster._native.tile cimport PrRasterState, PrTriangle
 
 
 cdef extern from "raster/flat_layers.h" nogil:
     enum:
-        PR_MAX_SHEETS
+        PR_MAX_FLAT_LAYERS
 
-    ctypedef struct PrSheet:
+    ctypedef struct PrFlatLayer:
         PrTriangle triangle
-        PrPaint paint
+        PrRasterState state
         float color[4]

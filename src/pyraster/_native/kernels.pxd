@@ -1,14 +1,15 @@
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t
 
-from pyraster._native.accumulation cimport (
-    PrBatch, PrCanvas, PrFeed, PrFilm, PrQueues, PrRecords, PrUnprojection, PrVisible, PrWindow,
-)
-from pyraster._native.cluster cimport PrCluster, PrClusterBounds, PrFootprints, PrFrustum, PrVertex
-from pyraster._native.flat_layers cimport PrSheet
+from pyraster._native.accumulation cimport PrAccumulation
+from pyraster._native.cluster cimport PrCluster, PrClusterBounds, PrFootprints, PrFrustum, PrUnprojection, PrVertex
+from pyraster._native.flat_layers cimport PrFlatLayer
+from pyraster._native.interpolation cimport PrFetch, PrRecords, PrVisible
 from pyraster._native.lighting cimport PrEnvironment, PrLighting, PrTexture
+from pyraster._native.output cimport PrRegion, PrToneSettings
+from pyraster._native.packet cimport PrPacket, PrQueues
 from pyraster._native.partition cimport PrMesh, PrPartition
 from pyraster._native.shader cimport PrBinding, PrStage, PrVarying
-from pyraster._native.tile cimport PrCell, PrLeftovers, PrPaint, PrSmallTriangles, PrTile, PrTriangle
+from pyraster._native.tile cimport PrDeferred, PrRasterState, PrSamples, PrSmallTriangles, PrTile, PrTriangle
 
 
 cdef extern from "kernels.h" nogil:
@@ -35,53 +36,57 @@ cdef extern from "kernels.h" nogil:
         void (*tabulate)(const float*, int, int, float*) noexcept nogil
         void (*measure_groups)(const PrCluster*, const PrVertex*, PrFootprints*) noexcept nogil
         void (*clear_tile)(PrTile*) noexcept nogil
-        int (*clear_to_large)(PrTile*, const PrPaint*, const PrTriangle*, int) noexcept nogil
+        int (*clear_to_large)(PrTile*, const PrRasterState*, const PrTriangle*, int) noexcept nogil
         float (*farthest_key)(const PrTile*, const int*, float) noexcept nogil
         void (*set_up)(
-            const PrTile*, const PrPaint*, const PrCluster*, const PrVertex*, const int32_t*, unsigned, int,
-            PrSmallTriangles*, PrLeftovers*,
+            const PrTile*, const PrRasterState*, const PrCluster*, const PrVertex*, const int32_t*, unsigned, int,
+            PrSmallTriangles*, PrDeferred*,
         ) noexcept nogil
-        void (*raster_small)(PrTile*, const PrPaint*, const PrSmallTriangles*) noexcept nogil
-        void (*raster_large)(PrTile*, const PrPaint*, const PrTriangle*, int) noexcept nogil
+        void (*raster_small)(PrTile*, const PrRasterState*, const PrSmallTriangles*) noexcept nogil
+        void (*raster_large)(PrTile*, const PrRasterState*, const PrTriangle*, int) noexcept nogil
         int (*is_in_order)(const PrTile*, uint8_t*) noexcept nogil
         size_t (*count_layers)(const PrTile*, size_t*, uint32_t*) noexcept nogil
         void (*insert_fragments)(
-            const PrTile*, size_t, size_t, const size_t*, PrCell*, float*, uint32_t*, uint8_t*,
+            const PrTile*, size_t, size_t, const size_t*, PrSamples*, float*, uint32_t*, uint8_t*,
         ) noexcept nogil
-        void (*close_layers)(const PrTile*, const size_t*, const uint32_t*, PrCell*, int*) noexcept nogil
+        void (*close_layers)(const PrTile*, const size_t*, const uint32_t*, PrSamples*, int*) noexcept nogil
         void (*queue_layer)(
-            const PrTile*, const PrCanvas*, const PrCell*, const size_t*, int, const uint16_t*, int, PrQueues*,
+            const PrTile*, const PrAccumulation*, const PrSamples*, const size_t*, int, const uint16_t*, int, PrQueues*,
         ) noexcept nogil
-        void (*queue_opaque)(const PrTile*, const PrCanvas*, PrQueues*) noexcept nogil
-        void (*queue_surface)(const PrCell*, int, PrQueues*) noexcept nogil
-        int (*next_in_order)(const PrTile*, const PrCanvas*, size_t*, PrBatch*) noexcept nogil
+        void (*queue_opaque)(const PrTile*, const PrAccumulation*, PrQueues*) noexcept nogil
+        void (*queue_surface)(const PrSamples*, int, PrQueues*) noexcept nogil
+        int (*next_in_order)(const PrTile*, const PrAccumulation*, size_t*, PrPacket*) noexcept nogil
         void (*list_seen)(const PrCluster*, uint8_t*, uint32_t*, uint32_t, int, PrVisible*) noexcept nogil
         int (*triangle_planes)(const PrTile*, const PrVertex*, int, int, PrVisible*, float*, int) noexcept nogil
-        void (*write_varying)(const PrCluster*, const PrFeed*, int, const PrVisible*, float*, int, int) noexcept nogil
+        void (*write_varying)(const PrCluster*, const PrFetch*, int, const PrVisible*, float*, int, int) noexcept nogil
         int (*is_constant)(const float*, const PrVarying*, int) noexcept nogil
         void (*interpolate)(
-            const PrTile*, const PrBatch*, const PrRecords*, const PrVarying*, int, float*,
+            const PrTile*, const PrPacket*, const PrRecords*, const PrVarying*, int, float*,
         ) noexcept nogil
-        void (*write_coord)(const PrTile*, const PrBatch*, int, int, const float*, float*) noexcept nogil
-        void (*clear_canvas)(const PrTile*, PrCanvas*) noexcept nogil
-        void (*blend)(const PrTile*, const PrBatch*, const float*, const float*, int, float, PrCanvas*) noexcept nogil
+        void (*write_coord)(const PrTile*, const PrPacket*, int, int, const float*, float*) noexcept nogil
+        void (*clear_accumulation)(const PrTile*, PrAccumulation*) noexcept nogil
+        void (*blend)(
+            const PrTile*, const PrPacket*, const float*, const float*, int, float, PrAccumulation*,
+        ) noexcept nogil
         void (*view_rays)(const PrTile*, const PrUnprojection*, int, int, float*) noexcept nogil
-        void (*blend_backdrop)(const PrTile*, const float*, int, int, PrCanvas*) noexcept nogil
-        void (*develop_batch)(const PrBatch*, const float*, const PrFilm*, const PrWindow*) noexcept nogil
-        void (*develop_canvas)(
-            const PrTile*, const PrCanvas*, const PrFilm*, int, const PrWindow*, const PrWindow*,
+        void (*blend_skybox)(const PrTile*, const float*, int, int, PrAccumulation*) noexcept nogil
+        void (*encode_packet)(const PrPacket*, const float*, const PrToneSettings*, const PrRegion*) noexcept nogil
+        void (*encode_accumulation)(
+            const PrTile*, const PrAccumulation*, const PrToneSettings*, int, const PrRegion*, const PrRegion*,
         ) noexcept nogil
         uint32_t (*encode_color)(const float*) noexcept nogil
-        void (*fill_window)(const PrWindow*, int, int, const void*) noexcept nogil
-        void (*copy_window)(const PrWindow*, const PrWindow*, int, int, int) noexcept nogil
-        void (*write_depth)(const PrTile*, const PrCell*, int, const PrUnprojection*, const PrWindow*) noexcept nogil
-        void (*write_position)(const PrTile*, const PrCell*, int, const PrUnprojection*, const PrWindow*) noexcept nogil
-        void (*write_ids)(
-            const PrTile*, const PrCell*, int, const int32_t*, const uint32_t* const*, const PrWindow*,
+        void (*fill_region)(const PrRegion*, int, int, const void*) noexcept nogil
+        void (*copy_region)(const PrRegion*, const PrRegion*, int, int, int) noexcept nogil
+        void (*write_depth)(const PrTile*, const PrSamples*, int, const PrUnprojection*, const PrRegion*) noexcept nogil
+        void (*write_position)(
+            const PrTile*, const PrSamples*, int, const PrUnprojection*, const PrRegion*,
         ) noexcept nogil
-        void (*write_attribute)(const PrBatch*, const float*, int, const PrWindow*) noexcept nogil
-        int (*order_sheets)(const PrTile*, int, PrSheet*, int, const PrSheet**) noexcept nogil
-        void (*blend_sheets)(const PrSheet* const*, int, PrCanvas*) noexcept nogil
+        void (*write_ids)(
+            const PrTile*, const PrSamples*, int, const int32_t*, const uint32_t* const*, const PrRegion*,
+        ) noexcept nogil
+        void (*write_attribute)(const PrPacket*, const float*, int, const PrRegion*) noexcept nogil
+        int (*order_flat_layers)(const PrTile*, int, PrFlatLayer*, int, const PrFlatLayer**) noexcept nogil
+        void (*blend_flat_layers)(const PrFlatLayer* const*, int, PrAccumulation*) noexcept nogil
         void (*bind_stage)(const PrStage*, const PrBinding*, float*) noexcept nogil
         void (*run_stage)(const PrStage*, const PrBinding*, float*, int) noexcept nogil
         float (*evaluate)(int, float, float, float) noexcept nogil
@@ -91,5 +96,5 @@ cdef extern from "kernels.h" nogil:
         void (*light_diffuse)(const PrLighting*, const float* const*, float*, int) noexcept nogil
         void (*light_phong)(const PrLighting*, const float* const*, float*, int) noexcept nogil
         void (*light_standard)(const PrLighting*, const float* const*, float*, int) noexcept nogil
-        void (*look_around)(const PrEnvironment*, const float*, float*, int) noexcept nogil
+        void (*sample_panorama)(const PrEnvironment*, const float*, float*, int) noexcept nogil
         void (*blur_reflections)(const float*, int, const float*, int, float, float*) noexcept nogil

@@ -3,25 +3,25 @@ from libc.stdint cimport int32_t, uint8_t
 
 cdef extern from "raster/tile.h" nogil:
     enum:
-        PR_TILE, PR_BLOCK_COLUMNS, PR_BLOCK_ROWS, PR_BLOCKS, PR_MAX_CELLS, PR_MAX_REACH
-        PR_RANK_OPAQUE, PR_RANK_SORTED, PR_RANK_OVERLAY, PR_RANK_UNDERLAY
+        PR_TILE, PR_BLOCK_COLUMNS, PR_BLOCK_ROWS, PR_BLOCKS, PR_MAX_SAMPLES, PR_MAX_REACH
+        PR_DEPTH_OPAQUE, PR_DEPTH_SORTED, PR_DEPTH_OVERLAY, PR_DEPTH_UNDERLAY
         PR_SHAPE_TRIANGLE, PR_SHAPE_LINE, PR_SHAPE_POINT, PR_SHAPE_WIRE
 
-    ctypedef struct PrCell:
-        float depth[8]
+    ctypedef struct PrSamples:
+        float depth_key[8]
         int32_t id[8]
 
     ctypedef struct PrPattern:
-        int cell_count, color_samples, centre, reach
+        int sample_count, color_samples, centre, reach
         int32_t dx[17]
         int32_t dy[17]
 
     ctypedef struct PrFragment:
-        float depth[8]
+        float depth_key[8]
         int32_t id
-        unsigned short cell, rank
+        unsigned short sample, depth_mode
 
-    ctypedef struct PrWarp:
+    ctypedef struct PrLensTile:
         float* positions
         float column_low[16]
         float column_high[16]
@@ -31,30 +31,30 @@ cdef extern from "raster/tile.h" nogil:
 
     ctypedef struct PrTile:
         const PrPattern* pattern
-        const PrWarp* warp
+        const PrLensTile* lens
         int width, height
         int32_t centre[2]
         int32_t box[4]
         float far_key
-        PrCell* cells
+        PrSamples* samples
         PrFragment* fragments
         size_t fragment_count
 
-    ctypedef struct PrPaint:
-        int shape, rank, keep
+    ctypedef struct PrRasterState:
+        int shape, depth_mode, kept_winding
         float half_width, nearest
         int32_t first_id
 
     ctypedef struct PrTriangle:
         float x[3]
         float y[3]
-        float key[3]
+        float depth_key[3]
         int32_t id
 
-    ctypedef struct PrLeftovers:
+    ctypedef struct PrDeferred:
         int large_count, clip_count
         PrTriangle large[128]
         uint8_t clip[128]
 
     ctypedef struct PrSmallTriangles:
-        int visit_count
+        int block_count

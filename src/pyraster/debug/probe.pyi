@@ -7,7 +7,7 @@ from pyraster.geometry.arrays import Arrays
 from pyraster.materials.base import Material
 from pyraster.math.arrays import Floats
 from pyraster.raster.draw_list import DrawList
-from pyraster.raster.raster_pass import RenderPass
+from pyraster.raster.raster_pass import RasterPass
 
 PLANES: tuple[str, ...]
 BEHIND_CAMERA: int
@@ -18,7 +18,7 @@ class Probe:
     materials: list[Material]
     unwelded: list[bool]
     def __init__(
-        self, owner: RenderPass, scene: DrawList, two_sided: bool = False, unclipped: bool = False
+        self, owner: RasterPass, scene: DrawList, two_sided: bool = False, unclipped: bool = False
     ) -> None: ...
     def states(self) -> NDArray[Any]: ...
     def camera(self) -> tuple[Floats, Floats]: ...

@@ -9,24 +9,29 @@ from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from pyraster._native.accumulation cimport PR_DEPTH_RECIPROCAL, PrBatch, PrCanvas, PrRecords, PrWindow
+from pyraster._native.accumulation cimport PrAccumulation
 from pyraster._native.buffer cimport PrBuffer, pr_release, pr_reserve
-from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_CLUSTER_SIZE, PR_SUBPIXELS, PrCluster, PrFootprints
+from pyraster._native.cluster cimport (
+    PR_CLUSTER_BITS, PR_CLUSTER_SIZE, PR_KEY_RECIPROCAL, PR_SUBPIXELS, PrCluster, PrFootprints,
+)
+from pyraster._native.interpolation cimport PrRecords
+from pyraster._native.output cimport PrRegion
+from pyraster._native.packet cimport PrPacket
 from pyraster._native.shader cimport (
-    PR_BATCH, PR_SIDE_BOTH, PR_SMOOTH, PR_SOURCE_BARYCENTRIC, PrBuiltins, PrShader, PrVarying,
+    PR_PACKET, PR_SIDE_BOTH, PR_SMOOTH, PR_SOURCE_BARYCENTRIC, PrBuiltins, PrShader, PrVarying,
 )
 from pyraster._native.tile cimport (
-    PR_BLOCK_COLUMNS, PR_BLOCKS, PR_RANK_OVERLAY, PR_SHAPE_TRIANGLE, PR_TILE, PrCell, PrFragment,
+    PR_BLOCK_COLUMNS, PR_BLOCKS, PR_DEPTH_OVERLAY, PR_SHAPE_TRIANGLE, PR_TILE, PrFragment, PrSamples,
 )
 from pyraster.raster.bin cimport gather_entries
 from pyraster.raster.cull cimport cull_octet
 from pyraster.raster.draw_list cimport DrawList
 from pyraster.raster.interpolate cimport build_records
-from pyraster.raster.interrupt cimport may_go_on
-from pyraster.raster.raster_pass cimport RenderPass, check
+from pyraster.raster.interrupt cimport should_continue
+from pyraster.raster.raster_pass cimport RasterPass, check
 from pyraster.raster.rasterize cimport open_tile, rasterize
-from pyraster.raster.shade cimport next_batch, open_queues, order_layers, records_of, shade_opaque
-from pyraster.raster.state cimport NO_FAILURE, Control, Draw, Entry, Part, Pass, Worker
+from pyraster.raster.shade cimport next_packet, open_queues, order_layers, records_of, shade_opaque
+from pyraster.raster.state cimport NO_FAILURE, BinEntry, Control, Draw, Part, Pass, Worker
 from pyraster.raster.vertex cimport corner_of, homogeneous_of, project, run_vertex_shader
 from pyraster.raster.viewpoint cimport fill_builtins, place_draw
 from pyraster.raster.workspace cimport Workspace
@@ -177,7 +182,7 @@ cdef class Probe:
     `two_sided` turns face culling off, and `unclipped` moves the near and far planes out of the way.
     """
 
-    cdef RenderPass owner
+    cdef RasterPass owner
     cdef readonly object lock  # of the one worker
     cdef Pass* p
     cdef Worker* worker
@@ -189,10 +194,10 @@ cdef class Probe:
     cdef readonly list geometries, materials, unwelded  # by part
     cdef readonly int width, height
 
-    def __cinit__(self, RenderPass owner not None, DrawList scene not None, bint two_sided=False, bint unclipped=False):
+    def __cinit__(self, RasterPass owner not None, DrawList scene not None, bint two_sided=False, bint unclipped=False):
         cdef Pass* p = &owner.data
         cdef int i
-        if p.pattern.cell_count != 1 or p.pattern.color_samples != 1 or p.scene.items != scene.data.items:
+        if p.pattern.sample_count != 1 or p.pattern.color_samples != 1 or p.scene.items != scene.data.items:
             raise ValueError("a probe needs a pass of this scene, with colour and one sample")
         self.owner, self.p, self.workspace = owner, p, Workspace()
         self.lock = threading.Lock()
@@ -205,8 +210,8 @@ cdef class Probe:
             self.show_both_sides(len(self.materials))
         if unclipped:
             p.view.frustum.near_key = 1e6 * (fabs(self.near_key) + 1)
-            p.view.frustum.far_key = 0 if p.view.back.depth_kind == PR_DEPTH_RECIPROCAL else -FLT_MAX
-        memset(p.film.background, 0, sizeof(p.film.background))
+            p.view.frustum.far_key = 0 if p.view.unprojection.key_kind == PR_KEY_RECIPROCAL else -FLT_MAX
+        memset(p.tone.background, 0, sizeof(p.tone.background))
         self.control = Control(NO_FAILURE, 0)
         self.require(owner.bin(&self.workspace.data, &self.control, 1, True))
         self.worker = p.workers[0]
@@ -254,7 +259,7 @@ cdef class Probe:
                 state.low[i] = mesh.origin[i] + mesh.whole.centre[i][0] - mesh.whole.extent[i][0]
                 state.high[i] = mesh.origin[i] + mesh.whole.centre[i][0] + mesh.whole.extent[i][0]
             state.part, state.id, state.corners = item.part, item.instance, mesh.corners
-            state.is_filled, state.keeps_one_side = draw.shape == PR_SHAPE_TRIANGLE, draw.keep != 0
+            state.is_filled, state.keeps_one_side = draw.shape == PR_SHAPE_TRIANGLE, draw.kept_winding != 0
             state.moves_vertices, state.can_discard = shader.position.program != NULL, shader.discard >= 0
             state.depth_test, state.depth_write = shader.depth_test, shader.depth_write
             state.alpha_mode = shader.alpha_mode
@@ -263,7 +268,7 @@ cdef class Probe:
 
     def camera(self):
         """The eye, and the 3x3 turn from the world's axes to the camera's."""
-        return np.array(self.p.view.back.eye), np.reshape(self.p.view.rotation, (4, 4))[:3, :3].copy()
+        return np.array(self.p.view.unprojection.eye), np.reshape(self.p.view.rotation, (4, 4))[:3, :3].copy()
 
     def uniforms(self, int index):
         """The built-in uniforms, as a draw's shaders get them."""
@@ -276,19 +281,19 @@ cdef class Probe:
     cdef inline int planes_outside(self, const double* h, double margin) noexcept:
         frustum = &self.p.view.frustum
         cdef double w = h[3], slack = fabs(w) * ROUNDING * frustum.scale_x
-        margin += 0 if self.p.warps else PR_SUBPIXELS // 2  # from the outermost samples to the image's edge
+        margin += 0 if self.p.lens else PR_SUBPIXELS // 2  # from the outermost samples to the image's edge
         return (
-            LEFT * (h[0] < (frustum.window[0] - margin) * w - slack)
-            | RIGHT * (h[0] > (frustum.window[2] + margin) * w + slack)
-            | TOP * (h[1] < (frustum.window[1] - margin) * w - slack)
-            | BOTTOM * (h[1] > (frustum.window[3] + margin) * w + slack)
+            LEFT * (h[0] < (frustum.sample_box[0] - margin) * w - slack)
+            | RIGHT * (h[0] > (frustum.sample_box[2] + margin) * w + slack)
+            | TOP * (h[1] < (frustum.sample_box[1] - margin) * w - slack)
+            | BOTTOM * (h[1] > (frustum.sample_box[3] + margin) * w + slack)
             | NEAR * (not h[2] <= self.near_key * w + ROUNDING * fabs(h[2]) or not w > 0)
             | FAR * (h[2] < self.far_key * w - ROUNDING * fabs(h[2]))
         )
 
     cdef inline void unproject(self, const double* h, double* out) noexcept:
         """To eye-relative space."""
-        cdef const double* m = self.p.view.back.to_world
+        cdef const double* m = self.p.view.unprojection.to_world
         cdef double inverse = 1 / (m[12] * h[0] + m[13] * h[1] + m[14] * h[2] + m[15] * h[3])
         cdef int i
         for i in range(3):
@@ -313,15 +318,15 @@ cdef class Probe:
         results = np.empty(count, np.uint8), *(np.empty((count if stage.program else 0, n)) for n in (4, 3))
         cdef uint8_t[::1] outside = results[0]
         cdef double[:, ::1] clip = results[1], relative = results[2]
-        cdef float[3 * PR_BATCH] lanes
-        cdef uint32_t[PR_BATCH] numbers
+        cdef float[3 * PR_PACKET] lanes
+        cdef uint32_t[PR_PACKET] numbers
         cdef PrCluster cluster = PrCluster(&lanes[0], NULL, &numbers[0], NULL, 0, 0)
         cdef const float* registers = NULL
         cdef double[4] h
         cdef int lane, i
-        for first in range(0, count, PR_BATCH):
-            cluster.vertex_count = min(count - first, PR_BATCH)
-            for lane in range(PR_BATCH):
+        for first in range(0, count, PR_PACKET):
+            cluster.vertex_count = min(count - first, PR_PACKET)
+            for lane in range(PR_PACKET):
                 numbers[lane] = rows[min(first + lane, count - 1)]
                 for i in range(3):
                     lanes[lane // 8 * 24 + lane % 8 + 8 * i] = (
@@ -336,33 +341,34 @@ cdef class Probe:
                 if registers:
                     self.unproject(h, &relative[first + lane, 0])
                     for i in range(4):
-                        clip[first + lane, i] = registers[(stage.output + i) * PR_BATCH + lane]
+                        clip[first + lane, i] = registers[(stage.output + i) * PR_PACKET + lane]
         return results
 
     cdef int open(self, int tile) except -1:
         """Rasterizes a tile as a frame does."""
         open_tile(self.p, self.worker, tile)
-        self.require(gather_entries(self.p, self.worker, tile) and may_go_on(self.p, self.worker))
+        self.require(gather_entries(self.p, self.worker, tile) and should_continue(self.p, self.worker))
         self.entry_count = self.worker.entry_count
         if self.entry_count:
-            reserved(&self.entries, self.entry_count * sizeof(Entry))
-            memcpy(self.entries.data, self.worker.entries.data, self.entry_count * sizeof(Entry))
+            reserved(&self.entries, self.entry_count * sizeof(BinEntry))
+            memcpy(self.entries.data, self.worker.entries.data, self.entry_count * sizeof(BinEntry))
             self.require(rasterize(self.p, self.worker))
         return 0
 
     cdef int uncover(self, int tile, int first) except -1:
         """Leaves every fragment of a run of the tile's entries in the worker. Their ids count from `first`."""
-        cdef const Entry* entries = <Entry*>self.entries.data + first
+        cdef const BinEntry* entries = <BinEntry*>self.entries.data + first
         cdef int i, count = min(self.entry_count - first, ENTRIES_A_RUN)
-        cdef signed char[ENTRIES_A_RUN] ranks
+        cdef signed char[ENTRIES_A_RUN] modes
         open_tile(self.p, self.worker, tile)
-        memcpy(self.worker.entries.data, entries, count * sizeof(Entry))
+        memcpy(self.worker.entries.data, entries, count * sizeof(BinEntry))
         self.worker.entry_count = count
         for i in range(count):
-            ranks[i], self.p.draws[entries[i].draw].rank = self.p.draws[entries[i].draw].rank, PR_RANK_OVERLAY
+            modes[i] = self.p.draws[entries[i].draw].depth_mode
+            self.p.draws[entries[i].draw].depth_mode = PR_DEPTH_OVERLAY
         cdef bint succeeded = rasterize(self.p, self.worker)
         for i in range(count - 1, -1, -1):
-            self.p.draws[entries[i].draw].rank = ranks[i]
+            self.p.draws[entries[i].draw].depth_mode = modes[i]
         return self.require(succeeded)
 
     @alone
@@ -374,20 +380,20 @@ cdef class Probe:
         cdef Tally* tallies = <Tally*>address(results[0])
         cdef Column* columns = <Column*>address(results[1])
         cdef uint8_t[::1] fates = np.zeros(8 * firsts[self.p.scene.count] + 1, np.uint8)
-        cdef const Entry* entry
+        cdef const BinEntry* entry
         cdef const PrFragment* fragment
         cdef int tile, first, index
         cdef size_t i
         for tile in range(self.p.columns * self.p.rows):
             self.open(tile)
             for index in range(self.worker.drawn_count):
-                entry = <Entry*>self.entries.data + (<int32_t*>self.worker.drawn.data)[index]
+                entry = <BinEntry*>self.entries.data + (<int32_t*>self.worker.drawn.data)[index]
                 fates[8 * firsts[entry.draw] + entry.cluster] |= RASTERIZED
             for first in range(0, self.entry_count, ENTRIES_A_RUN):
                 self.uncover(tile, first)
                 for i in range(self.worker.tile.fragment_count):
                     fragment = self.worker.tile.fragments + i
-                    entry = <Entry*>self.entries.data + first + (fragment.id >> PR_CLUSTER_BITS)
+                    entry = <BinEntry*>self.entries.data + first + (fragment.id >> PR_CLUSTER_BITS)
                     fates[8 * firsts[entry.draw] + entry.cluster] |= COVERS
                     self.count_fragment(fragment, entry.draw, tallies + entry.draw, columns)
         for index in range(self.p.scene.count if with_primitives else 0):
@@ -400,11 +406,11 @@ cdef class Probe:
         cdef float key
         cdef int lane
         image += (
-            <size_t>(self.worker.top + row_of(fragment.cell, 0)) * self.width
-            + self.worker.left + column_of(fragment.cell, 0)
+            <size_t>(self.worker.top + row_of(fragment.sample, 0)) * self.width
+            + self.worker.left + column_of(fragment.sample, 0)
         )
         for lane in range(8):
-            key = fragment.depth[lane]
+            key = fragment.depth_key[lane]
             if not key > -INFINITY:
                 continue
             column = image + (lane >> 2) * self.width + (lane & 3)
@@ -414,7 +420,7 @@ cdef class Probe:
             tally.too_far += key < self.far_key
             if draw.shape == PR_SHAPE_TRIANGLE:
                 keep_nearest(column, index, key)
-                if draw.rank == PR_RANK_OVERLAY and key < column.key[2]:
+                if draw.depth_mode == PR_DEPTH_OVERLAY and key < column.key[2]:
                     column.draw[2], column.key[2] = index, key
 
     cdef int count_draw(self, int index, const uint8_t* fates, Tally* tally) except -1:
@@ -428,7 +434,7 @@ cdef class Probe:
             tally.low[i], tally.high[i] = INFINITY, -INFINITY
         for number in range(draw.part.mesh.cluster_count):
             if number % 8 == 0:
-                self.require(may_go_on(self.p, self.worker))
+                self.require(should_continue(self.p, self.worker))
                 lanes = cull_octet(self.p, draw, NULL, number // 8, &footprints)
             self.count_cluster(index, draw.part.mesh.clusters + number, lanes >> number % 8 & 1, fates[number], tally)
             tally.rasterized |= fates[number] == COVERS | RASTERIZED
@@ -436,7 +442,7 @@ cdef class Probe:
 
     cdef void count_cluster(self, int index, const PrCluster* cluster, bint in_view, int fate, Tally* tally) noexcept:
         cdef const Draw* draw = self.p.draws + index
-        cdef const double* forward = self.p.view.back.forward
+        cdef const double* forward = self.p.view.unprojection.forward
         cdef double[PR_CLUSTER_SIZE][4] h
         cdef uint8_t[PR_CLUSTER_SIZE] planes
         cdef double[3] point, place
@@ -458,7 +464,7 @@ cdef class Probe:
             a, b, c = corner_of(cluster, i, 0), corner_of(cluster, i, 1), corner_of(cluster, i, 2)
             if not in_view or planes[a] & planes[b] & planes[c]:
                 tally.outside += 1
-            elif draw.keep and area_sign(h[a], h[b], h[c]) * draw.keep <= 0:
+            elif draw.kept_winding and area_sign(h[a], h[b], h[c]) * draw.kept_winding <= 0:
                 tally.back_facing += 1
             elif fate == COVERS:
                 tally.occluded += 1
@@ -506,7 +512,7 @@ cdef class Probe:
     cdef int list_winners(self, Stacks* stacks, int depth) except -1:
         cdef size_t[PR_BLOCKS] firsts
         cdef int[PR_BLOCKS] counts
-        cdef const PrCell* cell
+        cdef const PrSamples* sample
         cdef Layer* layer
         cdef int block, lane, i
         memset(counts, 0, sizeof(counts))
@@ -516,11 +522,11 @@ cdef class Probe:
             for lane in range(8):
                 layer = stacks.at[block][lane]
                 for i in range(counts[block] + 1 if layer else 0):
-                    cell = self.worker.tile.cells + block
+                    sample = self.worker.tile.samples + block
                     if i < counts[block]:
-                        cell = <PrCell*>self.worker.layers.data + firsts[block] + i
-                    if cell.id[lane] >= 0 and layer < stacks.at[block][lane] + depth:
-                        layer.id, layer.key, layer.passed = cell.id[lane], cell.depth[lane], True
+                        sample = <PrSamples*>self.worker.layers.data + firsts[block] + i
+                    if sample.id[lane] >= 0 and layer < stacks.at[block][lane] + depth:
+                        layer.id, layer.key, layer.passed = sample.id[lane], sample.depth_key[lane], True
                         layer += 1
         return 0
 
@@ -533,17 +539,17 @@ cdef class Probe:
             for i in range(self.worker.tile.fragment_count):
                 fragment = self.worker.tile.fragments + i
                 for lane in range(8):
-                    if stacks.at[fragment.cell][lane] and fragment.depth[lane] > -INFINITY:
+                    if stacks.at[fragment.sample][lane] and fragment.depth_key[lane] > -INFINITY:
                         add_loser(
-                            stacks.at[fragment.cell][lane], depth, fragment.id + (first << PR_CLUSTER_BITS),
-                            fragment.depth[lane],
+                            stacks.at[fragment.sample][lane], depth, fragment.id + (first << PR_CLUSTER_BITS),
+                            fragment.depth_key[lane],
                         )
         return 0
 
     cdef int describe(self, int tile, Stacks* stacks, int level, const uint8_t* rasterized) except -1:
         """Makes one level of the stacks the tile's visible surface, and resolves it. Gives 0 if it is empty."""
         cdef Worker* worker = self.worker
-        cdef const Entry* entry
+        cdef const BinEntry* entry
         cdef Layer* layer
         cdef int block, lane, place, count = 0
         cdef uint8_t* listed = <uint8_t*>reserved(&self.listed, self.entry_count)
@@ -558,8 +564,8 @@ cdef class Probe:
                     continue
                 layer = stacks.at[block][lane] + level
                 place = layer.id >> PR_CLUSTER_BITS
-                entry = <Entry*>self.entries.data + place
-                worker.tile.cells[block].id[lane], worker.tile.cells[block].depth[lane] = layer.id, layer.key
+                entry = <BinEntry*>self.entries.data + place
+                worker.tile.samples[block].id[lane], worker.tile.samples[block].depth_key[lane] = layer.id, layer.key
                 layer.draw, layer.skipped = entry.draw, not rasterized[place]
                 layer.row = self.p.draws[entry.draw].part.mesh.clusters[entry.cluster].rows[layer.id % PR_CLUSTER_SIZE]
                 if not listed[place]:
@@ -572,29 +578,29 @@ cdef class Probe:
     cdef int resolve(self, Stacks* stacks, int level) except -1:
         cdef Worker* worker = self.worker
         cdef PrVarying weights = PrVarying(PR_SOURCE_BARYCENTRIC, PR_SMOOTH, 3, -1, 0, -1, -1)
-        cdef float[3 * PR_BATCH] registers
+        cdef float[3 * PR_PACKET] registers
         cdef float[:, ::1] memory = np.zeros((4, 4 * TILE_PIXELS), np.float32)
-        cdef PrWindow depths = PrWindow(<char*>&memory[0, 0], 4 * PR_TILE)
-        cdef PrWindow barycentrics = PrWindow(<char*>&memory[1, 0], 12 * PR_TILE)
-        cdef PrWindow colors = PrWindow(<char*>&memory[2, 0], 16 * PR_TILE)
-        cdef PrWindow encoded = PrWindow(<char*>&memory[3, 0], 4 * PR_TILE)
-        cdef PrCanvas* canvas = <PrCanvas*>worker.canvas.data
-        cdef PrBatch* batch
+        cdef PrRegion depths = PrRegion(<char*>&memory[0, 0], 4 * PR_TILE)
+        cdef PrRegion barycentrics = PrRegion(<char*>&memory[1, 0], 12 * PR_TILE)
+        cdef PrRegion colors = PrRegion(<char*>&memory[2, 0], 16 * PR_TILE)
+        cdef PrRegion encoded = PrRegion(<char*>&memory[3, 0], 4 * PR_TILE)
+        cdef PrAccumulation* accumulation = <PrAccumulation*>worker.accumulation.data
+        cdef PrPacket* packet
         cdef Layer* layer
         cdef int block, lane, pixel
-        self.p.kernels.clear_canvas(&worker.tile, canvas)
+        self.p.kernels.clear_accumulation(&worker.tile, accumulation)
         self.require(open_queues(self.p, worker) and shade_opaque(self.p, worker, NULL))
-        self.p.kernels.develop_canvas(&worker.tile, canvas, &self.p.film, False, &encoded, &colors)
-        self.p.kernels.write_depth(&worker.tile, worker.tile.cells, 1, &self.p.view.back, &depths)
-        worker.queues.one_group = True
-        self.p.kernels.queue_surface(worker.tile.cells, 1, &worker.queues)
+        self.p.kernels.encode_accumulation(&worker.tile, accumulation, &self.p.tone, False, &encoded, &colors)
+        self.p.kernels.write_depth(&worker.tile, worker.tile.samples, 1, &self.p.view.unprojection, &depths)
+        worker.queues.single_shader = True
+        self.p.kernels.queue_surface(worker.tile.samples, 1, &worker.queues)
         self.require(build_records(self.p, worker, 0, worker.drawn_count, &weights, 1))
         cdef PrRecords records = records_of(worker)
-        batch = next_batch(worker)
-        while batch:
-            self.p.kernels.interpolate(&worker.tile, batch, &records, &weights, 1, registers)
-            self.p.kernels.write_attribute(batch, registers, PR_SOURCE_BARYCENTRIC, &barycentrics)
-            batch = next_batch(worker)
+        packet = next_packet(worker)
+        while packet:
+            self.p.kernels.interpolate(&worker.tile, packet, &records, &weights, 1, registers)
+            self.p.kernels.write_attribute(packet, registers, PR_SOURCE_BARYCENTRIC, &barycentrics)
+            packet = next_packet(worker)
         for block in range(PR_BLOCKS):
             for lane in range(8):
                 if stacks.at[block][lane] and stacks.at[block][lane][level].id >= 0:

@@ -14,7 +14,7 @@ from pyraster.math import affine
 from pyraster.math.arrays import Floats
 from pyraster.raster.draw_list import DrawList
 from pyraster.raster.light_setup import Lighting
-from pyraster.raster.raster_pass import RenderPass
+from pyraster.raster.raster_pass import RasterPass
 from pyraster.raster.viewpoint import Viewpoint
 from pyraster.rendering.frame import Frame, output_arrays, statistics
 from pyraster.rendering.instance_ids import assign_ids
@@ -47,7 +47,7 @@ class Shot:
     def survey_with(self, *, two_sided: bool = False, unclipped: bool = False) -> tuple[NDArray[Any], NDArray[Any]]:
         """The fragments of `tallies`, and `columns`, with no face culling or with no near and far planes."""
         unlit = Lighting(self._list, self._view, (0, 0, 0), None)
-        prepared = RenderPass(self._list, self._view, unlit, self._canvas(), 1, self.optics.lens)
+        prepared = RasterPass(self._list, self._view, unlit, self._canvas(), 1, self.optics.lens)
         return Probe(prepared, self._list, two_sided, unclipped).survey(False)
 
     def render(self, *outputs: str, **changes: Any) -> Frame:

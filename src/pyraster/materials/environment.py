@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pyraster import _checks, _color, _memory
 from pyraster.geometry.arrays import unit
-from pyraster.materials.environment_map import REFLECTION_LEVELS, Surroundings, blur, look_around
+from pyraster.materials.environment_map import REFLECTION_LEVELS, EnvironmentMap, blur, sample_panorama
 from pyraster.materials.pixels import ImageLike, read_image
 from pyraster.materials.texture import atlas_bytes
 from pyraster.math.quaternion import Quaternion, as_quaternion
@@ -47,7 +47,7 @@ class Environment:
         if image.dtype.kind == "u":
             image = _color.decoding_table(1 << 8 * image.itemsize)[image]
         self._image = np.ascontiguousarray(np.maximum(image, 0))
-        self._prepared: Surroundings | None = None
+        self._prepared: EnvironmentMap | None = None
         _memory.watch_arrays(self._image)
 
     @property
@@ -87,11 +87,11 @@ class Environment:
         vars(self).update(state)
         _memory.watch_arrays(self._image)
 
-    def _surroundings(self) -> Surroundings:
+    def _environment_map(self) -> EnvironmentMap:
         if self._prepared is None:
             _memory.watch(self, atlas_bytes(self._image, False) + _REFLECTION_BYTES)
             panorama = _atlas(self._image)
-            self._prepared = surroundings(_fold(self._image, _REFLECTION_SIZE), panorama)
+            self._prepared = prefiltered(_fold(self._image, _REFLECTION_SIZE), panorama)
         return self._prepared
 
 
@@ -149,7 +149,7 @@ def _fold(image: NDArray[np.float32], size: int) -> NDArray[np.float32]:
             sums = np.cumsum(np.concatenate([row[-reach - 1 :], row, row[:reach]]), 0, np.float64)
             row[:] = (sums[2 * reach + 1 :] - sums[:width]) / (2 * reach + 1)
     directions, _ = octahedral_directions(2 * size)
-    return _halved(look_around(_atlas(image), directions).reshape(2 * size, 2 * size, 3))
+    return _halved(sample_panorama(_atlas(image), directions).reshape(2 * size, 2 * size, 3))
 
 
 def _bordered(level: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -161,7 +161,7 @@ def _bordered(level: NDArray[np.float32]) -> NDArray[np.float32]:
     return out
 
 
-def surroundings(octahedral: NDArray[np.float32], panorama: Atlas | None = None) -> Surroundings:
+def prefiltered(octahedral: NDArray[np.float32], panorama: Atlas | None = None) -> EnvironmentMap:
     """Blurs a square octahedral map for each roughness, and projects it on spherical harmonics for diffuse light."""
     size = len(octahedral)
     levels = [octahedral, _halved(octahedral)]  # two texels are as wide as the second level's lobe
@@ -175,7 +175,7 @@ def surroundings(octahedral: NDArray[np.float32], panorama: Atlas | None = None)
     reflections = Atlas(np.ascontiguousarray(octahedral), None, (False, False), REFLECTION_LEVELS, True)
     for level, image in enumerate(levels):
         reflections.replace_level(level, _bordered(image))
-    return Surroundings(reflections, panorama or reflections, _irradiance(source.astype(np.float64)))
+    return EnvironmentMap(reflections, panorama or reflections, _irradiance(source.astype(np.float64)))
 
 
 def _irradiance(source: NDArray[np.float64]) -> NDArray[np.float32]:

@@ -1,6 +1,6 @@
 from pyraster._native.lighting cimport PrEnvironment
 
 
-cdef class Surroundings:
+cdef class EnvironmentMap:
     cdef PrEnvironment data
     cdef tuple owners

@@ -2,7 +2,7 @@
 
 from pyraster._native.lighting cimport PR_REFLECTION_LEVELS
 from pyraster._native.runtime cimport kernels
-from pyraster._native.shader cimport PR_BATCH
+from pyraster._native.shader cimport PR_PACKET
 from pyraster.shading.texels cimport Atlas
 
 import numpy as np
@@ -16,7 +16,7 @@ cdef int check_floats(Atlas atlas) except -1:
     return 0
 
 
-cdef class Surroundings:
+cdef class EnvironmentMap:
     def __cinit__(self, Atlas reflections, Atlas panorama, const float[:, ::1] irradiance):
         check_floats(reflections)
         check_floats(panorama)
@@ -26,10 +26,10 @@ cdef class Surroundings:
             self.data.irradiance[i // 3][i % 3] = irradiance[i // 3, i % 3]
 
 
-def look_around(Atlas panorama, directions):
-    """The panorama's colour in each of (N, 3) directions, where N is a multiple of the batch size."""
+def sample_panorama(Atlas panorama, directions):
+    """The panorama's colour in each of (N, 3) directions, where N is a multiple of the packet size."""
     check_floats(panorama)
-    cdef float[:, :, ::1] given = np.ascontiguousarray(directions.reshape(-1, PR_BATCH, 3).transpose(0, 2, 1))
+    cdef float[:, :, ::1] given = np.ascontiguousarray(directions.reshape(-1, PR_PACKET, 3).transpose(0, 2, 1))
     cdef float[:, :, ::1] colors = np.empty_like(given)
     cdef PrEnvironment environment
     cdef Py_ssize_t i
@@ -37,7 +37,7 @@ def look_around(Atlas panorama, directions):
     environment.rotation[:] = [1, 0, 0, 0, 1, 0, 0, 0, 1]
     with nogil:
         for i in range(given.shape[0]):
-            kernels().look_around(&environment, &given[i, 0, 0], &colors[i, 0, 0], PR_BATCH)
+            kernels().sample_panorama(&environment, &given[i, 0, 0], &colors[i, 0, 0], PR_PACKET)
     return np.asarray(colors).transpose(0, 2, 1).reshape(-1, 3)
 
 

@@ -7,8 +7,8 @@ import functools
 import numpy as np
 
 from pyraster.geometry.arrays import unit
-from pyraster.materials.environment import octahedral_directions, surroundings
-from pyraster.materials.environment_map import Surroundings
+from pyraster.materials.environment import octahedral_directions, prefiltered
+from pyraster.materials.environment_map import EnvironmentMap
 
 # In view space. The key light gives shape, and a highlight that stays sharp at any size.
 KEY_DIRECTION = (-0.6, 0.64, 0.48)
@@ -24,7 +24,7 @@ _BOXES = (  # direction, half-width and half-height as tangents, colour
 
 
 @functools.cache
-def studio() -> Surroundings:
+def studio() -> EnvironmentMap:
     directions, _ = octahedral_directions(128)
     x, y, z = directions.astype(np.float64).transpose(2, 0, 1)  # NumPy 1 and 2 promote float32 differently
     height = 0.9 * y + 0.42 * z  # above the floor, for a camera that looks down a little
@@ -37,4 +37,4 @@ def studio() -> Surroundings:
         depth, across, up = (x * a + y * b + z * c for a, b, c in (forward, right, np.cross(forward, right)))
         inside = np.minimum(half_width * depth - np.abs(across), half_height * depth - np.abs(up))
         image = image + np.clip(inside * 9 + 0.5, 0, 1)[..., None] * color
-    return surroundings(image.astype(np.float32))
+    return prefiltered(image.astype(np.float32))

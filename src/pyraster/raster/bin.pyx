@@ -8,11 +8,11 @@ from pyraster._native.buffer cimport pr_reserve
 from pyraster._native.cluster cimport PR_SUBPIXELS
 from pyraster._native.tile cimport PR_MAX_REACH, PR_TILE
 from pyraster.raster.state cimport (
-    MAX_TILE_ENTRIES, MAX_TILES_A_SIDE, NO_MEMORY, TOO_MANY_CLUSTERS, Entry, fail, lowest_bit,
+    MAX_TILE_ENTRIES, MAX_TILES_A_SIDE, NO_MEMORY, TOO_MANY_CLUSTERS, BinEntry, fail, lowest_bit,
 )
 
 cdef enum:
-    LONGEST_RUN = 32  # tiles; one row of them, in the widest output, must fit a scratch window
+    LONGEST_RUN = 32  # tiles; one row of them, in the widest output, must fit a scratch region
 
 
 cdef inline bint span(const Pass* p, int axis, int reach, float low, float high, int* first, int* last) noexcept nogil:
@@ -22,11 +22,11 @@ cdef inline bint span(const Pass* p, int axis, int reach, float low, float high,
     cdef float limit = 1 << 23
     if not low <= high:
         return False
-    if p.warps:
+    if p.lens:
         first[0], last[0] = 0, tiles - 1
-        while first[0] < tiles and not p.warps.high[axis][first[0]] >= low:
+        while first[0] < tiles and not p.lens.high[axis][first[0]] >= low:
             first[0] += 1
-        while last[0] >= 0 and not p.warps.low[axis][last[0]] <= high:
+        while last[0] >= 0 and not p.lens.low[axis][last[0]] <= high:
             last[0] -= 1
         first[0], last[0] = first[0] * PR_TILE, min(last[0] * PR_TILE + PR_TILE - 1, size - 1)
     else:
@@ -42,14 +42,14 @@ cdef bint pixels_under(const Pass* p, const PrFootprints* footprints, int lane, 
     )
 
 
-cdef inline Entry* room_for(const Pass* p, Bins* bins, Pixels box) noexcept nogil:
+cdef inline BinEntry* room_for(const Pass* p, Bins* bins, Pixels box) noexcept nogil:
     cdef size_t columns = box.right // PR_TILE - box.left // PR_TILE + 1
     cdef size_t rows = box.bottom // PR_TILE - box.top // PR_TILE + 1
-    cdef Entry* entries = <Entry*>pr_reserve(&bins.found, (bins.count + columns * rows) * sizeof(Entry))
+    cdef BinEntry* entries = <BinEntry*>pr_reserve(&bins.found, (bins.count + columns * rows) * sizeof(BinEntry))
     return entries + bins.count if entries else NULL
 
 
-cdef inline void locate(const Pass* p, Entry* entry, Pixels box, int column, int row) noexcept nogil:
+cdef inline void locate(const Pass* p, BinEntry* entry, Pixels box, int column, int row) noexcept nogil:
     entry.tile = row * p.columns + column
     entry.blocks[0] = max(box.left - column * PR_TILE, 0) >> 2
     entry.blocks[1] = max(box.top - row * PR_TILE, 0) >> 1
@@ -58,7 +58,7 @@ cdef inline void locate(const Pass* p, Entry* entry, Pixels box, int column, int
 
 
 cdef bint bin_cluster(const Pass* p, Bins* bins, int draw, int cluster, Pixels box, float nearest) noexcept nogil:
-    cdef Entry* entry = room_for(p, bins, box)
+    cdef BinEntry* entry = room_for(p, bins, box)
     cdef int row, column
     if not entry:
         return fail(p, NO_MEMORY)
@@ -67,7 +67,7 @@ cdef bint bin_cluster(const Pass* p, Bins* bins, int draw, int cluster, Pixels b
             entry.draw, entry.cluster, entry.nearest, entry.groups = draw, cluster, nearest, 0xFFFF
             locate(p, entry, box, column, row)
             entry += 1
-    bins.count = entry - <Entry*>bins.found.data
+    bins.count = entry - <BinEntry*>bins.found.data
     return True
 
 
@@ -93,7 +93,7 @@ cdef bint bin_groups(
             )
     if whole.right < 0:
         return True
-    cdef Entry* entry = room_for(p, bins, whole)
+    cdef BinEntry* entry = room_for(p, bins, whole)
     if not entry:
         return fail(p, NO_MEMORY)
     for row in range(whole.top // PR_TILE, whole.bottom // PR_TILE + 1):
@@ -107,7 +107,7 @@ cdef bint bin_groups(
                 entry.nearest = max(entry.nearest, footprints[group // 8].nearest[group % 8])
             locate(p, entry, whole, column, row)
             entry += 1
-    bins.count = entry - <Entry*>bins.found.data
+    bins.count = entry - <BinEntry*>bins.found.data
     return True
 
 
@@ -115,8 +115,8 @@ cdef bint sort_by_tile(const Pass* p, Bins* bins) noexcept nogil:
     """A counting sort. Afterwards a tile's entries end at `ends[tile + 1]`, and start where the tile's before end."""
     cdef size_t i, tiles = p.columns * p.rows
     cdef size_t* ends = <size_t*>pr_reserve(&bins.ends, (tiles + 2) * sizeof(size_t))
-    cdef Entry* by_tile = <Entry*>pr_reserve(&bins.by_tile, bins.count * sizeof(Entry))
-    cdef const Entry* found = <Entry*>bins.found.data
+    cdef BinEntry* by_tile = <BinEntry*>pr_reserve(&bins.by_tile, bins.count * sizeof(BinEntry))
+    cdef const BinEntry* found = <BinEntry*>bins.found.data
     if not ends or not by_tile:
         return fail(p, NO_MEMORY)
     memset(ends, 0, (tiles + 2) * sizeof(size_t))
@@ -159,9 +159,12 @@ cdef bint gather_entries(const Pass* p, Worker* worker, int tile) noexcept nogil
             continue
         if count + more > MAX_TILE_ENTRIES:
             return fail(p, TOO_MANY_CLUSTERS)
-        if not pr_reserve(&worker.entries, (count + more) * sizeof(Entry)):
+        if not pr_reserve(&worker.entries, (count + more) * sizeof(BinEntry)):
             return fail(p, NO_MEMORY)
-        memcpy(<Entry*>worker.entries.data + count, <Entry*>p.bins[i].by_tile.data + ends[0], more * sizeof(Entry))
+        memcpy(
+            <BinEntry*>worker.entries.data + count, <BinEntry*>p.bins[i].by_tile.data + ends[0],
+            more * sizeof(BinEntry),
+        )
         count += more
     worker.entry_count = count
     return True

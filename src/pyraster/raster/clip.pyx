@@ -76,7 +76,7 @@ cdef bint clip(
     cdef Point[2][ROOM] buffers
     cdef Point* point
     cdef int i, vertex, corners = draw.part.mesh.corners, count = corners
-    cdef double near_key = p.view.frustum.near_key, x, y, key
+    cdef double near_key = p.view.frustum.near_key, x, y, depth_key
     if corners == 1:
         return False
     for i in range(corners):
@@ -84,7 +84,7 @@ cdef bint clip(
         homogeneous_of(worker, draw, cluster, vertex, point.h)
         point.vertex, point.on_edge = -1 if isnan(worker.vertices[vertex].x) else vertex, True
     out.winding = winding_of(buffers[0]) if corners == 3 else 0
-    if out.winding * draw.keep < 0:
+    if out.winding * draw.kept_winding < 0:
         return False
     for i in range(PLANES):
         count = cut(buffers[i % 2], count, corners == 3, i, near_key, buffers[1 - i % 2])
@@ -97,11 +97,11 @@ cdef bint clip(
         if point.vertex >= 0:
             out.vertices[i] = worker.vertices[point.vertex]
             continue
-        x, y, key = point.h[0] / point.h[3], point.h[1] / point.h[3], point.h[2] / point.h[3]
-        if not (point.h[3] > 0 and isfinite(x + y + key)):
+        x, y, depth_key = point.h[0] / point.h[3], point.h[1] / point.h[3], point.h[2] / point.h[3]
+        if not (point.h[3] > 0 and isfinite(x + y + depth_key)):
             return False
         out.vertices[i] = PrVertex(
             fmin(fmax(x, -PR_GUARD_BAND), PR_GUARD_BAND), fmin(fmax(y, -PR_GUARD_BAND), PR_GUARD_BAND),
-            fmin(key, near_key), 1 / point.h[3],
+            fmin(depth_key, near_key), 1 / point.h[3],
         )
     return True

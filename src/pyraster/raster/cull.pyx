@@ -7,7 +7,7 @@ from pyraster._native.tile cimport PR_SHAPE_WIRE, PR_TILE
 from pyraster.geometry.clusters cimport MeshData
 from pyraster.raster.bin cimport Pixels, bin_cluster, bin_groups, pixels_under, sort_by_tile
 from pyraster.raster.clip cimport Polygon, clip
-from pyraster.raster.interrupt cimport may_go_on
+from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.state cimport (
     MAX_ENTRIES, SKIPPED, TOO_MANY_CLUSTERS, Bins, Worker, fail, lowest_bit, pr_add_shared,
 )
@@ -37,7 +37,7 @@ cdef void add_clipped(
             vertex = polygon.vertices[i]
             to.left[lane], to.right[lane] = min(to.left[lane], vertex.x), max(to.right[lane], vertex.x)
             to.top[lane], to.bottom[lane] = min(to.top[lane], vertex.y), max(to.bottom[lane], vertex.y)
-            to.nearest[lane] = max(to.nearest[lane], vertex.key)
+            to.nearest[lane] = max(to.nearest[lane], vertex.depth_key)
 
 
 cdef inline bint is_wide(const PrFootprints* footprints, int lane) noexcept nogil:
@@ -86,7 +86,7 @@ cdef bint report(const Pass* p, const Worker* worker, Bins* bins) noexcept nogil
     if pr_add_shared(&p.entry_count, bins.count - bins.reported) > MAX_ENTRIES:
         return fail(p, TOO_MANY_CLUSTERS)
     bins.reported = bins.count
-    return may_go_on(p, worker)
+    return should_continue(p, worker)
 
 
 cdef bint bin_draw(
@@ -104,9 +104,9 @@ cdef bint bin_draw(
         &mesh.whole, draw.matrix, &p.view.frustum, draw.margin, &footprints,
     ):
         return True
-    cdef bint has_eye = draw.keep and mesh.cluster_count > 1 and find_eye(draw, eye)
+    cdef bint has_eye = draw.kept_winding and mesh.cluster_count > 1 and find_eye(draw, eye)
     for octet in range(first, end):
-        if (index + octet) % OCTETS_A_POLL == OCTETS_A_POLL - 1 and not may_go_on(p, worker):
+        if (index + octet) % OCTETS_A_POLL == OCTETS_A_POLL - 1 and not should_continue(p, worker):
             return False
         lanes = cull_octet(p, draw, &eye[0] if has_eye else NULL, octet, &footprints)
         while lanes & 0xFF:
@@ -141,11 +141,11 @@ cdef void cull_and_bin(void* context, int64_t run, int worker) noexcept nogil:
     while index < p.scene.count and firsts[index] < end:
         draw = p.draws + index if firsts[index] >= start else &spare  # the run that a draw starts in records it
         place_draw(p, index, draw)
-        if draw.rank != SKIPPED and not bin_draw(
+        if draw.depth_mode != SKIPPED and not bin_draw(
             p, p.workers[worker], bins, draw, index,
             max(start, firsts[index]) - firsts[index], min(end, firsts[index + 1]) - firsts[index],
         ):
             return
         index += 1
-    if may_go_on(p, p.workers[worker]):
+    if should_continue(p, p.workers[worker]):
         sort_by_tile(p, bins)

@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t
 
 from pyraster._native.buffer cimport PrBuffer
-from pyraster.raster.state cimport Items, Part
+from pyraster.raster.state cimport Item, Items, Part
 from pyraster.scene.node cimport Drawable, Node
 
 

@@ -1,10 +1,10 @@
-from pyraster._native.accumulation cimport PrFeed
 from pyraster._native.cluster cimport PrCluster
+from pyraster._native.interpolation cimport PrFetch
 from pyraster._native.shader cimport PrVarying
 from pyraster.raster.state cimport Draw, Pass, Worker
 
 
-cdef struct Supply:  # the cluster that was projected last
+cdef struct ProjectedCluster:  # the cluster that was projected last
     const Draw* draw
     int index
     const PrCluster* cluster
@@ -12,6 +12,6 @@ cdef struct Supply:  # the cluster that was projected last
     float table[4 * 128]  # scratch
 
 
-cdef void choose_feed(
-    const Pass* p, const Worker* worker, Supply* supply, const PrVarying* varying, PrFeed* feed,
+cdef void choose_fetch(
+    const Pass* p, const Worker* worker, ProjectedCluster* projected, const PrVarying* varying, PrFetch* fetch,
 ) noexcept nogil

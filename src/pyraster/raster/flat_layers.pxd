@@ -1,4 +1,4 @@
 from pyraster.raster.state cimport Pass, Worker
 
 
-cdef bint blend_sheets(const Pass* p, Worker* worker) noexcept nogil
+cdef bint blend_flat_layers(const Pass* p, Worker* worker) noexcept nogil

@@ -1,17 +1,17 @@
-"""Perspective-correct interpolation: a record (csrc/shade/accumulation.h) for each primitive that turned out to be visible."""
+"""Perspective-correct interpolation: a record (csrc/shade/interpolation.h) for each visible primitive."""
 
 from libc.math cimport fabs, isfinite
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memset
 
-from pyraster._native.accumulation cimport PR_REBASED_SCALE, PR_RECORD_FLOATS, PrFeed, PrPlanes, PrVisible
 from pyraster._native.buffer cimport pr_reserve
 from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_SUBPIXELS, PrCluster
-from pyraster._native.shader cimport PR_BATCH, PR_NOPERSPECTIVE, PrShader
+from pyraster._native.interpolation cimport PR_REBASED_SCALE, PR_RECORD_FLOATS, PrFetch, PrPlanes, PrVisible
+from pyraster._native.shader cimport PR_NOPERSPECTIVE, PR_PACKET, PrShader
 from pyraster._native.tile cimport PR_TILE, PrTile
 from pyraster.geometry.clusters cimport Attribute, MeshData
-from pyraster.raster.fetch cimport Supply, choose_feed
-from pyraster.raster.state cimport NO_MEMORY, Draw, Entry, fail, prefetch
+from pyraster.raster.fetch cimport ProjectedCluster, choose_fetch
+from pyraster.raster.state cimport NO_MEMORY, BinEntry, Draw, fail, prefetch
 from pyraster.raster.vertex cimport homogeneous_of, project, project_outputs, run_vertex_shader
 
 cdef enum:
@@ -54,7 +54,7 @@ cdef void rebase(
     # The origin is the tile's corner where 1/w is largest, so it lies in front of the eye.
     cdef int half = PR_TILE * PR_SUBPIXELS // 2
     cdef int[4] whole = [-half, -half, half, half]
-    cdef const int* box = <const int*>&tile.box[0] if tile.warp else <const int*>&whole[0]
+    cdef const int* box = <const int*>&tile.box[0] if tile.lens else <const int*>&whole[0]
     cdef double x = box[2 if total[0] * volume > 0 else 0], y = box[3 if total[1] * volume > 0 else 1]
     cdef double inverse = 1 / (total[0] * x + total[1] * y + total[2]), scale = inverse * PR_REBASED_SCALE
     cdef double b1 = (e[1][0] * x + e[1][1] * y + e[1][2]) * inverse
@@ -84,20 +84,21 @@ cdef void note_depths(const Worker* worker, PrVisible* visible) noexcept nogil:
 
 
 cdef void write_records(
-    const Pass* p, Worker* worker, const Entry* entry, const PrVarying* varyings, int varying_count, bint for_outputs,
+    const Pass* p, Worker* worker, const BinEntry* entry, const PrVarying* varyings, int varying_count,
+    bint for_outputs,
     PrVisible* visible, float* records,
 ) noexcept nogil:
     cdef const Draw* draw = p.draws + entry.draw
     cdef const PrCluster* cluster = draw.part.mesh.clusters + entry.cluster
     cdef const PrShader* shader = draw.part.shader
     cdef int i, stride = PR_RECORD_FLOATS(varying_count)
-    cdef Supply supply
-    cdef PrFeed feed
-    supply.draw, supply.index, supply.cluster, supply.registers = draw, entry.draw, cluster, NULL
+    cdef ProjectedCluster projected
+    cdef PrFetch fetch
+    projected.draw, projected.index, projected.cluster, projected.registers = draw, entry.draw, cluster, NULL
     if shader.vertex.program and (not for_outputs or shader.world_normal >= 0):
-        supply.registers = run_vertex_shader(p, worker, &shader.vertex, draw, entry.draw, cluster)
-    if supply.registers and shader.position.program:
-        project_outputs(p, worker, supply.registers + shader.vertex.output * PR_BATCH, cluster)
+        projected.registers = run_vertex_shader(p, worker, &shader.vertex, draw, entry.draw, cluster)
+    if projected.registers and shader.position.program:
+        project_outputs(p, worker, projected.registers + shader.vertex.output * PR_PACKET, cluster)
     else:
         project(p, worker, draw, entry.draw, cluster)
     if p.kernels.triangle_planes(&worker.tile, worker.vertices, draw.shape, draw.mirrored, visible, records, stride):
@@ -107,8 +108,8 @@ cdef void write_records(
     for i in range(varying_count):
         if varyings[i].interpolation == PR_NOPERSPECTIVE:
             note_depths(worker, visible)
-        choose_feed(p, worker, &supply, varyings + i, &feed)
-        p.kernels.write_varying(cluster, &feed, draw.shape, visible, records, stride, i)
+        choose_fetch(p, worker, &projected, varyings + i, &fetch)
+        p.kernels.write_varying(cluster, &fetch, draw.shape, visible, records, stride, i)
 
 
 cdef inline void prefetch_rows(const PrCluster* cluster, Attribute rows) noexcept nogil:
@@ -119,7 +120,7 @@ cdef inline void prefetch_rows(const PrCluster* cluster, Attribute rows) noexcep
 
 cdef inline void prefetch_attributes(const Pass* p, const Worker* worker, int at, bint has_numbers) noexcept nogil:
     """A large mesh's rows are in no cache. They are found through the vertices' numbers, which are fetched first."""
-    cdef const Entry* entry = <Entry*>worker.entries.data + (<int32_t*>worker.drawn.data)[at]
+    cdef const BinEntry* entry = <BinEntry*>worker.entries.data + (<int32_t*>worker.drawn.data)[at]
     cdef const MeshData* mesh = p.draws[entry.draw].part.mesh
     cdef const PrCluster* cluster = mesh.clusters + entry.cluster
     cdef int i
@@ -139,7 +140,7 @@ cdef bint build_records(
 ) noexcept nogil:
     """For what is marked as seen of the drawn entries from `first` to `end`; with each one's own varyings if NULL."""
     cdef PrVisible visible
-    cdef const Entry* entry
+    cdef const BinEntry* entry
     cdef const PrShader* shader
     cdef float* records
     cdef int i, place, stride
@@ -150,7 +151,7 @@ cdef bint build_records(
         if i + 1 < end:
             prefetch_attributes(p, worker, i + 1, True)
         place = (<int32_t*>worker.drawn.data)[i]
-        entry = <Entry*>worker.entries.data + place
+        entry = <BinEntry*>worker.entries.data + place
         shader = p.draws[entry.draw].part.shader
         count = count if varyings else shader.varying_count
         stride, place = PR_RECORD_FLOATS(count), place << PR_CLUSTER_BITS

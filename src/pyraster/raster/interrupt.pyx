@@ -18,7 +18,7 @@ cdef extern from *:
 cdef double POLL_SECONDS = 0.1  # taking the GIL can cost a wait of 5 ms, so a short frame never does
 
 
-cdef bint may_go_on(const Pass* p, const Worker* worker) noexcept nogil:
+cdef bint should_continue(const Pass* p, const Worker* worker) noexcept nogil:
     if pr_load_flag(&p.control.failure):
         return False
     if not worker.polls:

@@ -1,9 +1,9 @@
 from pyraster._native.buffer cimport PrBuffer
-from pyraster.raster.state cimport Warps
+from pyraster.raster.state cimport LensTiles
 
 
-cdef class Warp:
-    cdef Warps data
+cdef class LensTable:
+    cdef LensTiles data
     cdef PrBuffer tiles, positions
-    cdef float[4] window
-    cdef int width, height, cell_count
+    cdef float[4] sample_box
+    cdef int width, height, sample_count

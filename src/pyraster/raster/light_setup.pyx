@@ -4,11 +4,11 @@ from libc.math cimport cos, fmax
 from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
-from pyraster._native.accumulation cimport PR_DEPTH_NEGATED
 from pyraster._native.buffer cimport pr_release, pr_reserve
+from pyraster._native.cluster cimport PR_KEY_NEGATED
 from pyraster._native.lighting cimport PR_LIGHT_DIRECTIONAL, PrLight, PrShadowMap
 from pyraster._native.pose cimport PrWorld, pr_linear_part
-from pyraster.materials.environment_map cimport Surroundings
+from pyraster.materials.environment_map cimport EnvironmentMap
 from pyraster.raster.draw_list cimport DrawList
 from pyraster.raster.state cimport View
 from pyraster.raster.viewpoint cimport Viewpoint
@@ -25,7 +25,7 @@ cdef int place_light(PrLight* light, emission, const PrWorld* pose, const View* 
     pr_linear_part(pose.orientation, no_shear, no_scale, turn)
     for i in range(3):
         light.color[i], light.backward[i] = <double>color[i] * intensity, turn[4 * i + 2]
-        light.position[i] = pose.m[4 * i + 3] - view.back.eye[i]
+        light.position[i] = pose.m[4 * i + 3] - view.unprojection.eye[i]
     light.inverse_range = 1 / reach
     cdef double scale = 1 / fmax(cos(inner) - cos(outer), 0.001)  # as KHR_lights_punctual has it
     light.cone_scale, light.cone_offset = scale, -cos(outer) * scale
@@ -68,7 +68,7 @@ cdef class Lighting:
         cdef PrLight* lights = <PrLight*>pr_reserve(&self.lights, count * sizeof(PrLight))
         cdef PrShadowMap* maps = <PrShadowMap*>pr_reserve(&self.maps, map_count * sizeof(PrShadowMap))
         cdef double[3] direction, color
-        cdef Surroundings surroundings = None
+        cdef EnvironmentMap environment_map = None
         if not lights or not maps:
             raise MemoryError("no memory for the scene's lights")
         memset(lights, 0, count * sizeof(PrLight))
@@ -81,24 +81,24 @@ cdef class Lighting:
         self.data.lights, self.data.light_count = lights, count
         if ambient is not None:
             self.data.ambient = ambient
-        self.data.eye[3] = view.back.depth_kind != PR_DEPTH_NEGATED
+        self.data.eye[3] = view.unprojection.key_kind != PR_KEY_NEGATED
         for i in range(3):
-            self.data.eye[i] = 0 if self.data.eye[3] else -view.back.forward[i]
+            self.data.eye[i] = 0 if self.data.eye[3] else -view.unprojection.forward[i]
 
         if is_studio:
-            direction, color, surroundings = studio.KEY_DIRECTION, studio.KEY_COLOR, studio.studio()
+            direction, color, environment_map = studio.KEY_DIRECTION, studio.KEY_COLOR, studio.studio()
             place_key_light(lights, view, direction, color)
         elif environment is not None:
-            surroundings, self.shows_environment = environment._surroundings(), environment.background
-        if surroundings is not None:
-            self.environment, self.data.environment = surroundings.data, &self.environment
+            environment_map, self.shows_environment = environment._environment_map(), environment.background
+        if environment_map is not None:
+            self.environment, self.data.environment = environment_map.data, &self.environment
             self.environment.intensity = 1 if is_studio else environment.intensity
             if is_studio:
                 for i in range(9):
                     self.environment.rotation[i] = view.rotation[i // 3 * 4 + i % 3]
             else:
                 self.environment.rotation = environment._from_world
-        self.owners = surroundings, shadows
+        self.owners = environment_map, shadows
 
     def __dealloc__(self):
         pr_release(&self.lights)

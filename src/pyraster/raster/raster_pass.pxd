@@ -2,13 +2,13 @@ from pyraster.raster.state cimport Control, Pass
 from pyraster.raster.workspace cimport Scratch
 
 
-cdef class RenderPass:
+cdef class RasterPass:
     cdef Pass data
     cdef list owners
     cdef readonly long long binned, rasterized  # clusters in tiles
     cdef readonly double bin_seconds, tile_seconds
 
-    cdef int set_pattern(self, int samples, lens) except -1
+    cdef int set_pattern(self, int color_samples, lens) except -1
     cdef bint bin(self, Scratch* scratch, Control* control, int threads, bint polls) noexcept nogil
     cdef void execute(self, Scratch* scratch, Control* control, int threads, bint polls) noexcept nogil
 

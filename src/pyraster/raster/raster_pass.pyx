@@ -11,7 +11,7 @@ from pyraster._native.runtime cimport clock, kernels, parallel_for
 from pyraster._native.tile cimport PR_TILE
 from pyraster.raster.cull cimport cull_and_bin
 from pyraster.raster.draw_list cimport DrawList
-from pyraster.raster.lens_table cimport Warp
+from pyraster.raster.lens_table cimport LensTable
 from pyraster.raster.light_setup cimport Lighting
 from pyraster.raster.state cimport (
     COLOR, LINEAR, MAX_ENTRIES, MAX_TILE_ENTRIES, MAX_TILE_FRAGMENTS, NO_FAILURE, NO_MEMORY, TOO_MANY_CLUSTERS,
@@ -19,7 +19,7 @@ from pyraster.raster.state cimport (
 )
 from pyraster.raster.tile_loop cimport draw_tile
 from pyraster.raster.viewpoint cimport Viewpoint
-from pyraster.raster.workspace cimport Workspace, borrow_workspace, equip, return_workspace
+from pyraster.raster.workspace cimport Workspace, borrow_workspace, reserve_memory, return_workspace
 
 import functools
 
@@ -35,7 +35,7 @@ cdef enum:
     OCTETS_A_RUN = 24  # unless that would leave threads with none
 
 cdef dict OUTPUT_NUMBERS = {name: number for number, name in enumerate(OUTPUTS)}
-cached_warp = functools.lru_cache(maxsize=4)(Warp)
+cached_lens_table = functools.lru_cache(maxsize=4)(LensTable)
 
 
 cdef char* memory_of(cnp.ndarray array, size_t size) except NULL:
@@ -46,7 +46,7 @@ cdef char* memory_of(cnp.ndarray array, size_t size) except NULL:
     return <char*>cnp.PyArray_DATA(array)
 
 
-cdef class RenderPass:
+cdef class RasterPass:
     def __cinit__(
         self, DrawList scene not None, Viewpoint viewpoint not None, Lighting lighting not None, dict arrays not None,
         int samples=1, lens=None, bint is_shadow=False,
@@ -56,7 +56,7 @@ cdef class RenderPass:
         cdef int output
         p.scene, p.view, p.lighting, p.is_shadow = scene.data, viewpoint.data, &lighting.data, is_shadow
         p.columns, p.rows = (p.view.width + PR_TILE - 1) // PR_TILE, (p.view.height + PR_TILE - 1) // PR_TILE
-        p.pattern.centre, p.film.exposure = -1, 1
+        p.pattern.centre, p.tone.exposure = -1, 1
         self.owners = [scene, lighting]
         for name, array in arrays.items():
             output = OUTPUT_NUMBERS[name]
@@ -71,25 +71,25 @@ cdef class RenderPass:
     cdef int set_pattern(self, int samples, lens) except -1:
         cdef Pass* p = &self.data
         cdef tuple offsets = SAMPLE_OFFSETS[max(samples, 1)]
-        cdef Warp warp
+        cdef LensTable table
         cdef int i
         if samples > 1 and p.pattern.centre == 0:
             p.pattern.centre, offsets = samples, (*offsets, (0, 0))
-        p.pattern.color_samples, p.pattern.cell_count = samples, len(offsets)
+        p.pattern.color_samples, p.pattern.sample_count = samples, len(offsets)
         for i in range(len(offsets)):
             p.pattern.dx[i], p.pattern.dy[i] = offsets[i]
             p.pattern.reach = max(p.pattern.reach, absolute(p.pattern.dx[i]), absolute(p.pattern.dy[i]))
         if lens is None:
             for i in range(2):
-                p.view.frustum.window[2 + i] = (p.view.height if i else p.view.width) * (PR_SUBPIXELS // 2)
-                p.view.frustum.window[i] = -p.view.frustum.window[2 + i]
+                p.view.frustum.sample_box[2 + i] = (p.view.height if i else p.view.width) * (PR_SUBPIXELS // 2)
+                p.view.frustum.sample_box[i] = -p.view.frustum.sample_box[2 + i]
         else:
-            warp = cached_warp(lens, p.view.width, p.view.height, offsets)
-            p.warps, p.view.frustum.window = &warp.data, warp.window
-            self.owners.append(warp)
+            table = cached_lens_table(lens, p.view.width, p.view.height, offsets)
+            p.lens, p.view.frustum.sample_box = &table.data, table.sample_box
+            self.owners.append(table)
         return 0
 
-    def load_film(self, int tone_mapping, float exposure, background):
+    def set_tone_and_background(self, int tone_mapping, float exposure, background):
         """`background` is linear straight RGBA, or a (height, width, 4) uint8 image, or None for the environment's."""
         cdef Pass* p = &self.data
         cdef Lighting lighting = self.owners[1]
@@ -97,14 +97,14 @@ cdef class RenderPass:
         cdef const float[::1] table
         cdef float[4] color
         cdef int i
-        p.film.tone_mapping, p.film.exposure = tone_mapping, exposure
+        p.tone.tone_mapping, p.tone.exposure = tone_mapping, exposure
         if background is None:
-            p.backdrop = &lighting.environment if lighting.shows_environment else NULL
+            p.skybox = &lighting.environment if lighting.shows_environment else NULL
         elif isinstance(background, tuple):
             color = background
-            p.film.background_bytes = kernels().encode_color(color)
+            p.tone.background_bytes = kernels().encode_color(color)
             for i in range(4):
-                p.film.background[i] = color[i] * (color[3] if i < 3 else 1)
+                p.tone.background[i] = color[i] * (color[3] if i < 3 else 1)
         else:
             image, table = background, decoding_table()
             if (image.shape[0], image.shape[1], image.shape[2]) != (p.view.height, p.view.width, 4):
@@ -112,7 +112,7 @@ cdef class RenderPass:
                     f"background must be an image of the frame's size, {p.view.width}x{p.view.height}, got "
                     f"{image.shape[1]}x{image.shape[0]}: resize it, or leave out width and height"
                 )
-            p.background_image, p.film.srgb_to_linear = <const uint32_t*>&image[0, 0, 0], &table[0]
+            p.background_image, p.tone.srgb_to_linear = <const uint32_t*>&image[0, 0, 0], &table[0]
             self.owners += image, table
 
     cdef bint bin(self, Scratch* scratch, Control* control, int threads, bint polls) noexcept nogil:
@@ -121,7 +121,7 @@ cdef class RenderPass:
         cdef int64_t runs = max(octets // OCTETS_A_RUN, min(octets // 2, threads), 1)
         p.kernels, p.control, p.entry_count = kernels(), control, 0
         p.bins_count = 1 if threads == 1 else min(runs, RUNS_A_THREAD * threads)
-        if not equip(p, scratch, min(threads, max(p.bins_count, p.columns * p.rows)), polls):
+        if not reserve_memory(p, scratch, min(threads, max(p.bins_count, p.columns * p.rows)), polls):
             return fail(p, NO_MEMORY)
         parallel_for(p.bins_count, threads, cull_and_bin, p)
         return not pr_load_flag(&control.failure)
@@ -167,7 +167,7 @@ cdef int check(const Control* control) except -1:
     return 0
 
 
-cdef struct Crowd:
+cdef struct PassSet:
     PyObject* passes
     PyObject* workspaces
     Control control
@@ -178,19 +178,21 @@ cdef extern from *:
 
 
 cdef void run_alone(void* context, int64_t index, int worker) noexcept nogil:
-    cdef Crowd* crowd = <Crowd*>context
-    cdef PyObject* workspace = item_of(crowd.workspaces, worker)
-    (<RenderPass>item_of(crowd.passes, index)).execute(&(<Workspace>workspace).data, &crowd.control, 1, worker == 0)
+    cdef PassSet* pass_set = <PassSet*>context
+    cdef PyObject* workspace = item_of(pass_set.workspaces, worker)
+    (<RasterPass>item_of(pass_set.passes, index)).execute(
+        &(<Workspace>workspace).data, &pass_set.control, 1, worker == 0,
+    )
 
 
 def run_side_by_side(passes, int threads):
     """Gives each pass one thread, which suits small frames."""
-    cdef list own = [<RenderPass?>each for each in passes]
+    cdef list own = [<RasterPass?>each for each in passes]
     cdef Py_ssize_t count = len(own)
     cdef list workspaces = [borrow_workspace() for _ in range(max(min(threads, count), 1))]
-    cdef Crowd crowd = Crowd(<PyObject*>own, <PyObject*>workspaces, Control(NO_FAILURE, 0))
+    cdef PassSet pass_set = PassSet(<PyObject*>own, <PyObject*>workspaces, Control(NO_FAILURE, 0))
     with nogil:
-        parallel_for(count, threads, run_alone, &crowd)
-    check(&crowd.control)
+        parallel_for(count, threads, run_alone, &pass_set)
+    check(&pass_set.control)
     for workspace in workspaces:
         return_workspace(workspace)

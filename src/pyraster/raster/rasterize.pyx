@@ -6,16 +6,16 @@ from libc.string cimport memcpy, memset
 
 from pyraster._native.buffer cimport pr_reserve
 from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_CLUSTER_SIZE, PR_SUBPIXELS, PrCluster, PrVertex
-from pyraster._native.flat_layers cimport PR_MAX_SHEETS, PrSheet
+from pyraster._native.flat_layers cimport PR_MAX_FLAT_LAYERS, PrFlatLayer
 from pyraster._native.shader cimport PR_ALPHA_BLEND
 from pyraster._native.tile cimport (
-    PR_BLOCKS, PR_RANK_OPAQUE, PR_RANK_OVERLAY, PR_RANK_SORTED, PR_SHAPE_LINE, PR_SHAPE_TRIANGLE, PR_SHAPE_WIRE,
-    PR_TILE, PrFragment, PrPaint, PrTile,
+    PR_BLOCKS, PR_DEPTH_OPAQUE, PR_DEPTH_OVERLAY, PR_DEPTH_SORTED, PR_SHAPE_LINE, PR_SHAPE_TRIANGLE, PR_SHAPE_WIRE,
+    PR_TILE, PrFragment, PrRasterState, PrTile,
 )
 from pyraster.raster.clip cimport Polygon, clip
-from pyraster.raster.interrupt cimport may_go_on
+from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.state cimport (
-    MAX_TILE_FRAGMENTS, NO_MEMORY, TOO_MANY_LAYERS, Draw, Entry, WarpedTile, fail, prefetch,
+    MAX_TILE_FRAGMENTS, NO_MEMORY, TOO_MANY_LAYERS, BinEntry, Draw, PlacedLensTile, fail, prefetch,
 )
 from pyraster.raster.vertex cimport project
 
@@ -31,18 +31,18 @@ cdef uint8_t[32] FIRST_THREE = [0, 1, 2, 0] * 8  # the corners of a cluster with
 
 cdef void open_tile(const Pass* p, Worker* worker, int index) noexcept nogil:
     cdef PrTile* tile = &worker.tile
-    cdef const WarpedTile* warped
+    cdef const PlacedLensTile* placed
     cdef int first = (1 - PR_TILE) * (PR_SUBPIXELS // 2), reach = p.pattern.reach
     worker.left, worker.top = index % p.columns * PR_TILE, index // p.columns * PR_TILE
     tile.width, tile.height = min(p.view.width - worker.left, PR_TILE), min(p.view.height - worker.top, PR_TILE)
     tile.fragment_count = worker.drawn_count = worker.opaque_count = worker.any_reordered = 0
-    worker.sheet_count, worker.has_layers = -1, False
-    if p.warps:
-        warped = p.warps.tiles + index
-        tile.warp, tile.centre[0], tile.centre[1] = &warped.warp, warped.centre[0], warped.centre[1]
-        memcpy(tile.box, &warped.box[0], sizeof(tile.box))
+    worker.flat_count, worker.has_layers = -1, False
+    if p.lens:
+        placed = p.lens.tiles + index
+        tile.lens, tile.centre[0], tile.centre[1] = &placed.lens, placed.centre[0], placed.centre[1]
+        memcpy(tile.box, &placed.box[0], sizeof(tile.box))
         return
-    tile.warp = NULL
+    tile.lens = NULL
     tile.centre[0] = (2 * worker.left + PR_TILE - p.view.width) * (PR_SUBPIXELS // 2)
     tile.centre[1] = (2 * worker.top + PR_TILE - p.view.height) * (PR_SUBPIXELS // 2)
     tile.box[0] = tile.box[1] = first - reach
@@ -50,30 +50,32 @@ cdef void open_tile(const Pass* p, Worker* worker, int index) noexcept nogil:
     tile.box[3] = first + (tile.height - 1) * PR_SUBPIXELS + reach
 
 
-cdef inline uint32_t farness(float key) noexcept nogil:
+cdef inline uint32_t farness(float depth_key) noexcept nogil:
     """Grows as the key falls, about with its logarithm."""
     cdef uint32_t bits
-    memcpy(&bits, &key, 4)
+    memcpy(&bits, &depth_key, 4)
     return bits if bits >> 31 else 0x7FFFFFFFU - bits
 
 
-cdef void sort_entries(const Pass* p, const Entry* entries, int count, int32_t* order, int32_t* buckets) noexcept nogil:
+cdef void sort_entries(
+    const Pass* p, const BinEntry* entries, int count, int32_t* order, int32_t* buckets,
+) noexcept nogil:
     """The opaque ones and then the others, each roughly front to back. The order saves work and changes no pixel."""
     cdef int32_t[2 * BUCKETS + 1] starts
     cdef int i, size = min(4 * count, BUCKETS)
     cdef uint32_t low = 0xFFFFFFFFU, high = 0
     for i in range(count):
         prefetch(p.draws + entries[i].draw)
-        prefetch(&p.draws[entries[i].draw].rank)
+        prefetch(&p.draws[entries[i].draw].depth_mode)
         low, high = min(low, farness(entries[i].nearest)), max(high, farness(entries[i].nearest))
     cdef uint64_t scale = ((<uint64_t>size << 32) - 1) // (<uint64_t>(high - low) + 1)
     memset(starts, 0, (2 * size + 1) * sizeof(int32_t))
     for i in range(count):
         draw = p.draws + entries[i].draw
-        rank = draw.rank
+        depth_mode = draw.depth_mode
         prefetch(draw.part.mesh.clusters + entries[i].cluster)
-        buckets[i] = (farness(entries[i].nearest) - low) * scale >> 32 if rank <= PR_RANK_SORTED else 0
-        buckets[i] += size * (rank != PR_RANK_OPAQUE)
+        buckets[i] = (farness(entries[i].nearest) - low) * scale >> 32 if depth_mode <= PR_DEPTH_SORTED else 0
+        buckets[i] += size * (depth_mode != PR_DEPTH_OPAQUE)
         starts[buckets[i] + 1] += 1
     for i in range(2 * size):
         starts[i + 1] += starts[i]
@@ -82,122 +84,125 @@ cdef void sort_entries(const Pass* p, const Entry* entries, int count, int32_t* 
         starts[buckets[i]] += 1
 
 
-cdef inline bint make_room(const Pass* p, Worker* worker, const PrPaint* paint, size_t blocks) noexcept nogil:
-    if paint.rank == PR_RANK_OPAQUE:
+cdef inline bint make_room(const Pass* p, Worker* worker, const PrRasterState* state, size_t blocks) noexcept nogil:
+    if state.depth_mode == PR_DEPTH_OPAQUE:
         return True
     if worker.tile.fragment_count > MAX_TILE_FRAGMENTS:
         return fail(p, TOO_MANY_LAYERS)
-    cdef size_t count = worker.tile.fragment_count + blocks * p.pattern.cell_count + 1
+    cdef size_t count = worker.tile.fragment_count + blocks * p.pattern.sample_count + 1
     worker.tile.fragments = <PrFragment*>pr_reserve(&worker.fragments, count * sizeof(PrFragment))
     return worker.tile.fragments != NULL or fail(p, NO_MEMORY)
 
 
-cdef bint give_up_sheets(const Pass* p, Worker* worker) noexcept nogil:
+cdef bint rasterize_flat_layers(const Pass* p, Worker* worker) noexcept nogil:
     """Makes fragments of the triangles that were held back."""
-    cdef const PrSheet* sheets = <PrSheet*>worker.sheets.data
-    cdef int i, count = worker.sheet_count
-    worker.sheet_count = -1
+    cdef const PrFlatLayer* flat_layers = <PrFlatLayer*>worker.flat_layers.data
+    cdef int i, count = worker.flat_count
+    worker.flat_count = -1
     for i in range(count):
-        if not make_room(p, worker, &sheets[i].paint, PR_BLOCKS):
+        if not make_room(p, worker, &flat_layers[i].state, PR_BLOCKS):
             return False
-        p.kernels.raster_large(&worker.tile, &sheets[i].paint, &sheets[i].triangle, sheets[i].paint.keep)
+        p.kernels.raster_large(
+            &worker.tile, &flat_layers[i].state, &flat_layers[i].triangle, flat_layers[i].state.kept_winding,
+        )
     return True
 
 
-cdef inline bint hold_as_sheets(const Pass* p, Worker* worker, const PrPaint* paint) noexcept nogil:
-    cdef const Entry* entry = <Entry*>worker.entries.data + (paint.first_id >> PR_CLUSTER_BITS)
-    cdef PrSheet* sheets = <PrSheet*>worker.sheets.data + worker.sheet_count
+cdef inline bint hold_as_flat_layers(const Pass* p, Worker* worker, const PrRasterState* state) noexcept nogil:
+    cdef const BinEntry* entry = <BinEntry*>worker.entries.data + (state.first_id >> PR_CLUSTER_BITS)
+    cdef PrFlatLayer* flat_layers = <PrFlatLayer*>worker.flat_layers.data + worker.flat_count
     cdef int i
     shader = p.draws[entry.draw].part.shader
-    if worker.small.visit_count or worker.sheet_count + worker.rest.large_count > PR_MAX_SHEETS:
+    if worker.small.block_count or worker.flat_count + worker.deferred.large_count > PR_MAX_FLAT_LAYERS:
         return False
-    if paint.rank != PR_RANK_SORTED or paint.shape != PR_SHAPE_TRIANGLE:
+    if state.depth_mode != PR_DEPTH_SORTED or state.shape != PR_SHAPE_TRIANGLE:
         return False
     if shader.alpha_mode != PR_ALPHA_BLEND or shader.discard >= 0 or shader.coord >= 0:
         return False
-    for i in range(worker.rest.large_count):
-        sheets[i].triangle, sheets[i].paint = worker.rest.large[i], paint[0]
-    worker.sheet_count += worker.rest.large_count
+    for i in range(worker.deferred.large_count):
+        flat_layers[i].triangle, flat_layers[i].state = worker.deferred.large[i], state[0]
+    worker.flat_count += worker.deferred.large_count
     return True
 
 
-cdef inline int draw_set_up(const Pass* p, Worker* worker, const PrPaint* paint) noexcept nogil:
+cdef inline int draw_set_up(const Pass* p, Worker* worker, const PrRasterState* state) noexcept nogil:
     """Draws what `set_up` left."""
-    cdef int i, done = 0, keep = paint.keep if paint.shape == PR_SHAPE_TRIANGLE else 0
-    if not worker.small.visit_count and not worker.rest.large_count:
+    cdef int i, done = 0, kept_winding = state.kept_winding if state.shape == PR_SHAPE_TRIANGLE else 0
+    if not worker.small.block_count and not worker.deferred.large_count:
         return NOTHING
     if worker.is_blank:
         worker.is_blank = False
-        if paint.rank == PR_RANK_OPAQUE and worker.rest.large_count:
-            done = p.kernels.clear_to_large(&worker.tile, paint, &worker.rest.large[0], keep)
+        if state.depth_mode == PR_DEPTH_OPAQUE and worker.deferred.large_count:
+            done = p.kernels.clear_to_large(&worker.tile, state, &worker.deferred.large[0], kept_winding)
         if not done:
             p.kernels.clear_tile(&worker.tile)
-    if paint.rank != PR_RANK_OPAQUE and worker.sheet_count >= 0:
-        if hold_as_sheets(p, worker, paint):
+    if state.depth_mode != PR_DEPTH_OPAQUE and worker.flat_count >= 0:
+        if hold_as_flat_layers(p, worker, state):
             return SOMETHING
-        if not give_up_sheets(p, worker):
+        if not rasterize_flat_layers(p, worker):
             return FAILED
-    if worker.small.visit_count:
-        if not make_room(p, worker, paint, worker.small.visit_count):
+    if worker.small.block_count:
+        if not make_room(p, worker, state, worker.small.block_count):
             return FAILED
-        p.kernels.raster_small(&worker.tile, paint, &worker.small)
-    for i in range(done, worker.rest.large_count):
-        if not make_room(p, worker, paint, PR_BLOCKS):
+        p.kernels.raster_small(&worker.tile, state, &worker.small)
+    for i in range(done, worker.deferred.large_count):
+        if not make_room(p, worker, state, PR_BLOCKS):
             return FAILED
-        p.kernels.raster_large(&worker.tile, paint, &worker.rest.large[i], keep)
+        p.kernels.raster_large(&worker.tile, state, &worker.deferred.large[i], kept_winding)
     return SOMETHING
 
 
-cdef int draw_polygon(const Pass* p, Worker* worker, PrPaint paint, const Polygon* polygon) noexcept nogil:
+cdef int draw_polygon(const Pass* p, Worker* worker, PrRasterState state, const Polygon* polygon) noexcept nogil:
     cdef PrCluster single = PrCluster(NULL, &FIRST_THREE[0], NULL, NULL, 3, 1)
     cdef PrVertex[3] corners
     cdef int i, piece, result = NOTHING, count = polygon.count
-    if paint.shape == PR_SHAPE_TRIANGLE:
-        paint.keep = polygon.winding
-    for i in range(count if paint.shape == PR_SHAPE_WIRE else 1 if paint.shape == PR_SHAPE_LINE else count - 2):
-        if paint.shape == PR_SHAPE_WIRE and not polygon.on_edge[i]:
+    if state.shape == PR_SHAPE_TRIANGLE:
+        state.kept_winding = polygon.winding
+    for i in range(count if state.shape == PR_SHAPE_WIRE else 1 if state.shape == PR_SHAPE_LINE else count - 2):
+        if state.shape == PR_SHAPE_WIRE and not polygon.on_edge[i]:
             continue
-        corners[0] = polygon.vertices[i if paint.shape == PR_SHAPE_WIRE else 0]
+        corners[0] = polygon.vertices[i if state.shape == PR_SHAPE_WIRE else 0]
         corners[1], corners[2] = polygon.vertices[(i + 1) % count], polygon.vertices[(i + 2) % count]
-        for piece in range(1 if paint.shape == PR_SHAPE_TRIANGLE else 2):
-            p.kernels.set_up(&worker.tile, &paint, &single, corners, NULL, 1, piece, &worker.small, &worker.rest)
-            result |= draw_set_up(p, worker, &paint)
+        for piece in range(1 if state.shape == PR_SHAPE_TRIANGLE else 2):
+            p.kernels.set_up(&worker.tile, &state, &single, corners, NULL, 1, piece, &worker.small, &worker.deferred)
+            result |= draw_set_up(p, worker, &state)
     return result
 
 
 cdef int draw_clipped(
-    const Pass* p, Worker* worker, const Draw* draw, const PrCluster* cluster, PrPaint paint,
+    const Pass* p, Worker* worker, const Draw* draw, const PrCluster* cluster, PrRasterState state,
 ) noexcept nogil:
     cdef uint8_t[PR_CLUSTER_SIZE] primitives
     cdef Polygon polygon
-    cdef int i, count = worker.rest.clip_count, first_id = paint.first_id, result = NOTHING
-    memcpy(primitives, worker.rest.clip, count)
+    cdef int i, count = worker.deferred.clip_count, first_id = state.first_id, result = NOTHING
+    memcpy(primitives, worker.deferred.clip, count)
     for i in range(count):
         if clip(p, worker, draw, cluster, primitives[i], &polygon):
-            paint.first_id = first_id + primitives[i]
-            result |= draw_polygon(p, worker, paint, &polygon)
+            state.first_id = first_id + primitives[i]
+            result |= draw_polygon(p, worker, state, &polygon)
     return result
 
 
-cdef inline int draw_entry(const Pass* p, Worker* worker, const Entry* entry, int place) noexcept nogil:
+cdef inline int draw_entry(const Pass* p, Worker* worker, const BinEntry* entry, int place) noexcept nogil:
     cdef const Draw* draw = p.draws + entry.draw
     cdef const PrCluster* cluster = draw.part.mesh.clusters + entry.cluster
-    cdef PrPaint paint = PrPaint(
-        draw.shape, draw.rank, draw.keep, draw.half_width, entry.nearest, place << PR_CLUSTER_BITS,
+    cdef PrRasterState state = PrRasterState(
+        draw.shape, draw.depth_mode, draw.kept_winding, draw.half_width, entry.nearest, place << PR_CLUSTER_BITS,
     )
-    cdef const int32_t* nearby = NULL if project(p, worker, draw, entry.draw, cluster) else &worker.nearby[0]
+    cdef const int32_t* tile_xy = NULL if project(p, worker, draw, entry.draw, cluster) else &worker.tile_xy[0]
     cdef int piece, result = NOTHING
     for piece in range(1 if draw.shape == PR_SHAPE_TRIANGLE else 6 if draw.shape == PR_SHAPE_WIRE else 2):
         p.kernels.set_up(
-            &worker.tile, &paint, cluster, worker.vertices, nearby, entry.groups, piece, &worker.small, &worker.rest,
+            &worker.tile, &state, cluster, worker.vertices, tile_xy, entry.groups, piece, &worker.small,
+            &worker.deferred,
         )
-        result |= draw_set_up(p, worker, &paint)
-    if worker.rest.clip_count:
-        result |= draw_clipped(p, worker, draw, cluster, paint)
+        result |= draw_set_up(p, worker, &state)
+    if worker.deferred.clip_count:
+        result |= draw_clipped(p, worker, draw, cluster, state)
     return result
 
 
-cdef inline void prefetch_cluster(const Pass* p, const Entry* entry) noexcept nogil:
+cdef inline void prefetch_cluster(const Pass* p, const BinEntry* entry) noexcept nogil:
     cdef const PrCluster* cluster = p.draws[entry.draw].part.mesh.clusters + entry.cluster
     cdef int at
     for at in range(0, 3 * cluster.vertex_count, 16):
@@ -206,7 +211,7 @@ cdef inline void prefetch_cluster(const Pass* p, const Entry* entry) noexcept no
         prefetch(cluster.corners + at)
 
 
-cdef inline bint is_hidden(const Pass* p, const PrTile* tile, const Entry* entry, float* farthest) noexcept nogil:
+cdef inline bint is_hidden(const Pass* p, const PrTile* tile, const BinEntry* entry, float* farthest) noexcept nogil:
     """`farthest` is a key that every sample of the tile is known to have reached."""
     cdef int[4] blocks = [entry.blocks[0], entry.blocks[1], entry.blocks[2], entry.blocks[3]]
     if entry.nearest < farthest[0]:
@@ -220,9 +225,9 @@ cdef inline bint is_hidden(const Pass* p, const PrTile* tile, const Entry* entry
 
 
 cdef bint rasterize(const Pass* p, Worker* worker) noexcept nogil:
-    """Fills the tile's cells and fragments, and lists the entries that were drawn."""
-    cdef const Entry* entries = <Entry*>worker.entries.data
-    cdef int i, place, result, rank, count = worker.entry_count
+    """Fills the tile's samples and fragments, and lists the entries that were drawn."""
+    cdef const BinEntry* entries = <BinEntry*>worker.entries.data
+    cdef int i, place, result, depth_mode, count = worker.entry_count
     cdef int32_t* order = <int32_t*>pr_reserve(&worker.order, count * sizeof(int32_t))
     cdef int32_t* drawn = <int32_t*>pr_reserve(&worker.drawn, count * sizeof(int32_t))
     cdef float farthest = -INFINITY
@@ -233,20 +238,22 @@ cdef bint rasterize(const Pass* p, Worker* worker) noexcept nogil:
         sort_entries(p, entries, count, order, drawn)
     for i in range(count):
         place = order[i]
-        rank = p.draws[entries[place].draw].rank
+        depth_mode = p.draws[entries[place].draw].depth_mode
         if i + 1 < count:
             prefetch_cluster(p, entries + order[i + 1])
-        if worker.opaque_count and rank != PR_RANK_OVERLAY and is_hidden(p, &worker.tile, entries + place, &farthest):
+        if worker.opaque_count and depth_mode != PR_DEPTH_OVERLAY and is_hidden(
+            p, &worker.tile, entries + place, &farthest,
+        ):
             continue
         result = draw_entry(p, worker, entries + place, place)
         worker.rasterized += 1
-        if result & FAILED or (worker.rasterized % CLUSTERS_A_POLL == 0 and not may_go_on(p, worker)):
+        if result & FAILED or (worker.rasterized % CLUSTERS_A_POLL == 0 and not should_continue(p, worker)):
             return False
         if result:
             drawn[worker.drawn_count] = place
             worker.drawn_count += 1
-            worker.opaque_count += rank == PR_RANK_OPAQUE
-            worker.any_reordered |= rank > PR_RANK_SORTED
+            worker.opaque_count += depth_mode == PR_DEPTH_OPAQUE
+            worker.any_reordered |= depth_mode > PR_DEPTH_SORTED
     if worker.is_blank:
         p.kernels.clear_tile(&worker.tile)
     return True

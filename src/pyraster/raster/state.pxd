@@ -1,14 +1,15 @@
-# What the stages hand to one another. Data flows one way: items, draws, entries by tile, cells, pixels.
+# What the stages hand to one another. Data flows one way: items, draws, entries by tile, samples, pixels.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 
-from pyraster._native.accumulation cimport PrFilm, PrQueues, PrUnprojection
 from pyraster._native.buffer cimport PrBuffer
-from pyraster._native.cluster cimport PrFrustum, PrVertex
+from pyraster._native.cluster cimport PrFrustum, PrUnprojection, PrVertex
 from pyraster._native.kernels cimport PrKernels
 from pyraster._native.lighting cimport PrEnvironment, PrLighting
+from pyraster._native.output cimport PrToneSettings
+from pyraster._native.packet cimport PrQueues
 from pyraster._native.shader cimport PR_MAX_ATTRIBUTES, PrBinding, PrBuiltins, PrShader, PrStage
-from pyraster._native.tile cimport PrLeftovers, PrPattern, PrSmallTriangles, PrTile, PrWarp
+from pyraster._native.tile cimport PrDeferred, PrLensTile, PrPattern, PrSmallTriangles, PrTile
 from pyraster.geometry.clusters cimport Attribute, MeshData
 
 
@@ -24,7 +25,7 @@ cdef enum:
     MAX_TILE_ENTRIES = 1 << 24  # what an id has room for
     MAX_ENTRIES = 1 << 26  # in all the tiles; each takes 40 bytes
     MAX_TILE_FRAGMENTS = 1 << 23
-    SCRATCH_WINDOW = 64 * 64 * 24  # bytes: a tile of the widest output
+    SCRATCH_REGION = 64 * 64 * 24  # bytes: a tile of the widest output
     SKIPPED = -1  # a rank: the draw adds nothing to this pass
 
 
@@ -57,7 +58,7 @@ cdef struct View:
     double projection[16]  # OpenGL's, for shaders
     double rows[16]  # from eye-relative space to X, Y, K and W
     PrFrustum frustum
-    PrUnprojection back
+    PrUnprojection unprojection
 
 
 cdef struct Draw:  # an item in a view
@@ -65,10 +66,10 @@ cdef struct Draw:  # an item in a view
     const Part* part
     float turn[9]  # for normals, by column: the inverse transpose, scaled so that float32 can square what it gives
     float half_width, margin  # of points and lines: in the real image, and at most in view coordinates
-    signed char shape, rank, keep, mirrored
+    signed char shape, depth_mode, kept_winding, mirrored
 
 
-cdef struct Entry:  # a cluster in a tile
+cdef struct BinEntry:  # a cluster in a tile
     int32_t draw, cluster
     float nearest
     uint16_t groups, tile
@@ -81,20 +82,20 @@ cdef struct Bins:  # the entries from one run of clusters
     char padding[40]  # keeps two threads' counts off one cache line
 
 
-cdef struct WarpedTile:
-    PrWarp warp
+cdef struct PlacedLensTile:
+    PrLensTile lens
     int32_t centre[2]
     int32_t box[4]
 
 
-cdef struct Warps:  # a distorting lens
-    const WarpedTile* tiles
+cdef struct LensTiles:  # a distorting lens
+    const PlacedLensTile* tiles
     float stretch  # the most that any tile's lengthens a step along an axis
     float low[2][MAX_TILES_A_SIDE]  # the view coordinates that each column, and each row, of tiles reaches
     float high[2][MAX_TILES_A_SIDE]
 
 
-cdef struct Bound:  # registers, and what they were last made ready for
+cdef struct BoundStage:  # registers, and what they were last made ready for
     PrBuffer registers
     const PrStage* stage
     int draw
@@ -104,23 +105,23 @@ cdef struct Bound:  # registers, and what they were last made ready for
 
 cdef struct Worker:  # a thread's scratch memory
     PrVertex vertices[128]  # the arrays come first, where they start on cache lines
-    int32_t nearby[128]
+    int32_t tile_xy[128]
     float homogeneous[4 * 128]
     PrSmallTriangles small
-    PrLeftovers rest
+    PrDeferred deferred
     PrTile tile
     PrQueues queues
     int left, top  # of the tile, in pixels
     int entry_count, opaque_count, drawn_count  # `drawn` lists places in `entries`, the opaque ones first
-    int sheet_count  # of the triangles held back in `sheets`; -1 where none may be
+    int flat_count  # of the triangles held back in `flat_layers`; -1 where none may be
     bint has_layers
-    bint is_blank  # the cells have not been cleared yet
+    bint is_blank  # the samples have not been cleared yet
     bint any_reordered  # some fragment's place in the order does not follow from its depth
     bint polls  # this is the thread that Python's signal handlers run in
     int64_t rasterized
-    Bound vertex, fragment
-    PrBuffer cells, canvas, batches, heads, used, scratch, sheets
-    PrBuffer entries, order, drawn, group_of, seen, record_of, records, fragments, layers, ranks, lookup
+    BoundStage vertex, fragment
+    PrBuffer samples, accumulation, packets, heads, used, scratch, flat_layers
+    PrBuffer entries, order, drawn, shader_of, seen, record_of, records, fragments, layers, sort_keys, lookup
 
 
 cdef struct Control:  # shared by all the passes of one call
@@ -132,12 +133,12 @@ cdef struct Pass:
     Items scene
     View view
     PrPattern pattern
-    const Warps* warps  # or NULL
+    const LensTiles* lens  # or NULL
     const PrLighting* lighting
     bint is_shadow
-    PrFilm film
+    PrToneSettings tone
     const uint32_t* background_image  # or NULL
-    const PrEnvironment* backdrop  # or NULL
+    const PrEnvironment* skybox  # or NULL
     char* outputs[9]  # NULL where not wanted
     bint streams  # the outputs are more than the caches hold
     int columns, rows  # of tiles

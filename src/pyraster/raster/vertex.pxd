@@ -1,9 +1,9 @@
 from pyraster._native.cluster cimport PrCluster
 from pyraster._native.shader cimport PrStage
-from pyraster.raster.state cimport Bound, Draw, Pass, Worker
+from pyraster.raster.state cimport BoundStage, Draw, Pass, Worker
 
 
-cdef float* bind(const Pass* p, Bound* bound, const PrStage* stage, const Draw* draw, int index) noexcept nogil
+cdef float* bind(const Pass* p, BoundStage* bound, const PrStage* stage, const Draw* draw, int index) noexcept nogil
 cdef bint project(const Pass* p, Worker* worker, const Draw* draw, int index, const PrCluster* cluster) noexcept nogil
 cdef float* run_vertex_shader(
     const Pass* p, Worker* worker, const PrStage* stage, const Draw* draw, int index, const PrCluster* cluster,

@@ -3,12 +3,12 @@
 Nothing is kept between uses. Projecting a cluster again costs less than fetching it from memory.
 """
 
-from pyraster._native.shader cimport PR_BATCH, PrBinding, PrShader
+from pyraster._native.shader cimport PR_PACKET, PrBinding, PrShader
 from pyraster.raster.state cimport Part
 from pyraster.raster.viewpoint cimport fill_builtins
 
 
-cdef float* bind(const Pass* p, Bound* bound, const PrStage* stage, const Draw* draw, int index) noexcept nogil:
+cdef float* bind(const Pass* p, BoundStage* bound, const PrStage* stage, const Draw* draw, int index) noexcept nogil:
     """Makes the registers ready for a stage of draw number `index`, unless they are."""
     if bound.stage != stage or (stage.uses_draw and bound.draw != index):
         if stage.uses_draw or bound.draw < 0:
@@ -30,7 +30,7 @@ cdef float* run_vertex_shader(
     for i in range(shader.attribute_count):
         if stage == &shader.position and not shader.position_inputs >> i & 1:
             continue
-        first = registers + shader.attribute_registers[i] * PR_BATCH
+        first = registers + shader.attribute_registers[i] * PR_PACKET
         if i == part.position_input:
             p.kernels.load_positions(cluster, part.mesh.origin, shader.attribute_widths[i], first)
         else:
@@ -45,7 +45,7 @@ cdef float* run_vertex_shader(
 cdef bint project_outputs(const Pass* p, Worker* worker, const float* clip, const PrCluster* cluster) noexcept nogil:
     return p.kernels.project_shaded(
         clip, cluster.vertex_count, &p.view.frustum, worker.tile.centre, worker.homogeneous, worker.vertices,
-        worker.nearby,
+        worker.tile_xy,
     )
 
 
@@ -54,10 +54,10 @@ cdef bint project(const Pass* p, Worker* worker, const Draw* draw, int index, co
     cdef const PrStage* stage = &draw.part.shader.position
     if not stage.program:
         return p.kernels.project_vertices(
-            cluster, draw.matrix, p.view.frustum.near_key, worker.tile.centre, worker.vertices, worker.nearby,
+            cluster, draw.matrix, p.view.frustum.near_key, worker.tile.centre, worker.vertices, worker.tile_xy,
         )
     cdef float* registers = run_vertex_shader(p, worker, stage, draw, index, cluster)
-    return project_outputs(p, worker, registers + stage.output * PR_BATCH, cluster)
+    return project_outputs(p, worker, registers + stage.output * PR_PACKET, cluster)
 
 
 cdef void homogeneous_of(
@@ -70,7 +70,7 @@ cdef void homogeneous_of(
     for i in range(4):
         row = draw.matrix + 4 * i
         if draw.part.shader.position.program:
-            out[i] = worker.homogeneous[i * PR_BATCH + vertex]
+            out[i] = worker.homogeneous[i * PR_PACKET + vertex]
         else:
             out[i] = <double>row[0] * position[0] + <double>row[1] * position[8] + <double>row[2] * position[16]
             out[i] += row[3]

@@ -4,13 +4,12 @@ from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY, fabs, fmax, isfinite, rint
 from libc.string cimport memcpy, memset
 
-from pyraster._native.accumulation cimport PR_DEPTH_GENERAL, PR_DEPTH_NEGATED, PR_DEPTH_RECIPROCAL
-from pyraster._native.cluster cimport PR_SUBPIXELS, PrFrustum
+from pyraster._native.cluster cimport PR_KEY_GENERAL, PR_KEY_NEGATED, PR_KEY_RECIPROCAL, PR_SUBPIXELS, PrFrustum
 from pyraster._native.pose cimport PrWorld, pr_cofactors, pr_linear_part
 from pyraster._native.shader cimport PR_ALPHA_ADD, PR_ALPHA_BLEND, PR_SIDE_BOTH, PR_SIDE_FRONT, PrShader
 from pyraster._native.tile cimport (
-    PR_RANK_OPAQUE, PR_RANK_OVERLAY, PR_RANK_SORTED, PR_RANK_UNDERLAY, PR_SHAPE_LINE, PR_SHAPE_POINT, PR_SHAPE_TRIANGLE,
-    PR_SHAPE_WIRE,
+    PR_DEPTH_OPAQUE, PR_DEPTH_OVERLAY, PR_DEPTH_SORTED, PR_DEPTH_UNDERLAY, PR_SHAPE_LINE, PR_SHAPE_POINT,
+    PR_SHAPE_TRIANGLE, PR_SHAPE_WIRE,
 )
 from pyraster.raster.state cimport MAX_SIDE, SKIPPED
 from pyraster.scene.node cimport Node
@@ -50,17 +49,17 @@ cdef int set_depth(View* view, str kind, double near, double far, double* key_ro
     cdef int i
     memset(key_row, 0, 4 * sizeof(double))
     if kind == "perspective":
-        view.back.depth_kind, key_row[3] = PR_DEPTH_RECIPROCAL, -m[14]
+        view.unprojection.key_kind, key_row[3] = PR_KEY_RECIPROCAL, -m[14]
         frustum.near_key, frustum.far_key = 1 / near, 1 / far
         frustum.key_z, frustum.key_w, frustum.key_unit = -m[14] / m[11], m[10] / m[11], -m[14]
     elif kind == "orthographic":
         if far == INFINITY:  # nothing is clipped at the far end, so shaders get the matrix that keeps most digits
             m[10], m[11] = -m[15], -m[15] * (near + 1)
-        view.back.depth_kind, key_row[2] = PR_DEPTH_NEGATED, m[15]
+        view.unprojection.key_kind, key_row[2] = PR_KEY_NEGATED, m[15]
         frustum.near_key, frustum.far_key = -near, -fmax(-FLT_MAX, min(far, FLT_MAX))
         frustum.key_z, frustum.key_w = m[15] / m[10], -m[11] / m[10]
     else:
-        view.back.depth_kind = PR_DEPTH_GENERAL
+        view.unprojection.key_kind = PR_KEY_GENERAL
         frustum.near_key, frustum.far_key, frustum.key_z, frustum.key_w = 2, 0, -1, 1
         for i in range(4):
             key_row[i] = m[12 + i] - m[8 + i]
@@ -88,7 +87,7 @@ cdef class Viewpoint:
             view.rotation[i // 3 * 4 + i % 3] = turn[i % 3 * 4 + i // 3]
         view.rotation[15] = 1
         for i in range(3):
-            view.back.eye[i], view.back.forward[i] = pose.m[4 * i + 3], -turn[4 * i + 2]
+            view.unprojection.eye[i], view.unprojection.forward[i] = pose.m[4 * i + 3], -turn[4 * i + 2]
         for i in range(16):
             view.projection[i] = projection[i]
         set_depth(view, optics[1], optics[2], optics[3], to_key + 8)
@@ -98,7 +97,7 @@ cdef class Viewpoint:
             to_key[4 + i], to_key[12 + i] = view.projection[4 + i] * view.frustum.scale_y, view.projection[12 + i]
         view.mirrored = view.projection[0] * view.projection[5] < view.projection[1] * view.projection[4]
         times_affine(to_key, view.rotation, view.rows)
-        invert(view.rows, view.back.to_world)
+        invert(view.rows, view.unprojection.to_world)
 
 
 cdef void eye_relative(const Pass* p, const Item* item, double* out) noexcept nogil:
@@ -109,28 +108,30 @@ cdef void eye_relative(const Pass* p, const Item* item, double* out) noexcept no
     memcpy(out, item.m, sizeof(item.m))
     for i in range(3):
         row = item.m + 4 * i
-        out[4 * i + 3] = row[3] - p.view.back.eye[i] + (row[0] * origin[0] + row[1] * origin[1] + row[2] * origin[2])
+        out[4 * i + 3] = row[3] - p.view.unprojection.eye[i] + (
+            row[0] * origin[0] + row[1] * origin[1] + row[2] * origin[2]
+        )
 
 
-cdef inline int rank_of(const Pass* p, const PrShader* shader, int shape) noexcept nogil:
+cdef inline int depth_mode_of(const Pass* p, const PrShader* shader, int shape) noexcept nogil:
     cdef bint is_solid = shader.discard < 0
     if p.is_shadow:  # with colour, it measures what blended surfaces let through
         if shape != PR_SHAPE_TRIANGLE or not shader.casts_shadows or shader.alpha_mode == PR_ALPHA_ADD:
             return SKIPPED
         if shader.alpha_mode == PR_ALPHA_BLEND:
-            return PR_RANK_SORTED
+            return PR_DEPTH_SORTED
         if p.pattern.color_samples:
             return SKIPPED
     elif p.pattern.color_samples:
         if not shader.depth_test:
-            return PR_RANK_OVERLAY
+            return PR_DEPTH_OVERLAY
         if shader.alpha_mode >= PR_ALPHA_BLEND:
-            return PR_RANK_SORTED
+            return PR_DEPTH_SORTED
         if not shader.depth_write:
-            return PR_RANK_UNDERLAY
+            return PR_DEPTH_UNDERLAY
     elif shader.alpha_mode == PR_ALPHA_ADD or not shader.depth_write:
         return SKIPPED
-    return PR_RANK_OPAQUE if is_solid else PR_RANK_SORTED
+    return PR_DEPTH_OPAQUE if is_solid else PR_DEPTH_SORTED
 
 
 cdef void place_draw(const Pass* p, int index, Draw* draw) noexcept nogil:
@@ -150,8 +151,8 @@ cdef void place_draw(const Pass* p, int index, Draw* draw) noexcept nogil:
     else:
         draw.shape = PR_SHAPE_LINE if draw.part.mesh.corners == 2 else PR_SHAPE_POINT
     draw.half_width = 0 if draw.shape == PR_SHAPE_TRIANGLE else rint(item.size * (PR_SUBPIXELS // 2))
-    draw.margin = draw.half_width * (p.warps.stretch if p.warps else 1)
-    draw.rank = rank_of(p, shader, draw.shape)
+    draw.margin = draw.half_width * (p.lens.stretch if p.lens else 1)
+    draw.depth_mode = depth_mode_of(p, shader, draw.shape)
     cdef bint is_mirrored = pr_cofactors(model, cofactors) < 0
     cdef double size = 1e-300
     for i in range(9):
@@ -161,9 +162,9 @@ cdef void place_draw(const Pass* p, int index, Draw* draw) noexcept nogil:
         draw.turn[i] = cofactors[i % 3 * 3 + i // 3] * size
     draw.mirrored = is_mirrored != p.view.mirrored
     if shader.side == PR_SIDE_BOTH or p.is_shadow or draw.part.mesh.corners != 3:
-        draw.keep = 0
+        draw.kept_winding = 0
     else:
-        draw.keep = -1 if (shader.side == PR_SIDE_FRONT) != draw.mirrored else 1
+        draw.kept_winding = -1 if (shader.side == PR_SIDE_FRONT) != draw.mirrored else 1
 
 
 cdef bint find_eye(const Draw* draw, float* eye) noexcept nogil:
@@ -181,7 +182,7 @@ cdef bint find_eye(const Draw* draw, float* eye) noexcept nogil:
         point[i] = -(cofactors[i] * m[3] + cofactors[3 + i] * m[7] + cofactors[6 + i] * m[11])
         size = fmax(size, fabs(point[i]))
     for i in range(4):
-        eye[i] = -draw.keep * point[i] / size
+        eye[i] = -draw.kept_winding * point[i] / size
     return size > 0 and isfinite(size)
 
 
@@ -203,7 +204,7 @@ cdef void fill_builtins(const Pass* p, const Item* item, PrBuiltins* out) noexce
     cdef double[16] view, model_view, mvp
     cdef int i
     for i in range(3):
-        relative[4 * i + 3], out.camera_position[i] = -p.view.back.eye[i], p.view.back.eye[i]
+        relative[4 * i + 3], out.camera_position[i] = -p.view.unprojection.eye[i], p.view.unprojection.eye[i]
     times_affine(p.view.rotation, relative, view)
     for i in range(12):
         relative[i] = item.m[i] + (relative[i] if i % 4 == 3 else 0)

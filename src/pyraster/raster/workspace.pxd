@@ -11,6 +11,6 @@ cdef class Workspace:
     cdef Scratch data
 
 
-cdef bint equip(Pass* p, Scratch* scratch, int threads, bint polls) noexcept nogil
+cdef bint reserve_memory(Pass* p, Scratch* scratch, int threads, bint polls) noexcept nogil
 cdef Workspace borrow_workspace()
 cdef int return_workspace(Workspace workspace) except -1

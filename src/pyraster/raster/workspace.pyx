@@ -3,12 +3,13 @@
 from libc.stdint cimport int32_t
 from libc.string cimport memset
 
-from pyraster._native.accumulation cimport PR_SPOTS, PrBatch, PrCanvas
+from pyraster._native.accumulation cimport PrAccumulation
 from pyraster._native.buffer cimport pr_release, pr_reserve
-from pyraster._native.flat_layers cimport PR_MAX_SHEETS, PrSheet
-from pyraster._native.shader cimport PR_BATCH
-from pyraster._native.tile cimport PR_BLOCKS, PrCell
-from pyraster.raster.state cimport SCRATCH_WINDOW, Bins, Bound, Draw, Worker
+from pyraster._native.flat_layers cimport PR_MAX_FLAT_LAYERS, PrFlatLayer
+from pyraster._native.packet cimport PR_PACKET_BLOCKS, PrPacket
+from pyraster._native.shader cimport PR_PACKET
+from pyraster._native.tile cimport PR_BLOCKS, PrSamples
+from pyraster.raster.state cimport SCRATCH_REGION, Bins, BoundStage, Draw, Worker
 
 cdef size_t KEPT_BYTES = 64 << 20  # for each worker; one unusual frame must not hold its memory for ever
 cdef list idle = []
@@ -35,7 +36,7 @@ cdef size_t visit_all(Scratch* scratch, bint releases) noexcept nogil:
         total += visit(&bins.found, &bins.ends, releases)
     for i in range(scratch.worker_count):
         worker = (<Worker**>scratch.workers.data)[i]
-        total += visit(&worker.cells, &worker.lookup, releases)
+        total += visit(&worker.samples, &worker.lookup, releases)
         total += visit(&worker.vertex.registers, &worker.vertex.registers, releases)
         total += visit(&worker.fragment.registers, &worker.fragment.registers, releases)
         total += visit(<PrBuffer*>scratch.worker_memory.data + i, <PrBuffer*>scratch.worker_memory.data + i, releases)
@@ -72,37 +73,39 @@ cdef bint add_worker(Scratch* scratch) noexcept nogil:
     return True
 
 
-cdef bint unbind(const Pass* p, Bound* bound) noexcept nogil:
+cdef bint unbind(const Pass* p, BoundStage* bound) noexcept nogil:
     cdef size_t before = bound.registers.capacity
     bound.stage, bound.draw = NULL, -1
-    if not pr_reserve(&bound.registers, p.scene.register_count * PR_BATCH * sizeof(float)):
+    if not pr_reserve(&bound.registers, p.scene.register_count * PR_PACKET * sizeof(float)):
         return False
     if bound.registers.capacity != before:  # idle lanes are computed too, and stray subnormals are slow
         memset(bound.registers.data, 0, bound.registers.capacity)
     return True
 
 
-cdef bint equip_worker(const Pass* p, Worker* worker) noexcept nogil:
-    cdef size_t cells = PR_BLOCKS * p.pattern.cell_count
+cdef bint reserve_worker_memory(const Pass* p, Worker* worker) noexcept nogil:
+    cdef size_t samples = PR_BLOCKS * p.pattern.sample_count
     cdef size_t queues = 2 * (p.scene.slot_count + <size_t>(p.scene.count if p.scene.any_uses_draw else 0))
     worker.tile.pattern, worker.tile.far_key = &p.pattern, p.view.frustum.far_key
-    worker.tile.cells = <PrCell*>pr_reserve(&worker.cells, cells * sizeof(PrCell))
-    cdef size_t batches = 8 * cells // PR_SPOTS + min(queues, 8 * cells)
-    worker.queues.batches = <PrBatch*>pr_reserve(&worker.batches, batches * sizeof(PrBatch))
+    worker.tile.samples = <PrSamples*>pr_reserve(&worker.samples, samples * sizeof(PrSamples))
+    cdef size_t packets = 8 * samples // PR_PACKET_BLOCKS + min(queues, 8 * samples)
+    worker.queues.packets = <PrPacket*>pr_reserve(&worker.packets, packets * sizeof(PrPacket))
     worker.queues.heads = <int32_t*>pr_reserve(&worker.heads, queues * sizeof(int32_t))
     worker.queues.used = <int32_t*>pr_reserve(&worker.used, queues * sizeof(int32_t))
-    worker.queues.used_count = worker.queues.batch_count = worker.rasterized = 0
-    if not (worker.tile.cells and worker.queues.batches and worker.queues.heads and worker.queues.used):
+    worker.queues.used_count = worker.queues.packet_count = worker.rasterized = 0
+    if not (worker.tile.samples and worker.queues.packets and worker.queues.heads and worker.queues.used):
         return False
     memset(worker.queues.heads, 0xFF, queues * sizeof(int32_t))
-    if not pr_reserve(&worker.canvas, sizeof(PrCanvas)) or not pr_reserve(&worker.scratch, 3 * SCRATCH_WINDOW):
+    if not pr_reserve(
+        &worker.accumulation, sizeof(PrAccumulation),
+    ) or not pr_reserve(&worker.scratch, 3 * SCRATCH_REGION):
         return False
-    if not pr_reserve(&worker.sheets, PR_MAX_SHEETS * sizeof(PrSheet)):
+    if not pr_reserve(&worker.flat_layers, PR_MAX_FLAT_LAYERS * sizeof(PrFlatLayer)):
         return False
     return unbind(p, &worker.vertex) and unbind(p, &worker.fragment)
 
 
-cdef bint equip(Pass* p, Scratch* scratch, int threads, bint polls) noexcept nogil:
+cdef bint reserve_memory(Pass* p, Scratch* scratch, int threads, bint polls) noexcept nogil:
     """Lends a pass the memory for `threads` workers and its `bins_count` bins. False if there is none."""
     cdef int i
     p.draws = <Draw*>pr_reserve(&scratch.draws, p.scene.count * sizeof(Draw))
@@ -118,6 +121,6 @@ cdef bint equip(Pass* p, Scratch* scratch, int threads, bint polls) noexcept nog
     p.workers = <Worker**>scratch.workers.data
     for i in range(threads):
         p.workers[i].polls = polls and i == 0
-        if not equip_worker(p, p.workers[i]):
+        if not reserve_worker_memory(p, p.workers[i]):
             return False
     return True

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pyraster import _checks
 from pyraster.raster.draw_list import DrawList
-from pyraster.raster.raster_pass import RenderPass
+from pyraster.raster.raster_pass import RasterPass
 from pyraster.rendering.attachments import OUTPUTS, layout
 from pyraster.rendering.instance_ids import Identities
 from pyraster.rendering.recycling import empty_arrays
@@ -233,7 +233,7 @@ class _PastCamera(Camera):
         return settings
 
 
-def statistics(scene: DrawList, done: RenderPass) -> tuple[Any, ...]:
+def statistics(scene: DrawList, done: RasterPass) -> tuple[Any, ...]:
     return len(scene), scene.triangle_count, done.binned, done.rasterized, done.bin_seconds, done.tile_seconds
 
 

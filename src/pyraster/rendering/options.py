@@ -14,7 +14,7 @@ from pyraster._native.runtime import MAX_THREADS, default_thread_count
 from pyraster.errors import LimitError
 from pyraster.raster.draw_list import DrawList
 from pyraster.raster.light_setup import Lighting
-from pyraster.raster.raster_pass import RenderPass
+from pyraster.raster.raster_pass import RasterPass
 from pyraster.raster.viewpoint import MAX_IMAGE_SIDE, Viewpoint
 from pyraster.rendering.attachments import SAMPLE_OFFSETS, output_names
 from pyraster.scene.camera import Camera, image_size
@@ -36,7 +36,7 @@ class Options(NamedTuple):
     ambient: tuple[float, float, float] | None
     environment: Any
 
-    def prepare(self, scene: DrawList, view: Viewpoint, arrays: dict[str, NDArray[Any]]) -> RenderPass:
+    def prepare(self, scene: DrawList, view: Viewpoint, arrays: dict[str, NDArray[Any]]) -> RasterPass:
         """Draws the shadow maps, and returns the frame's own pass, ready to run."""
         has_color = "color" in arrays or "linear" in arrays
         shadows = None
@@ -49,9 +49,9 @@ class Options(NamedTuple):
             if has_color
             else Lighting(scene, view, (0, 0, 0), None)
         )
-        prepared = RenderPass(scene, view, lighting, arrays, self.samples, view.optics.lens)
+        prepared = RasterPass(scene, view, lighting, arrays, self.samples, view.optics.lens)
         if has_color:
-            prepared.load_film(self.tone_mapping, self.exposure, self.background)
+            prepared.set_tone_and_background(self.tone_mapping, self.exposure, self.background)
         return prepared
 
 

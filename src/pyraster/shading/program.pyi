@@ -1,6 +1,6 @@
 from typing import NamedTuple
 
-BATCH: int
+PACKET: int
 BUILTIN_FLOATS: int
 MAX_REGISTERS: int
 MAX_SCALARS: int

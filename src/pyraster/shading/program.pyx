@@ -3,7 +3,7 @@
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 
 from pyraster._native.runtime cimport kernels
-from pyraster._native.shader cimport PR_BATCH
+from pyraster._native.shader cimport PR_PACKET
 
 from collections import namedtuple
 
@@ -28,7 +28,7 @@ cdef extern from *:
 Operation = namedtuple("Operation", "opcode kind widths output_width takes_texture uses_lighting")
 Instruction = namedtuple("Instruction", "name result operands texture", defaults=[-1])
 
-BATCH = PR_BATCH
+PACKET = PR_PACKET
 BUILTIN_FLOATS = PR_BUILTIN_FLOATS
 MAX_REGISTERS = 2048  # 1 MB for each thread
 MAX_SCALARS = 1 << 18
@@ -81,14 +81,14 @@ cdef class Program:
         require(0 <= lane_registers <= MAX_REGISTERS, "too many registers")
         require(uniform_count >= 0 and scalar_count <= MAX_SCALARS, "too many uniforms")
         self.hoisted, self.fills, self.body, self.lane_registers = hoisted, fills, body, lane_registers
-        self.stage = PrStage(&self.data, lane_registers + -(-scalar_count // BATCH), uses_draw, output)
+        self.stage = PrStage(&self.data, lane_registers + -(-scalar_count // PACKET), uses_draw, output)
         self.check_registers(output, 4)
 
         listing = hoisted + fills + body
         cdef PrInstruction* instructions = <PrInstruction*>PyMem_Calloc(len(listing), sizeof(PrInstruction))
         cdef float* values = <float*>PyMem_Calloc(len(constants), sizeof(float))
         self.data = PrProgram(
-            instructions, len(hoisted), len(fills), len(body), lane_registers * PR_BATCH, uses_builtins, uniform_count,
+            instructions, len(hoisted), len(fills), len(body), lane_registers * PR_PACKET, uses_builtins, uniform_count,
             len(constants), values,
         )
         if not instructions or not values:
@@ -135,11 +135,11 @@ cdef class Program:
         return require(0 <= first <= self.lane_registers - count, "a register out of range")
 
     cdef int check_lanes(self, long long offset, int count) except -1:
-        require(offset % PR_BATCH == 0, "an offset within a register")
-        return self.check_registers(offset // PR_BATCH, count)
+        require(offset % PR_PACKET == 0, "an offset within a register")
+        return self.check_registers(offset // PR_PACKET, count)
 
     cdef int check_scalar(self, long long offset) except -1:
-        return require(self.data.scalars <= offset < self.stage.register_count * PR_BATCH, "a uniform out of range")
+        return require(self.data.scalars <= offset < self.stage.register_count * PR_PACKET, "a uniform out of range")
 
     cdef int check_body(self, const PrInstruction* instruction, object operation) except -1:
         cdef int k, count = len(operation.widths), mask = instruction.uniform_mask, pairs = (1 << (count & ~1)) - 1
@@ -154,8 +154,8 @@ cdef class Program:
         if operation.kind == "sum":
             return require(mask & pairs == 0 or mask & pairs == 0xAA & pairs, "a sum with mixed factors")
         for k in range(count):
-            before = instruction.result + operation.output_width * PR_BATCH <= instruction.operands[k]
-            after = instruction.result >= instruction.operands[k] + operation.widths[k] * PR_BATCH
+            before = instruction.result + operation.output_width * PR_PACKET <= instruction.operands[k]
+            after = instruction.result >= instruction.operands[k] + operation.widths[k] * PR_PACKET
             require(before or after, "a call that overwrites its input")
         require(instruction.texture < MAX_SCALARS, "a wrong texture")
         return require(mask == 0, "a call with a uniform operand")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from pyraster.errors import LimitError
 from pyraster.shading.graph import Node, Scalar, ancestors, is_uniform
-from pyraster.shading.program import BATCH, BUILTIN_FLOATS, MAX_REGISTERS, OPERATIONS, Instruction, Program
+from pyraster.shading.program import BUILTIN_FLOATS, MAX_REGISTERS, OPERATIONS, PACKET, Instruction, Program
 
 # Shapes, in the order of PrBuiltins.
 BUILTINS = {
@@ -201,7 +201,7 @@ class _Scheduler:
         hoisted = [node for node in uniform if node.operands]
         builtins = {node.detail[0] for node in uniform if node.operation == "builtin"}
         constants = [scalar for scalar in self.uses if isinstance(scalar, float)]
-        base = self.registers * BATCH
+        base = self.registers * PACKET
         offsets = {scalar: base + BUILTIN_FLOATS + uniform_count + i for i, scalar in enumerate([*constants, *hoisted])}
         for node in uniform:
             if node.operation == "builtin":
@@ -210,7 +210,7 @@ class _Scheduler:
                 offsets[node] = base + BUILTIN_FLOATS + node.detail
 
         def instruction(name: str, *places: Place | Scalar, texture: int = -1) -> Instruction:
-            result, *rest = ((x[0].first + x[1]) * BATCH if isinstance(x, tuple) else offsets[x] for x in places)
+            result, *rest = ((x[0].first + x[1]) * PACKET if isinstance(x, tuple) else offsets[x] for x in places)
             return Instruction(name, result, tuple(rest), texture)
 
         return Program(

@@ -20,7 +20,7 @@ from pyraster.math.quaternion import Quaternion
 from pyraster.raster import casters
 from pyraster.raster.draw_list import DrawList
 from pyraster.raster.light_setup import Lighting
-from pyraster.raster.raster_pass import RenderPass
+from pyraster.raster.raster_pass import RasterPass
 from pyraster.raster.viewpoint import Viewpoint
 from pyraster.scene.lights import DIRECTIONAL, SPOT, Emission
 from pyraster.scene.optics import Optics
@@ -93,7 +93,7 @@ def _survey(scene: DrawList, camera: Viewpoint, threads: int) -> _Survey:
     width, height = (max(length * _SURVEY_SIDE // max(camera.size), 8) for length in camera.size)
     view = Viewpoint(scene.camera, camera.optics, width, height)
     depth, position = np.empty((height, width), np.float32), np.empty((height, width, 3))
-    RenderPass(scene, view, Lighting(scene, view, (0, 0, 0), None), {"depth": depth, "position": position}).run(threads)
+    RasterPass(scene, view, Lighting(scene, view, (0, 0, 0), None), {"depth": depth, "position": position}).run(threads)
     seen = (depth != 0) & (np.abs(position) < 1e100).all(-1)
     return _Survey(position[seen], depth[seen] if camera.optics.kind == "perspective" else np.ones(seen.sum()))
 
@@ -218,7 +218,7 @@ def _draw(scene: DrawList, window: _Window, is_glass: bool, middle: Floats, thre
     arrays: dict[str, NDArray[Any]] = {"depth": np.empty((height, width), np.float32)}
     if is_glass:
         arrays["color"] = np.empty((height, width, 4), np.uint8)
-    RenderPass(scene, view, Lighting(scene, view, (0, 0, 0), None), arrays, is_shadow=True).run(threads)
+    RasterPass(scene, view, Lighting(scene, view, (0, 0, 0), None), arrays, is_shadow=True).run(threads)
 
     x, y, _, w = projection
     slack = 3e-7 * np.abs(window.pose.position - middle).max()
