@@ -48,6 +48,59 @@ def test_past_the_fold_there_is_no_image():
     assert np.isnan(camera.unproject((319.5 + 600 * fold * 2 / 3 + 1, 239.5, 1))).all()
 
 
+def fitted_rational_model(seed):
+    """What OpenCV makes of fifteen noisy views of a chessboard through an ordinary lens."""
+    rng = np.random.default_rng(seed)
+    board = np.pad(np.mgrid[-4:5, -2.5:3].T.reshape(-1, 2), ((0, 0), (0, 1))).astype(np.float32)
+    views = []
+    while len(views) < 15:
+        place = rng.uniform((-0.5, -0.4, 1), (0.5, 0.4, 1)) * rng.uniform(10, 20)
+        corners = cv2.projectPoints(board, rng.normal(0, 0.35, 3), place, K, np.array([-0.15, 0.05, 1e-3, 0]))[0]
+        if (corners > 0).all() and (corners < (640, 480)).all():
+            views.append((corners + rng.normal(0, 0.2, corners.shape)).astype(np.float32))
+    fit = cv2.calibrateCamera([board] * 15, views, (640, 480), None, None, flags=cv2.CALIB_RATIONAL_MODEL)
+    return fit[1], fit[2].ravel()
+
+
+POLE_IN_THE_PICTURE = (-7.51783, 12.63323, 0, 0, 5.76515, -7.45469, 12.13498, 6.74801)
+NEARLY_CANCELLED = [
+    POLE_IN_THE_PICTURE,
+    (-4.0003, 0, 0, 0, 0, -4, 0, 0),  # a root just before the pole at r = 0.5
+    (-3.9997, 0, 1e-3, -1e-3, 0, -4, 0, 0),  # and just after it
+]
+
+
+@pytest.mark.parametrize("case", [*NEARLY_CANCELLED, *range(5)])
+def test_a_nearly_cancelled_pole_is_not_the_fold(case):
+    matrix, distortion = np.array([[500.7, 0, 320], [0, 500.7, 239], [0, 0, 1]]), np.array(case)
+    if isinstance(case, int):
+        matrix, distortion = fitted_rational_model(case)
+    camera = pr.CalibratedCamera(matrix, 640, 480, distortion=distortion)
+
+    def opencv(points):
+        return cv2.projectPoints(points, np.zeros(3), np.zeros(3), matrix, distortion)[0][:, 0]
+
+    points = np.random.default_rng(0).uniform((-0.5, -0.4, 1), (0.5, 0.4, 1), (5000, 3))
+    assert_allclose(camera.project(points)[:, :2], opencv(points), rtol=1e-6, atol=1e-4)
+
+    frame = pr.render(pr.Mesh(pr.shapes.box(), position=(0, 0, 1.5), scale=(9, 9, 1)), camera, outputs=("position",))
+    assert_allclose(frame.position[..., 2], 1, atol=1e-4)
+    assert (np.diff(frame.position[..., 0], axis=1) > 0).all()  # nothing is drawn twice
+    pixels = np.mgrid[:640:4, :480:4].T.reshape(-1, 2)
+    misses = np.abs(opencv(frame.position[::4, ::4].reshape(-1, 3)) - pixels).max(axis=1)
+    assert (misses < 0.02).mean() > 0.9  # all but the ring: 20 pixels wide at a radius of 250, it would be a tenth
+
+
+def test_a_pole_that_nothing_cancels_ends_the_picture():
+    camera = pr.CalibratedCamera(CENTRED, 640, 480, distortion=(0, 0, 0, 0, 0, -1, 0, 0))  # r / (1 - r^2)
+    assert np.isnan(camera.project([[x, 0, 1] for x in (0.99, 1.01, 3)])[:, 0]).tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize("empty", [[], (), np.empty((1, 0)), np.empty((0, 1))])
+def test_no_coefficients_are_no_distortion(empty):
+    assert pr.CalibratedCamera(K, 640, 480, distortion=empty).distortion is None
+
+
 def test_another_size_rescales_k_about_the_images_corner():
     camera = pr.CalibratedCamera(K, 640, 480, distortion=COEFFICIENTS)
     full, small = camera.project((0.3, -0.2, 1)), camera.project((0.3, -0.2, 1), 320, 120)

@@ -39,6 +39,7 @@ class CalibratedCamera(RangedCamera):
         R, t: From the world to the camera in OpenCV's axes: `R @ point + t`. R is a matrix or a Rodrigues vector.
             They default to the identity and zero, unless the camera is placed like a node, by `position` or `rotation`.
         distortion: 4, 5, 8, 12 or 14 of (k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, tau_x, tau_y).
+            None or an empty list is no distortion.
     """
 
     _size: tuple[int, int]
@@ -142,7 +143,9 @@ def _intrinsics(value: ArrayLike) -> tuple[float, ...]:
 def _coefficients(value: ArrayLike | None) -> tuple[float, ...] | None:
     if value is None:
         return None
-    coefficients = _checks.array("distortion", value, (None,), (None, 1), (1, None)).ravel()
+    coefficients = _checks.array("distortion", value, (None,), (None, 1), (1, None), (0, 0)).ravel()
+    if not len(coefficients):  # as OpenCV and ROS write a lens without distortion
+        return None
     if len(coefficients) not in _COEFFICIENT_COUNTS:
         raise ValueError(f"distortion must have 4, 5, 8, 12 or 14 coefficients, as in OpenCV, got {len(coefficients)}")
     if (np.abs(coefficients[12:]) > 1.5).any():

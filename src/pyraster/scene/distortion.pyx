@@ -2,22 +2,33 @@
 """OpenCV's lens model and its inverse, on normalised image coordinates (x / z, y / z).
 
 Far from the axis the polynomials fold back, and map scenery that no lens sees into the picture. Only the region round
-the axis in which the model is one to one counts; everything else is NaN in both directions.
+the axis in which the model is one to one counts; everything else is NaN in both directions. `radial_range`
+finds that region, and the rings within it that are bridged.
 """
 
-from libc.math cimport NAN, fabs
+from libc.math cimport NAN, fabs, sqrt
 
 import numpy as np
 
+from pyraster.scene.radial_range import radial_range
+
 cdef enum:
     MOST_STEPS = 64  # 3 to 6 are usual; a point next to the fold takes about 25
+    MOST_ROUNDS = 12  # of bisection; each gains two or three digits
+    MOST_BRIDGES = 17  # one for each of at most three poles, six turning points and eight dips
 
 cdef double SOLVED = 1e-24  # squared, relative: a billionth of a pixel
+
+
+cdef struct Bridge:  # as in radial_range.py, but with squared radii
+    double low, high, offset, slope
 
 
 cdef struct Model:
     double k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4
     double limit  # a squared radius just past the first radial fold
+    int bridge_count
+    Bridge bridges[MOST_BRIDGES]
 
 
 cdef struct Sample:
@@ -25,14 +36,21 @@ cdef struct Sample:
     double xx, xy, yx, yy, determinant  # the Jacobian
 
 
-cdef inline bint distort(const Model* m, double x, double y, Sample* out) noexcept nogil:
-    """False past the fold."""
+cdef inline bint distort(const Model* m, double x, double y, bint bridged, Sample* out) noexcept nogil:
+    """False past the fold. Unless `bridged`, this is OpenCV's formula even next to a pole."""
     cdef double r2 = x * x + y * y
     cdef double below = 1 / (1 + r2 * (m.k4 + r2 * (m.k5 + r2 * m.k6)))
     cdef double radial = (1 + r2 * (m.k1 + r2 * (m.k2 + r2 * m.k3))) * below
     cdef double slope = below * (
         m.k1 + r2 * (2 * m.k2 + r2 * 3 * m.k3) - radial * (m.k4 + r2 * (2 * m.k5 + r2 * 3 * m.k6))
     )
+    cdef const Bridge* bridge
+    cdef int i
+    for i in range(m.bridge_count if bridged else 0):
+        bridge = &m.bridges[i]
+        if bridge.low < r2 < bridge.high:
+            radial = bridge.slope + bridge.offset / sqrt(r2)
+            slope = (bridge.slope - radial) / (2 * r2)
     cdef double shared = radial + 2 * (m.p1 * y + m.p2 * x)
     cdef double x_slope = 2 * (x * slope + m.p2 + m.s1 + 2 * m.s2 * r2)
     cdef double y_slope = 2 * (y * slope + m.p1 + m.s3 + 2 * m.s4 * r2)
@@ -42,6 +60,31 @@ cdef inline bint distort(const Model* m, double x, double y, Sample* out) noexce
     out.yx, out.yy = x * y_slope + 2 * m.p2 * y, shared + y * (y_slope + 2 * m.p1)
     out.determinant = out.xx * out.yy - out.xy * out.yx
     return r2 < m.limit and radial > 0 and out.determinant > 0
+
+
+cdef bint bisect(const Model* m, double goal_x, double goal_y, double* out) noexcept nogil:
+    """Slower than Newton's method, but not thrown by the sharp bends of a rational model.
+
+    Each round finds the right radius along one ray from the axis, and then turns the ray by what is still missed.
+    """
+    cdef Sample trial
+    cdef double x = goal_x, y = goal_y, square = goal_x * goal_x + goal_y * goal_y, low, high, middle, along
+    cdef bint inside
+    cdef int _round, _step
+    for _round in range(MOST_ROUNDS):
+        low, high = 0, 16  # times (x, y)
+        for _step in range(52):
+            middle = (low + high) / 2
+            inside = distort(m, middle * x, middle * y, True, &trial)
+            along = (trial.x * goal_x + trial.y * goal_y) / square
+            low, high = (middle, high) if inside and along < 1 else (low, middle)
+        if not fabs(along - 1) < 1e-9:  # the fold came first
+            return False
+        if (goal_x - trial.x) * (goal_x - trial.x) + (goal_y - trial.y) * (goal_y - trial.y) < 1e6 * SOLVED * square:
+            out[0], out[1] = middle * x, middle * y
+            return True
+        x, y = x + goal_x - trial.x, y + goal_y - trial.y
+    return False
 
 
 cdef bint undistort(const Model* m, double goal_x, double goal_y, double* out) noexcept nogil:
@@ -54,7 +97,7 @@ cdef bint undistort(const Model* m, double goal_x, double goal_y, double* out) n
         if best <= enough:
             out[0], out[1] = x, y
             return True
-        if distort(m, x + step_x, y + step_y, &trial):
+        if distort(m, x + step_x, y + step_y, True, &trial):
             miss_x, miss_y = goal_x - trial.x, goal_y - trial.y
             miss = miss_x * miss_x + miss_y * miss_y
             if miss < best:
@@ -63,20 +106,17 @@ cdef bint undistort(const Model* m, double goal_x, double goal_y, double* out) n
                 step_y = (trial.xx * miss_y - trial.yx * miss_x) * factor
                 continue
         step_x, step_y = step_x / 2, step_y / 2
-    return False
+    return (m.k4 or m.k5 or m.k6) and bisect(m, goal_x, goal_y, out)
 
 
 cdef Model model(coefficients):
     cdef Model m
-    cdef double radius = 0.01, r2, reached, before = 0
     m.k1, m.k2, m.p1, m.p2, m.k3, m.k4, m.k5, m.k6, m.s1, m.s2, m.s3, m.s4 = coefficients
-    while radius < 1e6:
-        r2 = radius * radius
-        reached = radius * (1 + r2 * (m.k1 + r2 * (m.k2 + r2 * m.k3))) / (1 + r2 * (m.k4 + r2 * (m.k5 + r2 * m.k6)))
-        if not reached > before:
-            break
-        radius, before = radius * 1.02, reached
-    m.limit = radius * radius
+    limit, bridges = radial_range(m.k1, m.k2, m.k3, m.k4, m.k5, m.k6)
+    m.limit, m.bridge_count = limit * limit, min(len(bridges), MOST_BRIDGES)
+    for i in range(m.bridge_count):
+        low, high, offset, slope = bridges[i]
+        m.bridges[i] = Bridge(low * low, high * high, offset, slope)
     return m
 
 
@@ -88,12 +128,14 @@ cdef inline bint through(const double* h, double x, double y, double* out) noexc
 
 
 cdef inline bint seen(const Model* m, double* point) noexcept nogil:
-    """Distorts in place. False unless the pixel that it lands on looks at this very point."""
+    """Distorts in place, as OpenCV does. False unless some pixel looks at this very point."""
     cdef Sample sample
     cdef double[2] back
     cdef double x = point[0], y = point[1]
-    if not (distort(m, x, y, &sample) and undistort(m, sample.x, sample.y, back)):
+    if not (distort(m, x, y, True, &sample) and undistort(m, sample.x, sample.y, back)):
         return False
+    if m.bridge_count:
+        distort(m, x, y, False, &sample)
     point[0], point[1] = sample.x, sample.y
     return fabs(back[0] - x) + fabs(back[1] - y) < 1e-5 * (1 + fabs(x) + fabs(y))
 
