@@ -76,20 +76,21 @@ def extension(name: str, source: Path) -> Extension:
 MODULES = {".".join(path.with_suffix("").parts[1:]): path for path in sorted(Path("src").rglob("*.pyx"))}
 MODULES[SHARED] = Path("cython_support.c")
 
-setup(
-    cmdclass={"build_ext": BuildWithKernels},
-    ext_modules=cythonize(
-        [extension(name, source) for name, source in MODULES.items()],
-        shared_utility_qualified_name=SHARED,
-        build_dir="build/cython",
-        cache="CYTHON_CACHE_DIR" in os.environ,
-        nthreads=JOBS if sys.platform == "linux" else 0,  # elsewhere workers are spawned, and would run this file again
-        include_path=["src"],
-        compiler_directives={
-            "language_level": 3,
-            "cdivision": True,
-            "auto_pickle": False,
-            "show_performance_hints": False,
-        },
-    ),
-)
+if __name__ == "__main__":  # Cython's worker processes import this file, unless they are forked
+    setup(
+        cmdclass={"build_ext": BuildWithKernels},
+        ext_modules=cythonize(
+            [extension(name, source) for name, source in MODULES.items()],
+            shared_utility_qualified_name=SHARED,
+            build_dir="build/cython",
+            cache="CYTHON_CACHE_DIR" in os.environ,
+            nthreads=JOBS if sys.platform == "linux" else 0,
+            include_path=["src"],
+            compiler_directives={
+                "language_level": 3,
+                "cdivision": True,
+                "auto_pickle": False,
+                "show_performance_hints": False,
+            },
+        ),
+    )
