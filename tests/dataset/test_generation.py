@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+import types
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
@@ -14,7 +15,7 @@ import pytest
 
 import pyraster as pr
 from dataset_scenes import SIZE, contents, failing_at_3_and_5, logged, shapes
-from pyraster.dataset import Sample, SampleError, generate, job
+from pyraster.dataset import Sample, SampleError, executors, generate, job
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
 
@@ -87,6 +88,45 @@ def test_a_rerun_makes_only_what_is_missing_or_damaged(tmp_path, reference):
     generate(recording(calls), 12, tmp_path, threads=1, **SIZE)
     assert calls == [1, 2, 4, 8, 9, 10, 11]
     assert contents(tmp_path) == reference(12)
+
+
+def damaged(value):
+    """Copies of parsed JSON, each with one key removed or one value replaced by one of another form."""
+    yield from (other for other in ([], {}, [[]], -1.5, True) if type(other) is not type(value))
+    if isinstance(value, dict):
+        for key in value:
+            yield {name: each for name, each in value.items() if name != key}
+            if key not in ("metadata", "distortion", "near", "far", "category"):  # these take several forms
+                yield from ({**value, key: other} for other in damaged(value[key]))
+    elif isinstance(value, list) and isinstance(value[-1], dict):
+        yield from ([*value[:-1], other] for other in damaged(value[-1]))
+    elif isinstance(value, list):
+        yield from (value[1:], [None] * len(value))
+
+
+def test_any_damaged_record_is_made_again(tmp_path):
+    settings = {**SIZE, "categories": ["cube", "ball"], "threads": 1}
+    generate(shapes, 2, tmp_path, **settings)
+    before, path = contents(tmp_path), tmp_path / "samples/00000001.json"
+    record = json.loads(path.read_bytes())
+    assert record["objects"][-1]["area"]
+    changes = [{"category": "cone"}, {"category": ["ball"]}, {"mask": None}, {"bbox": [float("nan")] * 4}, {"area": -1}]
+    records = [{"files": []}, {"files": {}}, {**record, "width": 7}, *damaged(record)]
+    records += [{**record, "objects": [{**record["objects"][-1], **change}]} for change in changes]
+    texts = [b"", b"\0" * 500, b"\xff\xfe{", b"[" * 100_000, before["samples/00000000.json"]]
+    for text in texts + [json.dumps(each).encode() for each in records]:
+        path.write_bytes(text)
+        calls = []
+        generate(recording(calls), 2, tmp_path, **settings)
+        assert calls == [1] and contents(tmp_path) == before, text
+
+
+def test_a_record_may_have_more_keys_and_be_laid_out_otherwise(tmp_path):
+    generate(shapes, 1, tmp_path, **SIZE)
+    path, calls = tmp_path / "samples/00000000.json", []
+    path.write_text(json.dumps({**json.loads(path.read_bytes()), "checked": True}, indent=2), encoding="utf-8-sig")
+    generate(recording(calls), 1, tmp_path, **SIZE)
+    assert calls == []
 
 
 def test_a_lower_count_loses_nothing(tmp_path, reference):
@@ -191,6 +231,29 @@ def test_a_killed_run_leaves_no_worker_and_resumes(tmp_path, reference):
     assert not (tmp_path / "set/annotations.json").exists()
     generate(shapes, 24, tmp_path / "set", **SIZE)
     assert contents(tmp_path / "set") == reference(24)
+
+
+@forks
+def test_no_python_thread_runs_at_a_fork_and_nothing_warns(tmp_path):
+    """Python warns from 3.12 on. A render and an earlier progress bar are what would leave threads behind."""
+    script = (
+        "import sys, threading; from dataset_scenes import *; "
+        "os.register_at_fork(before=lambda: print(threading.active_count(), flush=True)); "
+        "pr.render(pr.Mesh(pr.shapes.box()), threads=2); "
+        "[pr.dataset.generate(shapes, count, sys.argv[1], threads=2, width=8, height=8) for count in (2, 4)]"
+    )
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-W", "always", "-c", script, tmp_path]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["1"] * 4 and "Warning" not in done.stderr
+
+
+@pytest.mark.parametrize(("platform", "expected"), [("win32", 61), ("darwin", 128)])
+def test_windows_gets_no_more_workers_than_it_allows(platform, expected, monkeypatch):
+    monkeypatch.setattr(executors, "_own_pool", lambda job, processes, method: (processes, method))
+    monkeypatch.setattr(executors, "_can_spawn", lambda job: True)
+    monkeypatch.setattr(executors, "sys", types.SimpleNamespace(platform=platform))
+    assert executors.start_workers(None, None, 128) == (expected, "spawn")
 
 
 def test_progress_is_shown(tmp_path, capsys):

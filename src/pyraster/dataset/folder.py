@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from pyraster._files import atomic_write, remove_unfinished
+from pyraster.dataset.records import file_names, is_sound
 from pyraster.dataset.settings import Settings
 from pyraster.rendering.frame import Frame
 from pyraster.rendering.saving import save_arrays
@@ -30,6 +31,10 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "__array__"):
         return np.asarray(value).tolist()
     raise TypeError(f"a {type(value).__name__} has no form in JSON")
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not JSON")
 
 
 class Folder:
@@ -73,12 +78,11 @@ class Folder:
 
     def write(self, index: int, frame: Frame, outputs: list[str], record: dict[str, Any]) -> None:
         """The record goes last, and with the other files' sizes, so it vouches for them even after a power cut."""
-        files = {}
-        if "color" in outputs:
-            files["image"] = f"images/{index:08}.png"
+        files = file_names(index, outputs)
+        if "image" in files:
             frame.save(self.path / files["image"])
-        if arrays := {name: getattr(frame, name) for name in outputs if name != "color"}:
-            files["arrays"] = f"arrays/{index:08}.npz"
+        if "arrays" in files:
+            arrays = {name: getattr(frame, name) for name in outputs if name != "color"}
             save_arrays(self.path / files["arrays"], arrays)
         sized = {kind: {"path": name, "bytes": (self.path / name).stat().st_size} for kind, name in files.items()}
         with atomic_write(self._record_path(index)) as file:
@@ -88,23 +92,26 @@ class Folder:
         return f"{self.path}/samples/{index:08}.json"
 
     def record(self, index: int) -> Any:
-        return json.loads(Path(self._record_path(index)).read_bytes())
+        return json.loads(Path(self._record_path(index)).read_bytes(), parse_constant=_refuse)
 
-    def has(self, index: int) -> bool:
+    def has(self, index: int, settings: Settings) -> bool:
+        """Whether the sample's record is sound, and its files have the sizes that it gives."""
         try:
-            files = self.record(index)["files"].values()
-            return all((self.path / file["path"]).stat().st_size == file["bytes"] for file in files)
-        except (FileNotFoundError, ValueError, LookupError, TypeError):
+            record = self.record(index)
+            return is_sound(record, index, settings) and all(
+                (self.path / file["path"]).stat().st_size == file["bytes"] for file in record["files"].values()
+            )
+        except (FileNotFoundError, NotADirectoryError, ValueError, RecursionError):
             return False
 
-    def missing(self, count: int) -> bytearray:
-        """1 for each sample that is absent or incomplete."""
+    def missing(self, count: int, settings: Settings) -> bytearray:
+        """1 for each sample that is absent, incomplete or damaged."""
         flags = bytearray([1]) * count
         with os.scandir(self.path / "samples") as entries:
             for entry in entries:
                 stem = entry.name.removesuffix(".json")
                 if stem.isdecimal() and int(stem) < count:
-                    flags[int(stem)] = not self.has(int(stem))
+                    flags[int(stem)] = not self.has(int(stem), settings)
         return flags
 
     def sweep(self) -> None:

@@ -15,16 +15,20 @@ from tqdm.auto import tqdm
 from pyraster import _checks
 from pyraster._native.runtime import system_info
 from pyraster.dataset.coco import write_annotations
-from pyraster.dataset.crews import Crew, check_executor, hire
+from pyraster.dataset.executors import Workers, check_executor, start_workers
 from pyraster.dataset.folder import Folder
 from pyraster.dataset.job import Failure, Job, Report, SampleMaker
 from pyraster.dataset.settings import Categories, checked_settings
 from pyraster.errors import PyrasterError
 
 _TASKS_A_WORKER = 2  # one running and one waiting
-_TASK_SECONDS = 0.5  # long beside a scheduler's overhead, and short beside a person's patience
+_TASK_SECONDS = 0.5  # enough to hide a scheduler's overhead, while progress and Ctrl-C stay prompt
 _LARGEST_TASK = 64  # samples
 _MOST_FAILURES = 20  # after which the fault is unlikely to be a rare one
+
+
+class _Bar(tqdm):  # type: ignore[type-arg]
+    monitor_interval = 0  # tqdm's monitor thread would outlive the bar, and be running when the next run forks
 
 
 class SampleError(PyrasterError):
@@ -79,35 +83,37 @@ def generate(
     settings, files = checked_settings(seed, tag, categories, render_options), Folder(folder)
     files.claim(settings)
 
-    missing = files.missing(count)
+    missing = files.missing(count, settings)
     left = missing.count(1)
     job = Job(make_sample, files, settings, 1 if executor is None else threads or 1)
     interval = 0.1 if sys.stderr and sys.stderr.isatty() else 5  # seconds; a log keeps every line
     with (
-        hire(job, executor, min(threads or system_info()["threads"], left)) as crew,
-        tqdm(total=count, initial=count - left, unit="sample", mininterval=interval, disable=not progress) as bar,
+        start_workers(job, executor, min(threads or system_info()["threads"], left)) as workers,
+        _Bar(
+            total=count, initial=count - left, unit="sample", mininterval=interval, miniters=1, disable=not progress
+        ) as bar,
     ):
-        failures = _hand_out(crew, missing, bar.update)
+        failures = _hand_out(workers, missing, bar.update)
     if failures:
         raise SampleError({index: each.trace for index, each in failures.items()}) from failures[min(failures)].error
-    while files.has(count):  # a smaller count than before loses nothing
+    while files.has(count, settings):  # a smaller count than before loses nothing
         count += 1
     files.sweep()
     write_annotations(files, count, settings.categories)
     return files.annotations
 
 
-def _hand_out(crew: Crew, missing: bytearray, advance: Callable[[int], object]) -> dict[int, Failure]:
+def _hand_out(workers: Workers, missing: bytearray, advance: Callable[[int], object]) -> dict[int, Failure]:
     waiting, left = itertools.compress(itertools.count(), missing), missing.count(1)
     running: dict[Future[Report], list[int]] = {}
     failures: dict[int, Failure] = {}
     size = 1
     try:
         while running or (left and len(failures) < _MOST_FAILURES):
-            slots = _TASKS_A_WORKER * crew.size()
+            slots = _TASKS_A_WORKER * workers.size()
             while left and len(running) < slots and len(failures) < _MOST_FAILURES:
                 indices = list(itertools.islice(waiting, min(size, -(-left // slots))))
-                running[crew.submit(indices)] = indices
+                running[workers.submit(indices)] = indices
                 left -= len(indices)
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 indices = running.pop(future)

@@ -1,4 +1,4 @@
-"""The places where a job can run, behind one interface."""
+"""One interface to the places where a job can run: this process, a pool of our own, an executor or a Dask cluster."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import signal
 import sys
 import threading
 import uuid
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -18,11 +19,12 @@ from typing import Any, NamedTuple
 from pyraster.dataset.job import Job, Report
 
 _ASSUMED_WORKERS = 32  # of an executor that does not say
+_MOST_WINDOWS_WORKERS = 61  # ProcessPoolExecutor refuses more there
 
-_adopted: Job  # in a process of our own pool
+_worker_job: Job  # set in each process of our own pool
 
 
-class Crew(NamedTuple):
+class Workers(NamedTuple):
     submit: Callable[[list[int]], Future[Report]]
     size: Callable[[], int]  # how many tasks run at once; a cluster's changes
 
@@ -32,14 +34,16 @@ def check_executor(executor: Any) -> None:
         raise TypeError(f"executor must be a concurrent.futures executor or a Dask Client, got {executor!r}")
 
 
-def hire(job: Job, executor: Any, processes: int) -> AbstractContextManager[Crew]:
+def start_workers(job: Job, executor: Any, processes: int) -> AbstractContextManager[Workers]:
     """Without an executor, up to `processes` are started for the job."""
     if executor is None:
         # Only a fork hands over a closure or a notebook's function, and only on Linux is it safe.
         method = "fork" if sys.platform == "linux" else "spawn"
+        if sys.platform == "win32":
+            processes = min(processes, _MOST_WINDOWS_WORKERS)
         if processes > 1 and not multiprocessing.current_process().daemon and (method == "fork" or _can_spawn(job)):
             return _own_pool(job, processes, method)
-        return nullcontext(Crew(functools.partial(_run_here, job), lambda: 1))
+        return nullcontext(Workers(functools.partial(_run_here, job), lambda: 1))
     dask = sys.modules.get("distributed")
     if dask and isinstance(executor, dask.Client):
         return _cluster(job, executor)
@@ -50,7 +54,7 @@ def hire(job: Job, executor: Any, processes: int) -> AbstractContextManager[Crew
         )
     run = uuid.uuid4().hex
     size = getattr(executor, "_max_workers", _ASSUMED_WORKERS)
-    return nullcontext(Crew(lambda indices: executor.submit(_run_afresh, job, indices, run), lambda: size))
+    return nullcontext(Workers(lambda indices: executor.submit(_run_afresh, job, indices, run), lambda: size))
 
 
 def _pickles(job: Job) -> bool:
@@ -77,14 +81,20 @@ def _run_afresh(job: Job, indices: list[int], run: str) -> Report:
 
 
 @contextmanager
-def _own_pool(job: Job, processes: int, method: str) -> Iterator[Crew]:
-    with ProcessPoolExecutor(processes, multiprocessing.get_context(method), _adopt, (job,)) as pool:
-        yield Crew(lambda indices: pool.submit(_run_adopted, indices), lambda: processes)
+def _own_pool(job: Job, processes: int, method: str) -> Iterator[Workers]:
+    with ProcessPoolExecutor(processes, multiprocessing.get_context(method), _set_up_worker, (job,)) as pool:
+        with warnings.catch_warnings():
+            # Python warns of a fork while any other thread exists. That includes the renderer's idle workers, which
+            # are made to survive one. The warning stands if the program is running Python threads of its own.
+            if threading.active_count() == 1:
+                warnings.filterwarnings("ignore", r".*is multi-threaded, use of fork\(\)", DeprecationWarning)
+            pool.submit(int)  # the first task forks all the workers
+        yield Workers(lambda indices: pool.submit(_run_worker_job, indices), lambda: processes)
 
 
-def _adopt(job: Job) -> None:
-    global _adopted
-    _adopted = job
+def _set_up_worker(job: Job) -> None:
+    global _worker_job
+    _worker_job = job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_exit_with, args=(multiprocessing.parent_process(),), daemon=True).start()
 
@@ -94,19 +104,19 @@ def _exit_with(parent: multiprocessing.process.BaseProcess) -> None:
     os._exit(1)
 
 
-def _run_adopted(indices: list[int]) -> Report:
-    return _adopted(indices)
+def _run_worker_job(indices: list[int]) -> Report:
+    return _worker_job(indices)
 
 
 @contextmanager
-def _cluster(job: Job, client: Any) -> Iterator[Crew]:
+def _cluster(job: Job, client: Any) -> Iterator[Workers]:
     import cloudpickle
 
     # As bytes, the job is pickled once, the scheduler need not import the user's code, and threads share no closure.
     run = functools.partial(_run_pickled, cloudpickle.dumps(job))
     executor = client.get_executor(pure=False)
     try:
-        yield Crew(functools.partial(executor.submit, run), lambda: max(sum(client.nthreads().values()), 1))
+        yield Workers(functools.partial(executor.submit, run), lambda: max(sum(client.nthreads().values()), 1))
     finally:
         executor.shutdown(wait=False)
 
