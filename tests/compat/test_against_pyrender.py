@@ -12,7 +12,7 @@ from externals import pyrender_python
 from pyrender_scripts import MODELS, SCRIPTS
 
 WRONG_DEPTH_IN_PYRENDER = ("orthographic", "camera_subclass")
-OPENGL_STATE = ("shadow_texture", "tex_flags", "buf_flags")
+OPENGL_MODULES = ("font", "platforms", "shader_program")
 
 
 def recorded(folder, *arguments):
@@ -62,5 +62,22 @@ def test_signatures_defaults_and_constants(theirs):
         kind, member = name.split(".")
         if expected is not None:
             assert ours[name] == expected, name
-        elif member not in OPENGL_STATE:
+        else:
             assert hasattr(examples.get(kind) or getattr(pyrender, kind), member), name
+
+
+def test_the_submodules_have_the_same_names_and_constants(theirs):
+    expected = json.loads(str(theirs["submodules"]))
+    expected = {name: value for name, value in expected.items() if not name.startswith(OPENGL_MODULES)}
+    assert expected["constants.MAX_N_LIGHTS"] == 4
+    assert dict(expected.items() - pyrender_scripts.submodule_names(pyrender).items()) == {}
+
+
+def test_the_trackball_moves_alike(theirs):
+    """pyrender keeps the mouse's position in float32."""
+    np.testing.assert_allclose(pyrender_scripts.trackball_poses(pyrender), theirs["trackball"], atol=1e-4)
+
+
+def test_colours_and_images_are_converted_alike(theirs):
+    for name, ours in pyrender_scripts.conversions(pyrender).items():
+        np.testing.assert_allclose(np.asarray(ours), theirs[name], rtol=1e-6, err_msg=name, strict=True)

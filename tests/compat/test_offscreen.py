@@ -223,3 +223,63 @@ def test_what_cannot_be_drawn_says_why():
         draw(pyrender.Scene())
     with pytest.raises(NotImplementedError, match="FACE_NORMALS"):
         draw(staged()[0], RenderFlags.FACE_NORMALS)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [
+        (pyrender.DirectionalLight, "directional_light_nodes"),
+        (pyrender.DirectionalLight, "_directional_light_nodes"),
+        (pyrender.PointLight, "point_light_nodes"),
+        (pyrender.SpotLight, "spot_light_nodes"),
+    ],
+)
+def test_a_light_taken_out_of_its_set_goes_dark(kind, name):
+    scene, _ = staged(card())
+    renderer, nodes = pyrender.OffscreenRenderer(41, 41), getattr(scene, name)
+
+    def seen():
+        return renderer.render(scene)[0][20, 20].tolist()
+
+    first = scene.add(kind(), pose=pose(z=1))
+    lit = seen()
+    assert nodes == {first} and min(lit) > 0
+    nodes.clear()
+    assert seen() == middle(copy.deepcopy(scene)) == [0, 0, 0] and not scene.lights and scene.has_node(first)
+    second = scene.add(kind(), pose=pose(z=1))
+    assert seen() == lit and getattr(scene, name) == scene.light_nodes == {second}
+    scene.remove_node(second)
+    nodes.add(first)
+    assert seen() == lit and nodes == {first}
+    nodes.clear()
+    scene.remove_node(first)
+    scene.add_node(first)
+    assert seen() == lit
+
+
+def test_poses_can_be_assigned_and_written_into():
+    scene, node = staged(card(0.3))
+    renderer, [primitive], given = pyrender.OffscreenRenderer(41, 41), node.mesh.primitives, np.array([pose(x=1)])
+
+    def columns():
+        return [column for column in (10, 20, 30) if renderer.render(scene)[1][20, column]]
+
+    assert columns() == [20]
+    primitive.poses = given
+    given[0, 0, 3] = 0  # it was copied
+    assert columns() == [30]
+    primitive.poses[0] = pose(x=-1)
+    assert columns() == [10]
+    primitive.poses = [pose(), pose(x=1)]
+    assert columns() == [20, 30]
+
+
+@pytest.mark.parametrize(("value", "expected"), [(200, 200), (200 * 257, 200)])
+def test_a_uint16_texture_holds_bytes_unless_it_has_larger_values(value, expected):
+    scene, _ = staged(card(baseColorFactor=[1.0] * 3, baseColorTexture=np.full((2, 2, 3), value, np.uint16)))
+    assert middle(scene, RenderFlags.FLAT) == [expected] * 3
+
+
+def test_a_label_may_be_a_row():
+    scene, node = staged(card())
+    assert draw(scene, RenderFlags.SEG, {node: np.array([[80, 2, 3]])})[0][20, 20].tolist() == [80, 2, 3]

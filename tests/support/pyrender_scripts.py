@@ -3,9 +3,11 @@
 Run as a program, this saves what pyrender itself draws and declares: `python pyrender_scripts.py OUT.npz [MODELS]`.
 """
 
+import importlib
 import inspect
 import json
 import os
+import pkgutil
 import sys
 from pathlib import Path
 
@@ -281,6 +283,64 @@ def interface(p):
     return found
 
 
+def submodule_names(p):
+    """What each submodule defines, with the values of the constants."""
+    found = {}
+    for part in (each.name for each in pkgutil.iter_modules(p.__path__) if each.name[0] != "_"):
+        module, found[part] = importlib.import_module(f"{p.__name__}.{part}"), None
+        for name, value in vars(module).items():
+            if name[0] != "_" and (part == "constants" or getattr(value, "__module__", None) == module.__name__):
+                found[f"{part}.{name}"] = None if callable(value) else value
+                if part in ("constants", "trackball") and inspect.isclass(value):
+                    members = {key: each for key, each in vars(value).items() if key[0] != "_"}
+                    found |= {f"{part}.{name}.{k}": v if isinstance(v, int) else None for k, v in members.items()}
+    return found
+
+
+def trackball_poses(p):
+    """After each of many random actions, in windows that are wide and tall."""
+    rng, poses = np.random.default_rng(0), []
+    for size in ((400, 200), (300, 500)):
+        ball = p.trackball.Trackball(pose(1, 2, 5, 0.3, 0.4), size, 3.0, np.array([0.5, 0, -1]))
+        ball.down(point := np.array([100, 80]))
+        for action in rng.integers(8, size=150):
+            point = point + rng.integers(-12, 13, 2)
+            if action == 0:
+                ball.scroll(int(rng.integers(-2, 3)))
+            elif action == 1:
+                ball.rotate(rng.normal(), None if rng.random() < 0.5 else rng.normal(size=3))
+            elif action == 2:
+                ball.resize(np.add(size, rng.integers(50, size=2)))
+            elif action < 5:
+                ball.set_state(int(rng.integers(4)))
+                ball.down(point)
+            else:
+                ball.drag(point)
+            poses.append(np.array(ball.pose))
+    return np.array(poses)
+
+
+def conversions(p):
+    """What `utils` and the classes make of colours and images in the forms that scripts have them in."""
+    colors = [1, 0.5, [1, 2], [[0.1, 0.2, 0.3]], [[0.1], [0.2], [0.3]], [255, 0, 0, 51, 3], np.uint16([[51, 0, 0, 9]])]
+    colors.append([True, False, True])
+    found = [p.utils.format_color_vector(color, length) for color in colors for length in (3, 4)]
+    for color in colors:
+        material = p.MetallicRoughnessMaterial(baseColorFactor=color, emissiveFactor=color)
+        scene = p.Scene(bg_color=color, ambient_light=color)
+        found += [material.baseColorFactor, material.emissiveFactor, scene.bg_color, scene.ambient_light]
+        found.append(p.PointLight(color=color).color)
+    for rows in ([0.1, 0.2, 0.3], [[255, 0, 51]] * 2, [[0.1, 0.2]] * 2, [[0.1] * 5] * 2):
+        found += [p.utils.format_color_array(rows, (2, 4)), p.Primitive(np.zeros((2, 3)), color_0=rows).color_0]
+    image = pattern()[::16, ::16]
+    images = [image.astype(kind) for kind in (np.uint8, np.uint16, np.int16, np.uint32, np.int64)]
+    images += [image / 255, image[..., 0], image[..., :1].astype(np.uint16), Image.fromarray(image).convert("RGBA")]
+    found += [p.utils.format_texture_source(each, kept) for each in images for kept in ("R", "GB", "RGB", "RGBA")]
+    material = p.MetallicRoughnessMaterial(baseColorTexture=image, normalTexture=image, emissiveTexture=image)
+    primitive = p.Mesh.from_trimesh(painted()).primitives[0]
+    return {f"conversion {i}": each for i, each in enumerate([*found, material.tex_flags, primitive.buf_flags])}
+
+
 if __name__ == "__main__":
     os.environ["PYOPENGL_PLATFORM"] = "egl"
     import pyrender
@@ -290,4 +350,6 @@ if __name__ == "__main__":
     else:
         results = {name: run(pyrender) for name, run in SCRIPTS.items()}
     arrays = {f"{name}.{kind}": pair[i] for name, pair in results.items() for i, kind in enumerate(("color", "depth"))}
+    arrays |= conversions(pyrender) | {"trackball": trackball_poses(pyrender)}
+    arrays["submodules"] = json.dumps(submodule_names(pyrender))
     np.savez(sys.argv[1], interface=json.dumps(interface(pyrender)), **arrays)

@@ -2,6 +2,8 @@
 
 import sys
 
+from pyraster.compat.pyrender import trackball as trackball
+from pyraster.compat.pyrender import utils as utils
 from pyraster.compat.pyrender.camera import Camera, IntrinsicsCamera, OrthographicCamera, PerspectiveCamera
 from pyraster.compat.pyrender.constants import GLTF, RenderFlags, TextAlign
 from pyraster.compat.pyrender.light import DirectionalLight, Light, PointLight, SpotLight
@@ -14,9 +16,8 @@ from pyraster.compat.pyrender.renderer import Renderer
 from pyraster.compat.pyrender.sampler import Sampler
 from pyraster.compat.pyrender.scene import Scene
 from pyraster.compat.pyrender.texture import Texture
+from pyraster.compat.pyrender.version import __version__ as __version__
 from pyraster.compat.pyrender.viewer import Viewer
-
-__version__ = "0.1.45"  # of the interface
 
 __all__ = [
     "GLTF",

@@ -84,15 +84,27 @@ def fraction(default: float) -> Check[float]:
 def colors(name: str, value: Any, width: int, *shapes: tuple[int | None, ...]) -> Array:
     """Integers are divided by 255. A number fills every channel, spare channels go, and missing ones are 1."""
     given = _checks.array(name, value, *shapes, dtype=np.float32)
-    if np.asarray(value).dtype.kind != "f":
+    if np.asarray(value).dtype.kind in "iu":
         given /= 255
     result = np.ones((*given.shape[:-1], width), np.float32)
     result[..., : given.shape[-1] if given.ndim else width] = given[..., :width] if given.ndim else given
     return result
 
 
+def squeezed(value: Any) -> Any:
+    """An array, a tensor or a list without its axes of length 1, such as a (1, 3) colour."""
+    try:
+        return np.asarray(value).squeeze()
+    except ValueError:  # ragged: the caller's check names the argument
+        return value
+
+
+def one_color(name: str, value: Any, width: int) -> Array:
+    return colors(name, squeezed(value), width, (), (None,))
+
+
 def color(*default: float) -> Check[Array]:
-    return lambda name, value: colors(name, default if value is None else value, len(default), (), (3,), (4,))
+    return lambda name, value: one_color(name, default if value is None else value, len(default))
 
 
 class Named:

@@ -36,10 +36,10 @@ class Stage:
     def update(self, scene: Scene, point_size: float, ids: Mapping[Node, int] | None = None) -> None:
         """With `ids`, only those nodes are drawn."""
         nodes, materials, worlds = dict[Any, Any](), dict[Any, pr.Material](), dict[Node, Array]()
-        drawn, ambient = scene.mesh_nodes, scene.ambient_light.tobytes()
+        drawn, dark, ambient = scene.mesh_nodes, scene._lights_taken_out(), scene.ambient_light.tobytes()
         for node, parent in scene._parents.items():
             world = worlds[node] = node._local() if parent is None else worlds[parent] @ node._local()
-            if light := node.light:
+            if (light := node.light) and node not in dark:
                 key: Any = (
                     node,
                     light.color.tobytes(),

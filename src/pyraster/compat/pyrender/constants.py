@@ -4,6 +4,14 @@ DEFAULT_Z_NEAR = 0.05
 DEFAULT_Z_FAR = 100.0
 DEFAULT_SCENE_SCALE = 2.0
 
+# These describe pyrender's use of OpenGL. Scripts read and set them, but they change nothing here.
+MAX_N_LIGHTS = 4
+SHADOW_TEX_SZ = 2048
+TEXT_PADDING = 20
+TARGET_OPEN_GL_MAJOR, TARGET_OPEN_GL_MINOR = 4, 1
+MIN_OPEN_GL_MAJOR, MIN_OPEN_GL_MINOR = 3, 3
+FLOAT_SZ = UINT_SZ = 4
+
 
 class RenderFlags:
     """Combine them with `|`."""
@@ -24,6 +32,24 @@ class RenderFlags:
     RGBA = 1 << 11
     FLAT = 1 << 12
     SEG = 1 << 13
+
+
+class BufFlags:
+    """The bits of `Primitive.buf_flags`: which arrays it has."""
+
+    POSITION = 0
+    NORMAL, TANGENT, TEXCOORD_0, TEXCOORD_1, COLOR_0, JOINTS_0, WEIGHTS_0 = 1, 2, 4, 8, 16, 32, 64
+
+
+class TexFlags:
+    """The bits of `Material.tex_flags`: which textures it has."""
+
+    NONE = 0
+    NORMAL, OCCLUSION, EMISSIVE, BASE_COLOR, METALLIC_ROUGHNESS, DIFFUSE, SPECULAR_GLOSSINESS = 1, 2, 4, 8, 16, 32, 64
+
+
+class ProgramFlags:
+    NONE, USE_MATERIAL, VERTEX_NORMALS, FACE_NORMALS = 0, 1, 2, 4
 
 
 class TextAlign:

@@ -14,6 +14,7 @@ class Light(Named):
 
     color = Field(color(1.0, 1.0, 1.0))
     intensity = Field(lambda name, value: 1.0 if value is None else number(name, value, 0))
+    shadow_texture = None  # an OpenGL buffer in pyrender
 
     def __init__(self, color: ArrayLike | None = None, intensity: float | None = None, name: str | None = None) -> None:
         if type(self) is Light:

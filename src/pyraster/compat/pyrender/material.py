@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from pyraster.compat.pyrender._fields import Field, Named, color, flag, fraction, one_of
+from pyraster.compat.pyrender.constants import TexFlags
 from pyraster.compat.pyrender.texture import Texture
 
 
@@ -92,7 +93,19 @@ class MetallicRoughnessMaterial(Material):
         return {texture for texture in self._maps() if texture}
 
     @property
+    def tex_flags(self) -> int:
+        bits = TexFlags.BASE_COLOR, TexFlags.METALLIC_ROUGHNESS, TexFlags.NORMAL, TexFlags.OCCLUSION, TexFlags.EMISSIVE
+        return sum(bit for bit, texture in zip(bits, self._maps(), strict=True) if texture)
+
+    @property
     def is_transparent(self) -> bool:
         cutoff = {"OPAQUE": 0, "MASK": self.alphaCutoff, "BLEND": 1}[self.alphaMode]
         texture = self.baseColorTexture
         return bool(self.baseColorFactor[3] < cutoff or (texture and texture.is_transparent(cutoff)))
+
+
+class SpecularGlossinessMaterial(Material):
+    """Can be imported, but making one raises `NotImplementedError`."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__()

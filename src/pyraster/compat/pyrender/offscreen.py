@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 import pyraster as pr
 from pyraster import _checks
-from pyraster.compat.pyrender._fields import Array, Field, number, positive
+from pyraster.compat.pyrender._fields import Array, Field, number, positive, squeezed
 from pyraster.compat.pyrender._film import develop
 from pyraster.compat.pyrender._stage import Stage
 from pyraster.compat.pyrender.constants import RenderFlags
@@ -102,6 +102,6 @@ def _palette(labels: Mapping[Node, ArrayLike], channels: int) -> Array:
     palette = np.zeros((len(labels) + 1, 4), np.uint8)
     palette[:, 3] = 255
     for row, label in enumerate(labels.values(), 1):
-        color = _checks.array("each colour in seg_node_map", label, (), (1,), (3,), (4,))
+        color = _checks.array("each colour in seg_node_map", squeezed(label), (), (3,), (4,))
         palette[row, :3] = np.rint(color.ravel()[:3].clip(0, 255))
     return palette[:, :channels]

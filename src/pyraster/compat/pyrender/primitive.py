@@ -12,7 +12,7 @@ import pyraster as pr
 from pyraster import _checks
 from pyraster.compat.pyrender import _boxes
 from pyraster.compat.pyrender._fields import Array, Field, colors, one_of, optional, unsupported
-from pyraster.compat.pyrender.constants import GLTF
+from pyraster.compat.pyrender.constants import GLTF, BufFlags
 from pyraster.compat.pyrender.material import MetallicRoughnessMaterial
 
 
@@ -30,8 +30,8 @@ def _attribute(*widths: int) -> Field[Array | None]:
 
 
 def _poses(name: str, value: Any) -> Array:
-    poses = _checks.array(name, value, (4, 4), (None, 4, 4)).reshape(-1, 4, 4)
-    return _checks.read_only(poses)
+    """A copy that may be written into: each frame compares its bytes with the last frame's."""
+    return _checks.array(name, value, (4, 4), (None, 4, 4)).reshape(-1, 4, 4)
 
 
 def _indices(name: str, value: Any) -> Array:
@@ -89,7 +89,7 @@ class Primitive(_boxes.Bounded):
         count = len(self.positions)
         self._colors: Array | None = None
         if value is not None:
-            rows = colors("color_0", value, 4, (count, 3), (count, 4), (3,), (4,), (1, 3), (1, 4))
+            rows = colors("color_0", value, 4, (count, None), (3,), (4,), (1, None))
             self._colors = np.broadcast_to(rows, (count, 4)).copy()
         vars(self).pop("_shape", None)
 
@@ -101,6 +101,12 @@ class Primitive(_boxes.Bounded):
     @property
     def is_transparent(self) -> bool:
         return self.material.is_transparent or "alpha" in self._shape.features
+
+    @property
+    def buf_flags(self) -> int:
+        arrays = self.normals, self.tangents, self.texcoord_0, self.texcoord_1, self._colors
+        bits = BufFlags.NORMAL, BufFlags.TANGENT, BufFlags.TEXCOORD_0, BufFlags.TEXCOORD_1, BufFlags.COLOR_0
+        return sum(bit for bit, rows in zip(bits, arrays, strict=True) if rows is not None)
 
     def delete(self) -> None:
         """There is nothing to free."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,11 +18,36 @@ from pyraster.compat.pyrender.mesh import Mesh
 from pyraster.compat.pyrender.node import Node
 
 
+class _NodeSet:
+    """A scene's nodes that hold one kind of object. Scripts are handed `listed` itself, and may take nodes out."""
+
+    def __init__(self, slot: str, kind: type) -> None:
+        self._slot, self._kind = slot, kind
+        self.listed: set[Node] = set()
+        self.known: set[Node] = set()  # all that were ever put in `listed` and still belong there
+
+    def take_in(self, nodes: Iterable[Node]) -> None:
+        """Lists those of `nodes` that are new and of the kind, and drops those that now hold something else."""
+        self.drop({node for node in self.known if not self._belongs(node)})
+        new = set(filter(self._belongs, nodes)) - self.known
+        self.listed |= new
+        self.known |= new
+
+    def drop(self, nodes: set[Node]) -> None:
+        self.listed -= nodes
+        self.known -= nodes
+
+    def _belongs(self, node: Node) -> bool:
+        return isinstance(getattr(node, self._slot), self._kind)
+
+
 def _holding(slot: str, kind: type) -> tuple[property, property]:
-    """The set of a scene's objects of one kind, and the set of their nodes."""
+    """The set of a scene's objects of one kind, and the scene's own set of their nodes."""
 
     def nodes(scene: Scene) -> set[Node]:
-        return {node for node in scene._parents if isinstance(getattr(node, slot), kind)}
+        own = scene._node_sets.setdefault(kind, _NodeSet(slot, kind))
+        own.take_in(scene._parents)
+        return own.listed
 
     return property(lambda scene: {getattr(node, slot) for node in nodes(scene)}), property(nodes)
 
@@ -32,10 +58,12 @@ class Scene(Named, _boxes.Bounded):
     bg_color = Field(color(1.0, 1.0, 1.0, 1.0))
     ambient_light = Field(color(0.0, 0.0, 0.0))
     cameras, camera_nodes = _holding("camera", Camera)
-    lights, light_nodes = _holding("light", Light)
     point_lights, point_light_nodes = _holding("light", PointLight)
     spot_lights, spot_light_nodes = _holding("light", SpotLight)
     directional_lights, directional_light_nodes = _holding("light", DirectionalLight)
+    # Private in pyrender, but scripts use them.
+    _point_light_nodes, _spot_light_nodes = point_light_nodes, spot_light_nodes
+    _directional_light_nodes = directional_light_nodes
 
     def __init__(
         self,
@@ -57,6 +85,25 @@ class Scene(Named, _boxes.Bounded):
         self._parents: dict[Node, Node | None] = {}  # each comes after its parent
         self._mesh_nodes: set[Node] = set()
         self._main_camera_node: Node | None = None
+        self._node_sets.clear()
+
+    @functools.cached_property
+    def _node_sets(self) -> dict[type, _NodeSet]:
+        """Those that a script has asked for."""
+        return {}
+
+    def _lights_taken_out(self) -> set[Node]:
+        """The nodes that a script has removed from a set of lights, which then give no light."""
+        sets = [each for kind, each in self._node_sets.items() if kind is not Camera]
+        return {node for each in sets for node in each.known - each.listed}
+
+    @property
+    def light_nodes(self) -> set[Node]:
+        return {node for node in self._parents if node.light} - self._lights_taken_out()
+
+    @property
+    def lights(self) -> set[Light]:
+        return {node.light for node in self.light_nodes if node.light}
 
     @property
     def nodes(self) -> set[Node]:
@@ -121,6 +168,8 @@ class Scene(Named, _boxes.Bounded):
             pending += [(child, each) for child in each.children]
         self._parents.update(added)
         self._mesh_nodes.update(each for each in added if each.mesh)
+        for own in self._node_sets.values():
+            own.take_in(added)
         if parent_node is not None and node not in parent_node.children:
             parent_node.children.append(node)
 
@@ -136,6 +185,8 @@ class Scene(Named, _boxes.Bounded):
                 removed.add(each)
                 del self._parents[each]
         self._mesh_nodes -= removed
+        for own in self._node_sets.values():
+            own.drop(removed)
         if self._main_camera_node in removed:
             self._main_camera_node = None
 

@@ -47,8 +47,10 @@ class Texture(Named):
     @source.setter
     def source(self, value: Any) -> None:
         image = read_image(value)
-        if image.dtype != np.uint8:
-            image = (image.clip(0, 1) * 255 if image.dtype.kind == "f" else image >> 8).astype(np.uint8)
+        if image.dtype.kind == "f":
+            image = (image.clip(0, 1) * 255).astype(np.uint8)
+        elif image.dtype != np.uint8:  # pyrender takes any integers as 0 to 255; larger ones can only be 16-bit values
+            image = (image >> 8 if image.max() > 255 else image).astype(np.uint8)
         rgba = np.full((*image.shape[:2], 4), 255, np.uint8)
         if image.shape[2] == 2 and self.source_channels in ("RG", "GB"):
             rgba[..., _CHANNELS[self.source_channels]] = image
