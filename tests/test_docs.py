@@ -1,9 +1,10 @@
-"""The manual's code runs and its links lead somewhere."""
+"""The manual's code runs, its links lead somewhere, and its pictures can be drawn."""
 
 import doctest
 import importlib
 import pkgutil
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -46,6 +47,14 @@ def test_the_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists() and (not anchor or anchor in anchors_of(target)), f"{path}#{anchor}"
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("docs/pictures/[!_]*.py")), ids=lambda script: script.stem)
+def test_the_pictures_can_be_drawn(script, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(pr.__file__).resolve().parents[1]))
+    runpy.run_path(script)["draw"](tmp_path)
+    drawn = {path.name for path in tmp_path.iterdir()}
+    assert drawn and drawn <= {path.name for path in ROOT.glob("docs/images/*")}
 
 
 def test_the_examples_in_docstrings(tmp_path, monkeypatch):
