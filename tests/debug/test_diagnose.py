@@ -231,6 +231,63 @@ def test_numbers(name, words):
     assert words in findings_of(*CASES[name][1:])[0].message
 
 
+def placed_by(place, position=(0.3, 0, 0), **uniforms):
+    material = pr.ShaderMaterial(lambda v, u: (place(v, u), {}), lambda f, u: sl.vec3(1), uniforms)
+    return box(material=material, position=position)
+
+
+LENSES = {
+    "endless": lambda: pr.PerspectiveCamera(position=(0, 0, 4)),
+    "finite": lambda: pr.PerspectiveCamera(near=0.1, far=100, position=(0, 0, 4)),
+    "orthographic": lambda: pr.OrthographicCamera(4, position=(0, 0, 4)),
+}
+
+
+@pytest.mark.parametrize("lens", LENSES)
+@pytest.mark.parametrize(
+    "place",
+    [
+        lambda v, u: u.mvp @ sl.vec4(v.position, 0),
+        lambda v, u: u.projection @ u.view @ u.model @ sl.vec4(v.position + 0.1 * v.normal, 0),
+        lambda v, u: u.projection @ (u.model_view @ sl.vec4(v.position, u.zero)),
+        lambda v, u: u.projection @ sl.vec4((u.model_view @ sl.vec4(v.position, 1)).xyz, 0),
+        lambda v, u: u.projection @ u.view @ sl.vec4((u.model @ sl.vec4(v.position, 0)).xyz, 1),
+        lambda v, u: u.own @ u.model @ sl.vec4(v.position, 0),
+        lambda v, u: sl.vec4(v.position, 0),
+    ],
+)
+def test_a_w_of_zero_is_named(place, lens):
+    camera = LENSES[lens]()
+    mesh = placed_by(place, zero=0.0, own=camera.projection_matrix() @ camera.view_matrix)
+    [finding] = findings_of([mesh], camera)
+    assert (finding.code, finding.node) == ("zero-w", mesh) and "sl.vec4(v.position, 0)" in finding.message
+
+
+@pytest.mark.parametrize("lens", LENSES)
+@pytest.mark.parametrize(
+    ("place", "position"),
+    [
+        (lambda v, u: u.mvp @ sl.vec4(v.position, 1), (0, 0, -1e7)),
+        (lambda v, u: u.mvp @ sl.vec4(v.position, 1) + u.mvp @ sl.vec4(0.1 * v.normal, 0), (0.3, 0, 0)),
+        (lambda v, u: u.projection @ (u.model_view @ sl.vec4(0, 0, 0, 1) + sl.vec4(v.position, 0)), (0.3, 0, 0)),
+        (lambda v, u: (u.mvp @ sl.vec4(v.position, 0)).xyww, (0, 0, 0)),
+        (lambda v, u: u.projection @ sl.vec4((u.view @ sl.vec4(v.position, 0)).xyz, 1), (0, 0, 0)),
+        (lambda v, u: sl.vec4(v.position.xy * 2, 1, 1), (0, 0, 0)),
+    ],
+    ids=["far away", "outline", "billboard", "sky at the far plane", "sky round the camera", "backdrop"],
+)
+def test_a_direction_that_is_meant_is_not_reported(place, position, lens):
+    assert "zero-w" not in [each.code for each in findings_of([placed_by(place, position)], LENSES[lens]())]
+
+
+def test_no_far_plane_past_infinity_is_suggested():
+    """Here w is 0 only for some positions, which include the box's."""
+    mesh = placed_by(lambda v, u: u.mvp @ sl.vec4(v.position, sl.step(0.6, v.position.x)))
+    mesh.rotation = None
+    [finding] = findings_of([mesh], LENSES["finite"]())
+    assert "a w of 0" in finding.message and "Set far" not in finding.message
+
+
 def test_the_near_plane_that_is_suggested_is_enough():
     _, nodes, *_ = CASES["near too small"]
     [finding] = findings_of(nodes, eye(near=1e-4), depth_bits=24)

@@ -80,14 +80,17 @@ def clipped(subjects: Subjects) -> Iterator[Finding]:
         for i in np.flatnonzero((planes == plane) | ((lost > allowed) & (planes & BEHIND_CAMERA == 0))).tolist():
             node = subjects.node(i)
             share = "all" if planes[i] & plane else f"{max(lost[i] / fragments[i], 0.01):.0%}"
-            if plane == FAR:
+            depths = f"which spans depths {low[i, 2]:.5g} to {high[i, 2]:.5g}"
+            if plane == FAR and not np.isfinite(high[i, 2]):
+                depths = "which has no finite depth"
+                fix = "Look for a w of 0, or a division by zero, in its vertex shader."
+            elif plane == FAR:
                 fix = f"Set far above {high[i, 2]:.5g}, or to math.inf."
             elif low[i, 2] > 0 or shot.optics.kind == "orthographic":
                 fix = f"Set near below {low[i, 2]:.5g}, or move the camera back."
             else:
                 fix = "Lower near, or move the camera back."
             at = "" if shot.optics.kind == "general" else f", at {getattr(shot.optics, name):.5g},"
-            depths = f"which spans depths {low[i, 2]:.5g} to {high[i, 2]:.5g}"
             yield Finding(f"{name}-clipped", node, f"The {name} plane{at} cuts {share} of {node!r}, {depths}. {fix}")
 
 

@@ -27,6 +27,9 @@ _MEANINGS = {  # what each built-in brings to a product
     "camera_position": {"view"},
 }
 _UNEVEN = 1.01  # the ratio of the largest stretch to the least
+# Stands in for a projection. It is symmetric, so it serves row vectors too, and no two of its rows are alike.
+_TEST_PROJECTION = np.array([[5.0, 1, -1, 2], [1, 6, 2, -1], [-1, 2, 7, 1], [2, -1, 1, 8]])
+_TEST_POINTS = np.array([(0.9, 0.2, 0.6), (0.1, 0.7, 0.95), (0.35, 0.05, 0.15)])  # in the unit cube
 _USUAL = "Return u.mvp @ sl.vec4(v.position, 1.0), which is u.projection @ u.view @ u.model @ the point."
 
 
@@ -132,6 +135,9 @@ def misplaced_vertices(shot: Shot) -> Iterator[Finding]:
     for index, material in _shaded(shot, moves):
         program = _Program(shot, index, material)
         read = program.reads(program.trace.clip)
+        if mistake := _zero_w(program, read):
+            yield from _each_user(shot, material, moves, "zero-w", mistake)
+            continue
         if mistake := _transposition(shot.states[index], program, read):
             yield from _each_user(shot, material, moves, "transposed-matrix", mistake)
             continue
@@ -147,9 +153,34 @@ def _fills_screen(shot: Shot, index: int) -> bool:
     return bool(shot.tallies["primitives"][index] <= 2 and shot.tallies["fragments"][index] == shot.width * shot.height)
 
 
+def _zero_w(program: _Program, read: list[str]) -> str | None:
+    """Runs the shader with test matrices, since under the real ones float32 cannot tell far away from infinity.
+
+    A sky box that sets its own depth, as with `.xyww`, gives no projected direction, so it is not reported.
+    """
+    placing = [name for name in read if program.meanings[name] and program.uniforms[name].shape == (4, 4)]
+    projecting = [name for name in placing if "projection" in program.meanings[name]]
+    tests = {name: _TEST_PROJECTION if name in projecting else np.eye(4) for name in placing}
+    clip = program.clip(_TEST_POINTS, tests)
+    unprojected = clip @ np.linalg.inv(_TEST_PROJECTION) if projecting else clip
+    if (np.abs(unprojected[:, 3]) < 1e-5 * np.abs(unprojected).max(axis=1)).all():
+        return (
+            "gives its vertices w = 0, as in sl.vec4(v.position, 0). The 0 makes each a direction: no translation "
+            f"moves it, and it is projected as if infinitely far away. A point has w = 1. {_USUAL}"
+        )
+    if [name for name in placing if "model" in program.meanings[name]] == ["model"]:
+        offset, moved = program.uniforms["model"][:3, 3], np.eye(4)
+        moved[:3, 3] = 1, 2, 3
+        if offset.any() and np.array_equal(program.clip(_TEST_POINTS, tests | {"model": moved}), clip):
+            return (
+                f"drops the translation of u.model, {vector(offset)}, as the 0 in u.model @ sl.vec4(v.position, 0) "
+                f"does, or a cut to sl.mat3. A point has w = 1. {_USUAL}"
+            )
+    return None
+
+
 def _transposition(state: Any, program: _Program, read: list[str]) -> str | None:
-    shares = np.array([(0.9, 0.2, 0.6), (0.1, 0.7, 0.95), (0.35, 0.05, 0.15)])
-    points = state["low"] + shares * (state["high"] - state["low"])
+    points = state["low"] + _TEST_POINTS * (state["high"] - state["low"])
     usual = np.column_stack([points, np.ones(len(points))]) @ program.uniforms["mvp"].T
     unprojection = np.linalg.inv(program.uniforms["projection"])[3]
 
