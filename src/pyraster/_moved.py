@@ -14,6 +14,8 @@ from typing import Any
 
 # A whole module, or "module:name" for one thing in it, which takes precedence. Both are within the package.
 MOVED = {
+    "io.images": "images.material_maps",
+    "materials.pixels": "materials.texture_image",
     "pipeline": "rendering",
     "pipeline.batch": "rendering.batch",
     "pipeline.frame": "rendering.frame",

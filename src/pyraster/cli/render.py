@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import pyraster as pr
 from pyraster._files import atomic_write
-from pyraster.cli import films, options, targets
+from pyraster.cli import options, targets
 from pyraster.cli.reporting import describe, progress, report
+from pyraster.images import films
 from pyraster.rendering.options import TONE_MAPPINGS, checked_options
 
 if TYPE_CHECKING:
@@ -146,7 +147,7 @@ def _read_images(arguments: argparse.Namespace) -> pr.Environment | None:
     if arguments.background and Path(arguments.background).suffix.lower() in _STILLS:
         from PIL import Image, ImageOps
 
-        from pyraster.scene.backdrop import rgba_image
+        from pyraster.images.reading import rgba_image
 
         arguments.images.append(arguments.background)
         image = Image.fromarray(rgba_image(arguments.background))

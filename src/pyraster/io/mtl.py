@@ -13,7 +13,7 @@ import numpy as np
 
 from pyraster._color import srgb_to_linear
 from pyraster.errors import LoadError
-from pyraster.io import images
+from pyraster.images import material_maps
 from pyraster.io.source import Source, read_file, readable
 from pyraster.materials.surfaces import LambertMaterial, PhongMaterial, StandardMaterial
 from pyraster.materials.texture import Texture
@@ -102,12 +102,12 @@ class Library:
             "name": readable(mtl.name),
             "color": (plain,) * 3 if "map_kd" in mtl.statements and not any(color) else color,
             "opacity": self._number(mtl, "d", 1 - transparency if transparency < 1 else 1, 1),
-            "texture": self._texture(images.decode_with_alpha, diffuse, alpha)
+            "texture": self._texture(material_maps.decode_with_alpha, diffuse, alpha)
             if alpha
-            else self._texture(images.decode, diffuse),
+            else self._texture(material_maps.decode, diffuse),
             "emissive": (1, 1, 1) if glow and not any(emissive) else emissive,
-            "emissive_texture": self._texture(images.decode, glow),
-            "normal_texture": self._texture(images.decode_bump, normal, srgb=False),
+            "emissive_texture": self._texture(material_maps.decode, glow),
+            "normal_texture": self._texture(material_maps.decode_bump, normal, srgb=False),
             "normal_scale": normal.numbers("bm", 1)[0] if normal else 1,
         }
         if mtl.statements.keys() & {"pr", "pm", "map_pr", "map_pm"}:
@@ -116,7 +116,7 @@ class Library:
                 metallic=1 if metallic else self._number(mtl, "pm", 0, 1),
                 roughness=1 if roughness else self._number(mtl, "pr", 0.5, 1),
                 metallic_roughness_texture=self._texture(
-                    images.decode_metallic_roughness, metallic, roughness, srgb=False
+                    material_maps.decode_metallic_roughness, metallic, roughness, srgb=False
                 ),
                 **options,
             )

@@ -10,14 +10,14 @@ from functools import partial
 import numpy as np
 
 from pyraster.errors import LoadError
-from pyraster.io import images
-from pyraster.io.arrays import Array, linear_colors
+from pyraster.images import material_maps
 from pyraster.io.column import Column
 from pyraster.io.model import Model
 from pyraster.io.polygon_mesh import PolygonMesh
 from pyraster.io.scanner import Scanner
 from pyraster.io.source import Source, readable
 from pyraster.io.table import Field, check_end, read_table
+from pyraster.io.vertex_data import Array, linear_colors
 from pyraster.materials.texture import Texture
 
 _BYTE_ORDERS = {"ascii": None, "binary_little_endian": "little", "binary_big_endian": "big"}
@@ -174,7 +174,7 @@ def _corner_uvs(values: Array, lengths: Array, sizes: Array) -> Array | None:
 
 def _texture(source: Source, name: str) -> Texture | None:
     try:
-        return Texture._deferred(partial(images.decode, source.read(name)), readable(name))
+        return Texture._deferred(partial(material_maps.decode, source.read(name)), readable(name))
     except LoadError as error:
         source.warn(f"the texture {error}")
         return None

@@ -10,7 +10,9 @@ import numpy as np
 
 from pyraster.geometry.geometry import Geometry
 from pyraster.io import wires
-from pyraster.io.arrays import (
+from pyraster.io.polygons import triangulate
+from pyraster.io.source import Source
+from pyraster.io.vertex_data import (
     Array,
     all_finite,
     as_triangles,
@@ -20,8 +22,6 @@ from pyraster.io.arrays import (
     narrowed,
     usable_normals,
 )
-from pyraster.io.polygons import triangulate
-from pyraster.io.source import Source
 from pyraster.io.welding import Welder
 from pyraster.materials.surfaces import StandardMaterial
 from pyraster.materials.texture import Texture

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from pyraster import _checks, _color, _memory
 from pyraster.geometry.arrays import unit
+from pyraster.images.reading import read_image
 from pyraster.materials.environment_map import REFLECTION_LEVELS, EnvironmentMap, blur, sample_panorama
-from pyraster.materials.pixels import ImageLike, read_image
 from pyraster.materials.texture import atlas_bytes
+from pyraster.materials.texture_image import ImageLike
 from pyraster.math.quaternion import Quaternion, as_quaternion
 from pyraster.shading.texels import Atlas
 

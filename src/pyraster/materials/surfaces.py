@@ -11,9 +11,9 @@ from pyraster import shading as sl
 from pyraster._color import Color
 from pyraster.geometry.arrays import Features
 from pyraster.materials.base import Material, Setting, fraction, gather_uniforms
-from pyraster.materials.pixels import ImageLike
 from pyraster.materials.tangents import tangent_frame
 from pyraster.materials.texture import Texture
+from pyraster.materials.texture_image import ImageLike
 from pyraster.shading.link import link
 from pyraster.shading.pixels import lit
 from pyraster.shading.shader import Linked, Shader

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from numpy.typing import ArrayLike, NDArray
 
 from pyraster import _checks, _memory
-from pyraster.materials.pixels import ImageLike, Pixels
+from pyraster.materials.texture_image import ImageLike, Pixels
 from pyraster.shading.texels import Sampler
 
 if TYPE_CHECKING:

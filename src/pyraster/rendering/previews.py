@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from pyraster import _color
-from pyraster.scene.backdrop import rgba_image
+from pyraster.images.reading import rgba_image
 
 _NEAR_TO_FAR = np.array([(255, 240, 170), (245, 160, 70), (200, 70, 100), (100, 45, 135), (20, 25, 80)]) / 255
 

@@ -9,20 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from pyraster._files import atomic_write
+from pyraster.images.stills import WITHOUT_ALPHA, format_of, write_still
 from pyraster.rendering.previews import over, preview
 
 if TYPE_CHECKING:
     from pyraster.rendering.frame import Frame
-
-_WITHOUT_ALPHA = ("JPEG", "BMP", "PPM", "PDF", "EPS", "PCX", "MPO")
-_SETTINGS: dict[str, dict[str, Any]] = {
-    "PNG": {"compress_level": 3},  # the default takes three times as long, for a tenth less
-    "JPEG": {"quality": 92},
-    "WEBP": {"quality": 92},
-}
 
 
 def save(frame: Frame, path: str | os.PathLike[str], output: str | None, depth_scale: float) -> None:
@@ -37,17 +30,16 @@ def save(frame: Frame, path: str | os.PathLike[str], output: str | None, depth_s
             np.save(file, frame._output(output)[1])
         return
     name, values = frame._single(output)
-    kind = "PNG" if suffix == ".png" else Image.registered_extensions().get(suffix)  # which imports every plugin
-    if kind is None or (kind != "PNG" and kind not in Image.SAVE):
+    kind = format_of(suffix)
+    if kind is None:
         raise ValueError(f"path must end in .npz, .npy or an image's suffix such as .png or .jpg, got {str(path)!r}")
     if kind == "PNG" and name in ("depth", "instance"):
         pixels: NDArray[Any] = _sixteen_bits(name, values, depth_scale if name == "depth" else 1)
     else:
         pixels = preview(name, values)
-        if kind in _WITHOUT_ALPHA:
+        if kind in WITHOUT_ALPHA:
             pixels = over(pixels, np.full((*pixels.shape[:2], 3), 255, np.uint8), 1)
-    with atomic_write(path) as file:
-        Image.fromarray(pixels).save(file, kind, **_SETTINGS.get(kind, {}))
+    write_still(path, pixels, kind)
 
 
 def save_arrays(path: str | os.PathLike[str], arrays: dict[str, NDArray[Any]]) -> None:

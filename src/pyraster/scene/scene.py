@@ -28,7 +28,7 @@ def parse_background(value: object) -> Background:
                 raise
     elif not isinstance(value, os.PathLike) and not hasattr(value, "getbands") and np.ndim(value) < 2:  # type: ignore[arg-type]
         return _color.rgba("background", value)
-    from pyraster.scene.backdrop import rgba_image
+    from pyraster.images.reading import rgba_image
 
     return _checks.read_only(rgba_image(value))
 

@@ -11,7 +11,7 @@ import pyraster as pr
 from pyraster import _checks
 from pyraster.compat.pyrender._fields import Array, Field, Named
 from pyraster.compat.pyrender.sampler import Sampler
-from pyraster.materials.pixels import read_image
+from pyraster.images.reading import read_image
 
 _TEXTURE_2D, _UNSIGNED_BYTE = 0x0DE1, 0x1401  # OpenGL's
 _CHANNELS: dict[str, Any] = {"R": 0, "RG": [0, 1], "GB": [1, 2], "RGB": [0, 1, 2], "RGBA": [0, 1, 2, 3]}

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from pyraster.io.arrays import Array
 from pyraster.io.gltf.entry import Entry
 from pyraster.io.limits import check_limit
+from pyraster.io.vertex_data import Array
 
 DRACO = "KHR_draco_mesh_compression"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from pyraster.errors import LoadError
-from pyraster.io import images
+from pyraster.images import material_maps
 from pyraster.io.gltf.document import Document
 from pyraster.io.gltf.entry import Entry
 from pyraster.materials.surfaces import StandardMaterial, UnlitMaterial
@@ -94,7 +94,7 @@ class Materials:
             data = self._bytes(image)
             uri = image.text("uri", "data:")
             name = image.name or image.place if uri.startswith("data:") else uri
-            texture = None if data is None else Texture._deferred(partial(images.decode, data), name, srgb=srgb)
+            texture = None if data is None else Texture._deferred(partial(material_maps.decode, data), name, srgb=srgb)
             self._images[image, srgb] = texture
         return self._images[image, srgb]
 

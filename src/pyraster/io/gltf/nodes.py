@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from pyraster.io.arrays import Array
 from pyraster.io.gltf.accessors import Accessors
 from pyraster.io.gltf.animations import read_animation
 from pyraster.io.gltf.attachments import read_camera, read_light
@@ -16,6 +15,7 @@ from pyraster.io.gltf.primitives import Primitive, read_primitive
 from pyraster.io.gltf.size import check_size
 from pyraster.io.model import Model
 from pyraster.io.source import Source
+from pyraster.io.vertex_data import Array
 from pyraster.scene.camera import Camera
 from pyraster.scene.deformer import Deformer, Skin
 from pyraster.scene.drawables import InstancedMesh, Lines, Mesh, Points

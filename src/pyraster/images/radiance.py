@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster.errors import LimitError, LoadError
-from pyraster.materials.runs import expand_scanlines
-from pyraster.shading.texels import MAX_SIZE
+from pyraster.images.run_length import expand_scanlines
+from pyraster.images.size_limit import MAX_SIZE
 
 _HEADER = re.compile(rb"#\?.*?\r?\n\r?\n *([-+])([XY]) +(\d{1,9}) +([-+])([XY]) +(\d{1,9}) *\r?\n", re.DOTALL)
 _MOST_PIXELS_A_BYTE = 128  # past what run-length coding can reach

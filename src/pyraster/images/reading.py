@@ -1,0 +1,93 @@
+"""An image as an array, from a path, a Pillow image or an array."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyraster import _checks, _color
+from pyraster.errors import LimitError, LoadError, PyrasterError
+from pyraster.images.radiance import read_hdr
+from pyraster.images.size_limit import check_size
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+def from_pillow(image: Image) -> NDArray[Any]:
+    check_size(*image.size)
+    if image.mode.startswith("I"):
+        return _from_array(np.asarray(image).clip(0, 65535).astype(np.uint16), copy=False)
+    if image.mode not in ("L", "LA", "RGB", "RGBA", "F") or "transparency" in image.info:
+        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    return _from_array(np.asarray(image), copy=False)
+
+
+def _from_array(image: Any, copy: bool) -> NDArray[Any]:
+    given = np.asarray(image)
+    if given.dtype.kind not in "fiub":
+        raise TypeError(f"image must be an array of numbers, a Pillow image or a path, got {type(image).__name__}")
+    if given.ndim not in (2, 3) or not given.size or (given.ndim == 3 and given.shape[2] > 4):
+        raise ValueError(f"image must have shape (H, W) or (H, W, 1 to 4) and not be empty, got {given.shape}")
+    check_size(given.shape[1], given.shape[0])
+    given = given if given.ndim == 3 else given[..., None]
+    if given.dtype.kind in "fb":
+        return _checks.array("image", given, dtype=np.float32, limit=1e30)
+    wide = given.dtype.kind == "u" and given.itemsize == 2
+    if not wide and given.dtype != np.uint8 and not 0 <= given.min() <= given.max() <= 255:
+        raise ValueError(f"an image of {given.dtype} must be from 0 to 255: use uint16 for 16 bits, or floats")
+    return given.astype(np.uint16 if wide else np.uint8, order="C", copy=copy)
+
+
+def read_image(image: Any) -> NDArray[Any]:
+    """A private (H, W, 1 to 4) copy, as uint8, uint16 or float32."""
+    if isinstance(image, (str, os.PathLike)):
+        suffix = Path(image).suffix.lower()
+        if suffix in (".hdr", ".pic"):
+            return _from_array(read_hdr(image), copy=False)
+        if suffix == ".exr":
+            raise LoadError(f"cannot read the image {image}: save OpenEXR as Radiance .hdr, or pass an array of floats")
+        from PIL import Image, ImageOps
+
+        try:
+            with Image.open(image) as opened:
+                check_size(*opened.size)
+                ImageOps.exif_transpose(opened, in_place=True)
+                return from_pillow(opened)
+        except Image.DecompressionBombError as error:
+            raise LimitError(f"the image {image} is too large: {error}") from error
+        except (PyrasterError, MemoryError):
+            raise
+        except Exception as error:  # a damaged file can make a decoder raise anything
+            raise LoadError(f"cannot read the image {image}: {getattr(error, 'strerror', None) or error}") from error
+    pillow = sys.modules.get("PIL.Image")
+    return from_pillow(image) if pillow and isinstance(image, pillow.Image) else _from_array(image, copy=True)
+
+
+def rgba_image(value: Any) -> NDArray[np.uint8]:
+    """A new (H, W, 4) sRGB array from a path, a Pillow image, or an array: sRGB uint8 or uint16, or linear floats."""
+    if isinstance(value, (str, os.PathLike)):
+        from PIL import Image, ImageOps
+
+        try:
+            with Image.open(value) as image:
+                return rgba_image(ImageOps.exif_transpose(image))
+        except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+            raise LoadError(f"cannot read the background {os.fspath(value)!r}: {error}") from error
+    pixels = read_image(value)
+    colors = 3 if pixels.shape[2] >= 3 else 1
+    if pixels.dtype.kind == "f":
+        levels = pixels.clip(0, 1).astype(np.float64)
+        levels[..., :colors] = _color.linear_to_srgb(levels[..., :colors])
+        pixels = np.rint(levels * 255)
+    elif pixels.dtype == np.uint16:
+        pixels = np.rint(pixels / 257)
+    result = np.empty((*pixels.shape[:2], 4), np.uint8)
+    result[..., :3] = pixels[..., :colors]
+    result[..., 3] = pixels[..., colors] if pixels.shape[2] > colors else 255
+    return result

@@ -1,0 +1,31 @@
+"""Writes one picture, in any format that Pillow has."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from numpy.typing import NDArray
+from PIL import Image
+
+from pyraster._files import atomic_write
+
+WITHOUT_ALPHA = ("JPEG", "BMP", "PPM", "PDF", "EPS", "PCX", "MPO")
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "PNG": {"compress_level": 3},  # the default takes three times as long, for a tenth less
+    "JPEG": {"quality": 92},
+    "WEBP": {"quality": 92},
+}
+
+
+def format_of(suffix: str) -> str | None:
+    """Pillow's name for the format with this suffix, if it can be written."""
+    if suffix == ".png":  # the look-up below imports every plugin
+        return "PNG"
+    kind = Image.registered_extensions().get(suffix)
+    return kind if kind in Image.SAVE else None
+
+
+def write_still(path: str | os.PathLike[str], pixels: NDArray[Any], kind: str) -> None:
+    with atomic_write(path) as file:
+        Image.fromarray(pixels).save(file, kind, **_SETTINGS.get(kind, {}))
