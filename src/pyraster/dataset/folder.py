@@ -52,10 +52,8 @@ class Folder:
             if taken := [name for name in (*_PARTS, self.annotations.name) if (self.path / name).exists()]:
                 raise ValueError(f"folder must be new or a dataset, but {self.path} has {taken[0]} and no dataset.json")
             self.path.mkdir(parents=True, exist_ok=True)
-            with atomic_write(self.manifest) as file:
+            with atomic_write(self.manifest, durable=True) as file:  # the one file that a rerun cannot replace
                 file.write(encoded(wanted, indent=2) + b"\n")
-                file.flush()
-                os.fsync(file.fileno())  # the one file that a rerun cannot replace
         for part in _PARTS:
             (self.path / part).mkdir(exist_ok=True)
 

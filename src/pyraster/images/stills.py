@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from typing import Any
 
@@ -27,5 +28,13 @@ def format_of(suffix: str) -> str | None:
 
 
 def write_still(path: str | os.PathLike[str], pixels: NDArray[Any], kind: str) -> None:
+    data = encode(pixels, kind, **_SETTINGS.get(kind, {}))
     with atomic_write(path) as file:
-        Image.fromarray(pixels).save(file, kind, **_SETTINGS.get(kind, {}))
+        file.write(data)
+
+
+def encode(pixels: NDArray[Any], kind: str, **settings: Any) -> bytes:
+    """The bytes of a file. `kind` and `settings` are Pillow's."""
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, kind, **settings)
+    return file.getvalue()

@@ -18,10 +18,11 @@ if TYPE_CHECKING:
     from pyraster.rendering.frame import Frame
 
 
-def save(frame: Frame, path: str | os.PathLike[str], output: str | None, depth_scale: float) -> None:
+def save(frame: Frame, path: str | os.PathLike[str], output: str | None, depth_scale: float, suffix: str = "") -> None:
+    """`suffix` names the format, in place of the path's own."""
     if not isinstance(path, (str, os.PathLike)):
         raise TypeError(f"path must be a path, got {type(path).__name__}: to write to an open file, use to_pil()")
-    suffix = Path(path).suffix.lower()
+    suffix = suffix or Path(path).suffix.lower()
     if suffix == ".npz":
         save_arrays(path, dict([frame._output(output)]) if output else frame._arrays())
         return

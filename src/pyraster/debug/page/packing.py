@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import base64
-import io
 import zlib
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+
+from pyraster.images.stills import encode
 
 PICTURE_BYTES = 600_000  # past this, a picture is compressed with loss
 
@@ -21,10 +21,8 @@ def packed(values: NDArray[Any]) -> str:
 
 
 def picture_url(pixels: NDArray[np.uint8]) -> str:
-    image = Image.fromarray(pixels)
     for kind, quality in (("png", 0), ("webp", 85), ("webp", 30)):
-        data = io.BytesIO()
-        image.save(data, kind, quality=quality)
-        if data.tell() <= PICTURE_BYTES:
+        data = encode(pixels, kind, quality=quality)
+        if len(data) <= PICTURE_BYTES:
             break
-    return f"data:image/{kind};base64,{base64.b64encode(data.getvalue()).decode()}"
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
