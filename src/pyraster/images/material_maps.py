@@ -7,23 +7,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pyraster.images.decoding import MODEL_FORMATS, decode_file
+from pyraster.images.reading import rgba_image
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-# Not everything that Pillow opens: some of its formats run other programs.
-_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "DDS", "PSD", "SGI", "TGA")
 _RELIEF = 1 / 256  # the height of white in a bump map, as a share of the image's width
 
 
 def decode(data: bytes) -> Image:
-    from PIL import Image, UnidentifiedImageError
+    """A Radiance picture becomes 8-bit sRGB, which is what models take their textures to be."""
+    from PIL import Image
 
-    try:
-        image = Image.open(io.BytesIO(data), formats=_FORMATS)
-    except UnidentifiedImageError:
-        raise ValueError(f"it is damaged, or none of {', '.join(_FORMATS)}") from None
-    image.load()
-    return image
+    image = decode_file(io.BytesIO(data), MODEL_FORMATS)
+    return Image.fromarray(rgba_image(image)) if isinstance(image, np.ndarray) else image
 
 
 def decode_with_alpha(color: bytes | None, alpha: bytes) -> Image:

@@ -2,40 +2,43 @@
 
 from __future__ import annotations
 
-import os
 import re
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyraster.errors import LimitError, LoadError
 from pyraster.images.run_length import expand_scanlines
-from pyraster.images.size_limit import MAX_SIZE
+from pyraster.images.size_limit import check_size
+
+SIGNATURE = b"#?"
+LONGEST_HEADER = 1 << 16  # bytes
 
 _HEADER = re.compile(rb"#\?.*?\r?\n\r?\n *([-+])([XY]) +(\d{1,9}) +([-+])([XY]) +(\d{1,9}) *\r?\n", re.DOTALL)
 _MOST_PIXELS_A_BYTE = 128  # past what run-length coding can reach
 
 
-def read_hdr(path: str | os.PathLike[str]) -> NDArray[np.float32]:
-    """Linear RGB, top row first."""
-    try:
-        return decode_hdr(Path(path).read_bytes())
-    except (OSError, ValueError) as error:
-        raise LoadError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+def hdr_size(data: bytes) -> tuple[int, int]:
+    """The length and the number of the scanlines."""
+    header = _header(data)
+    return int(header[6]), int(header[3])
 
 
-def decode_hdr(data: bytes) -> NDArray[np.float32]:
-    header = _HEADER.match(data[:65536])
+def _header(data: bytes) -> re.Match[bytes]:
+    header = _HEADER.match(data[:LONGEST_HEADER])
     if not header or header[2] == header[5]:
         raise ValueError(
             "it has no Radiance header, which starts with '#?' and ends with a size such as '-Y 512 +X 1024'"
         )
+    return header
+
+
+def decode_hdr(data: bytes) -> NDArray[np.float32]:
+    """Linear RGB, top row first."""
+    header = _header(data)
     if b"FORMAT=32-bit_rle_xyze" in header[0]:
         raise ValueError("its colours are CIE XYZ: save it as RGB")
-    rows, columns = int(header[3]), int(header[6])
-    if max(rows, columns) > MAX_SIZE:
-        raise LimitError(f"a panorama may be {MAX_SIZE:,} pixels across, got {columns:,}x{rows:,}: scale it down")
+    columns, rows = hdr_size(data)
+    check_size(columns, rows)
     if not 0 < rows * columns <= _MOST_PIXELS_A_BYTE * len(data):
         raise ValueError(f"{len(data):,} bytes cannot hold {columns}x{rows} pixels")
     rgbe = np.empty((rows, columns, 4), np.uint8)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -11,8 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster import _checks, _color
-from pyraster.errors import LimitError, LoadError, PyrasterError
-from pyraster.images.radiance import read_hdr
+from pyraster.errors import LoadError, PyrasterError
 from pyraster.images.size_limit import check_size
 
 if TYPE_CHECKING:
@@ -47,38 +47,34 @@ def _from_array(image: Any, copy: bool) -> NDArray[Any]:
 def read_image(image: Any) -> NDArray[Any]:
     """A private (H, W, 1 to 4) copy, as uint8, uint16 or float32."""
     if isinstance(image, (str, os.PathLike)):
-        suffix = Path(image).suffix.lower()
-        if suffix in (".hdr", ".pic"):
-            return _from_array(read_hdr(image), copy=False)
-        if suffix == ".exr":
-            raise LoadError(f"cannot read the image {image}: save OpenEXR as Radiance .hdr, or pass an array of floats")
-        from PIL import Image, ImageOps
-
-        try:
-            with Image.open(image) as opened:
-                check_size(*opened.size)
-                ImageOps.exif_transpose(opened, in_place=True)
-                return from_pillow(opened)
-        except Image.DecompressionBombError as error:
-            raise LimitError(f"the image {image} is too large: {error}") from error
-        except (PyrasterError, MemoryError):
-            raise
-        except Exception as error:  # a damaged file can make a decoder raise anything
-            raise LoadError(f"cannot read the image {image}: {getattr(error, 'strerror', None) or error}") from error
+        return _from_file(Path(image))
     pillow = sys.modules.get("PIL.Image")
     return from_pillow(image) if pillow and isinstance(image, pillow.Image) else _from_array(image, copy=True)
 
 
-def rgba_image(value: Any) -> NDArray[np.uint8]:
-    """A new (H, W, 4) sRGB array from a path, a Pillow image, or an array: sRGB uint8 or uint16, or linear floats."""
-    if isinstance(value, (str, os.PathLike)):
-        from PIL import Image, ImageOps
+def _from_file(path: Path) -> NDArray[Any]:
+    """A photograph is turned upright by its EXIF tag."""
+    from PIL import ImageOps
 
-        try:
-            with Image.open(value) as image:
-                return rgba_image(ImageOps.exif_transpose(image))
-        except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-            raise LoadError(f"cannot read the background {os.fspath(value)!r}: {error}") from error
+    from pyraster.images.decoding import decode_file
+
+    if path.suffix.lower() == ".exr":
+        raise LoadError(f"cannot read the image {path}: save OpenEXR as Radiance .hdr, or pass an array of floats")
+    try:
+        with path.open("rb") as file:
+            image = decode_file(file if file.seekable() else io.BytesIO(file.read()))
+            if isinstance(image, np.ndarray):
+                return _from_array(image, copy=False)
+            ImageOps.exif_transpose(image, in_place=True)
+            return from_pillow(image)
+    except (PyrasterError, MemoryError):
+        raise
+    except Exception as error:  # a damaged file can make a decoder raise anything
+        raise LoadError(f"cannot read the image {path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def rgba_image(value: Any) -> NDArray[np.uint8]:
+    """A new (H, W, 4) sRGB array from whatever `read_image` takes. Integers are sRGB, and floats are linear."""
     pixels = read_image(value)
     colors = 3 if pixels.shape[2] >= 3 else 1
     if pixels.dtype.kind == "f":
