@@ -10,7 +10,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "src" / "pyraster"
 # Each may import those before it. "" is the package itself, which gathers everything up to the pipeline.
 ORDER = [
-    *["errors", "_checks", "_color", "_files", "_memory", "_moved", "_native"],
+    *["errors", "_checks", "_color", "_extras", "_files", "_memory", "_moved", "_native"],
     *["math", "geometry", "images", "shading", "materials", "scene", "raster", "rendering", ""],
     *["io", "debug", "dataset", "compat", "demo", "cli", "__main__"],
 ]

@@ -165,7 +165,7 @@ def test_meshopt_and_its_plain_fallback(load, monkeypatch, triangles):
     monkeypatch.setitem(sys.modules, "meshopt", None)
     assert np.array_equal(triangles(load("a.glb", gltf.glb())), [TRIANGLE * 2])
     gltf.json["extensionsRequired"] = ["EXT_meshopt_compression"]
-    with pytest.raises(pr.LoadError, match=r'pip install "\.\[meshopt\]"'):
+    with pytest.raises(pr.LoadError, match=r'pip install "meshopt>=0.1"$'):
         load("a.glb", gltf.glb())
 
 

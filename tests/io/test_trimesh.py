@@ -63,7 +63,7 @@ def test_load_hands_over_other_formats(load, monkeypatch):
     with pytest.raises(pr.LoadError, match=r"a\.3mf: trimesh cannot read it"):
         load("a.3mf", "no archive")
     monkeypatch.setitem(sys.modules, "trimesh", None)
-    with pytest.raises(pr.LoadError, match=r'pip install "\.\[trimesh\]"'):
+    with pytest.raises(pr.LoadError, match=r'pip install "trimesh>=4.6" lxml networkx pycollada$'):
         load("a.xyz", "0 0 0\n")
 
 

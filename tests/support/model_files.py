@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import struct
+import zlib
 
 import numpy as np
 from PIL import Image
@@ -234,3 +235,38 @@ def write_companions(folder):
     """The files that the samples refer to."""
     (folder / "house.mtl").write_bytes(MTL)
     (folder / "brick.png").write_bytes(png([[[200, 80, 40], [90, 90, 90]]]))
+
+
+def blank_png(width, height, bits=1):
+    """Black. It is made without an image in memory, so a very large one is quick."""
+
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    header = chunk(b"IHDR", struct.pack(">2I5B", width, height, bits, 0, 0, 0, 0))
+    rows = zlib.compress(bytes(height * (1 + (width * bits + 7) // 8)), 1)
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
+
+
+def collada(image="brick.png", nodes="", scene='<instance_node url="#n0"/>'):
+    """The node `n0` holds a textured triangle, and `scene` is the content of the scene's one node."""
+    return f"""<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
+<library_images><image id="i"><init_from>{image}</init_from></image></library_images>
+<library_effects><effect id="e"><profile_COMMON>
+<newparam sid="u"><surface type="2D"><init_from>i</init_from></surface></newparam>
+<newparam sid="s"><sampler2D><source>u</source></sampler2D></newparam>
+<technique sid="t"><lambert><diffuse><texture texture="s" texcoord="c"/></diffuse></lambert></technique>
+</profile_COMMON></effect></library_effects>
+<library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>
+<library_geometries><geometry id="g"><mesh>
+<source id="p"><float_array id="a" count="9">0 0 0 1 0 0 0 1 0</float_array><technique_common>
+<accessor source="#a" count="3" stride="3"><param name="X"/><param name="Y"/><param name="Z"/></accessor>
+</technique_common></source>
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+<triangles count="1" material="m"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>
+</mesh></geometry></library_geometries>
+<library_nodes><node id="n0"><instance_geometry url="#g"><bind_material><technique_common>
+<instance_material symbol="m" target="#m"/></technique_common></bind_material></instance_geometry></node>{nodes}
+</library_nodes>
+<library_visual_scenes><visual_scene id="w"><node id="top">{scene}</node></visual_scene></library_visual_scenes>
+<scene><instance_visual_scene url="#w"/></scene></COLLADA>""".encode()

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable
 
 from pyraster import _checks
+from pyraster._extras import install_advice
 from pyraster.debug.playback import Playback
 from pyraster.errors import PyrasterError
 from pyraster.io.model import Model
@@ -42,9 +43,7 @@ def view(
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))):
         raise PyrasterError(NO_DISPLAY)
     if importlib.util.find_spec("pygame") is None:
-        raise PyrasterError(
-            'a window needs pygame-ce, the `view` extra: pip install ".[view]". Or write a picture with render.'
-        )
+        raise PyrasterError(f"write a picture with render, or for a window add {install_advice('view')}")
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from pyraster.debug.window import Window, display
 

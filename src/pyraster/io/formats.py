@@ -1,7 +1,9 @@
 """The formats that can be loaded, by suffix and by content."""
 
+import codecs
 import re
 
+HEAD_BYTES = 1 << 14  # how much of a file its format is told from
 READERS = {"glb": "gltf", "gltf": "gltf", "obj": "obj", "off": "off", "ply": "ply", "stl": "stl"}  # suffix: module
 # The usual ones. trimesh is also asked about a file that nothing else explains.
 TRIMESH_SUFFIXES = ("3dxml", "3mf", "dae", "drc", "dxf", "step", "stp", "xaml", "xyz", "zae")
@@ -16,7 +18,11 @@ _SIGNATURES = {
 }
 
 
-def recognise(start: bytes, size: int) -> str | None:
+def format_of(suffix: str, start: bytes, size: int) -> str | None:
+    """The suffix if it is a model's, and otherwise the one that the content calls for."""
+    if suffix in (*READERS, *TRIMESH_SUFFIXES):
+        return suffix
+    start = start.removeprefix(codecs.BOM_UTF8)
     if size == 84 + 50 * int.from_bytes(start[80:84], "little"):
         return "stl"
     return next((suffix for suffix, signature in _SIGNATURES.items() if re.match(signature, start)), None)

@@ -4,6 +4,7 @@ from pyraster.errors import LimitError, LoadError
 
 MAX_COUNT = 500_000_000  # vertices, faces or other rows that a file declares in one place
 MAX_ARRAY_BYTES = 24 * MAX_COUNT
+MAX_DECODED_BYTES = 2 << 30  # the default budget: twice the largest image
 MAX_NODES = 10_000_000  # the primitives that a glTF scene places, counting each instance
 MAX_CONCAVE_CORNERS = 100_000  # ear clipping is quadratic at worst
 MAX_UNBACKED_BYTES = 1 << 30  # the zeros that a glTF file may ask for without storing them

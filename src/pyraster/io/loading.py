@@ -16,7 +16,9 @@ import numpy as np
 
 from pyraster import _checks
 from pyraster.errors import LoadError, PyrasterWarning
-from pyraster.io.formats import READERS, TRIMESH_SUFFIXES, recognise
+from pyraster.io.budget import Budget
+from pyraster.io.formats import HEAD_BYTES, READERS, format_of
+from pyraster.io.limits import MAX_DECODED_BYTES
 from pyraster.io.model import Model
 from pyraster.io.source import Source
 
@@ -27,6 +29,7 @@ def load(
     root: str | os.PathLike[str] | None = None,
     format: str | None = None,
     scene: int | None = None,
+    max_decoded_bytes: int = MAX_DECODED_BYTES,
 ) -> Model:
     """Reads a glTF, GLB, OBJ, STL, PLY or OFF file; with the `trimesh` extra, also the other formats that it reads.
 
@@ -35,9 +38,11 @@ def load(
         root: A folder outside which the model may refer to no file. A file with no path looks for its textures here.
         format: A suffix such as "obj". By default it is the name's, and failing that it is told from the content.
         scene: The number of a glTF file's scene, in place of its default one.
+        max_decoded_bytes: The most that its textures and other compressed data may expand to. The default is 2 GiB.
 
     Raises:
         LoadError: The file is missing, damaged or has nothing in it. The message gives the place and the cause.
+            Past a limit, it is also a `LimitError`.
     """
     if root is not None and not Path(root).is_dir():
         raise ValueError(f"root must be a folder, got {root!r}")
@@ -47,13 +52,15 @@ def load(
     if format is not None:
         format = _checks.instance("format", format, str).lower().removeprefix(".")
     scene = None if scene is None else _checks.integer("scene", scene, 0)
+    budget = Budget(_checks.integer("max_decoded_bytes", max_decoded_bytes, 0))
     try:
         # Wild numbers are reported by the checks on what comes of them.
         with _opened(path) as file, np.errstate(all="ignore"):
             start = file.tell()
             size = file.seek(0, os.SEEK_END) - start
             file.seek(start)
-            source = Source(file, size, confined if location is None else location.absolute().parent, confined, scene)
+            folder = confined if location is None else location.absolute().parent
+            source = Source(file, size, folder, confined, scene, budget)
             model = _read(source, format or (location.suffix[1:].lower() if location else ""))
     except LoadError as error:
         raise type(error)(f"{label}: {error}") from error.__cause__
@@ -86,10 +93,10 @@ def _opened(path: str | os.PathLike[str] | BinaryIO) -> Iterator[BinaryIO]:
 def _read(source: Source, suffix: str) -> Model:
     if source.size <= 0:
         raise LoadError("it is empty")
-    start = source.peek(1 << 14).removeprefix(codecs.BOM_UTF8)
-    if start.startswith(b"version https://git-lfs"):
+    start = source.peek(HEAD_BYTES)
+    if start.removeprefix(codecs.BOM_UTF8).startswith(b"version https://git-lfs"):
         raise LoadError("it is a Git LFS pointer, not the model; fetch that with `git lfs pull`")
-    own = suffix if suffix in (*READERS, *TRIMESH_SUFFIXES) else recognise(start, source.size)
+    own = format_of(suffix, start, source.size)
     if own in READERS:
         model: Model = importlib.import_module(f"pyraster.io.{READERS[own]}").read(source)
     else:

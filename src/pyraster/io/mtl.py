@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import io
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,6 +16,7 @@ import numpy as np
 from pyraster._color import srgb_to_linear
 from pyraster.errors import LoadError
 from pyraster.images import material_maps
+from pyraster.images.decoding import declared_size
 from pyraster.io.source import Source, read_file, readable
 from pyraster.materials.surfaces import LambertMaterial, PhongMaterial, StandardMaterial
 from pyraster.materials.texture import Texture
@@ -45,6 +48,38 @@ class _Map:
         return [*given, *defaults[len(given) :]][: len(defaults)]
 
 
+def library_names(text: str) -> list[str]:
+    """What follows `mtllib` is one name that may hold spaces, or several."""
+    return [name.strip('"') for name in re.split(r"(?<=\.mtl)\"?\s+", text, flags=re.IGNORECASE)]
+
+
+def without_comment(text: str) -> str:
+    """A # that is part of a word may be part of a name."""
+    return re.sub(r"\s#(\s.*|$)", "", text).strip()
+
+
+def possible_file_names(data: bytes) -> Iterator[str]:
+    """Whatever may name a file in a library, also under keywords and after options that are not known here."""
+    for _, keyword, rest in _statements(data):
+        if keyword != "newmtl" and not keyword.startswith("#") and not re.fullmatch(r"[-+.\deE\s]*", rest):
+            for text in {rest, re.sub(r"\s#.*", "", rest)}:
+                name = _file_name(text)
+                yield name
+                if name.startswith("-"):  # an unknown option, whose values end somewhere
+                    yield from (name[gap.end() :].strip('"') for gap in re.finditer(r"\s+", name[:256]))
+
+
+def _statements(data: bytes) -> Iterator[tuple[int, str, str]]:
+    """Each line's number, its keyword in lower case, and the rest of it."""
+    for number, line in enumerate(re.split(r"\r\n?|\n", data.decode("utf-8-sig", "surrogateescape")), 1):
+        keyword, rest = [*line.split(maxsplit=1), "", ""][:2]
+        yield number, keyword.lower(), without_comment(rest)
+
+
+def _file_name(statement: str) -> str:
+    return _OPTION.sub("", statement).strip().strip('"')
+
+
 class Library:
     """Builds only the materials that are used, and reads each image once."""
 
@@ -58,22 +93,19 @@ class Library:
         self._textures: dict[tuple[object, ...], Texture] = {}
 
     def include(self, text: str) -> None:
-        """Takes what follows `mtllib`: one name that may hold spaces, or several."""
-        for name in re.split(r"(?<=\.mtl)\"?\s+", text, flags=re.IGNORECASE):
+        """Takes what follows `mtllib`."""
+        for name in library_names(text):
             if name not in self._included:
                 self._included.add(name)
                 try:
-                    self._parse(self._source.find(name.strip('"')))
+                    self._parse(self._source.find(name))
                 except LoadError as error:
                     self._complete = False
                     self._source.warn(f"the material library {error}")
 
     def _parse(self, path: Path) -> None:
         definition = _Definition("", path)
-        text = read_file(path).decode("utf-8-sig", "surrogateescape")
-        for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
-            keyword, rest = [*line.split(maxsplit=1), "", ""][:2]
-            keyword, rest = keyword.lower(), re.sub(r"\s#(\s.*|$)", "", rest).strip()
+        for number, keyword, rest in _statements(read_file(path)):
             if keyword == "newmtl":
                 definition = self._definitions[rest] = _Definition(rest, path)
             elif rest:
@@ -151,7 +183,7 @@ class Library:
             return None
         text = mtl.statements[keyword][1]
         options = {(found[1] or found[3]).lower(): (found[2] or found[4]).split() for found in _OPTION.finditer(text)}
-        name = _OPTION.sub("", text).strip().strip('"')
+        name = _file_name(text)
         try:
             path = self._source.find(name, mtl.file.parent)
             if path not in self._images:
@@ -169,6 +201,9 @@ class Library:
         files = [each.data if each else None for each in maps]
         key = (decode, *map(id, files))
         if key not in self._textures:
+            sizes = [declared_size(io.BytesIO(data)) for data in files if data]
+            for _ in sizes:  # maps that are merged are each scaled to the widest
+                self._source.budget.spend_on_pixels(first.name, max([max(sizes), *sizes], key=math.prod))
             self._textures[key] = Texture._deferred(partial(decode, *files), first.name, srgb=srgb)
         scale, (u, v) = first.numbers("s", 1, 1), first.numbers("o", 0, 0)
         clamped = [word.lower() for word in first.options.get("clamp", [])] == ["on"]

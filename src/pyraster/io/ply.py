@@ -12,6 +12,7 @@ import numpy as np
 from pyraster.errors import LoadError
 from pyraster.images import material_maps
 from pyraster.io.column import Column
+from pyraster.io.limits import FileLimitError
 from pyraster.io.model import Model
 from pyraster.io.polygon_mesh import PolygonMesh
 from pyraster.io.scanner import Scanner
@@ -174,7 +175,11 @@ def _corner_uvs(values: Array, lengths: Array, sizes: Array) -> Array | None:
 
 def _texture(source: Source, name: str) -> Texture | None:
     try:
-        return Texture._deferred(partial(material_maps.decode, source.read(name)), readable(name))
+        data = source.read(name)
+    except FileLimitError:
+        raise
     except LoadError as error:
         source.warn(f"the texture {error}")
         return None
+    source.budget.spend_on_image(readable(name), data)
+    return Texture._deferred(partial(material_maps.decode, data), readable(name))

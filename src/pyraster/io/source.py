@@ -10,7 +10,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from pyraster.errors import LoadError
+from pyraster.io.budget import Budget
+from pyraster.io.limits import MAX_DECODED_BYTES
 from pyraster.io.scanner import Scanner
+
+Listings = dict[Path, dict[str, Path]]  # the entries of folders, by their names in folded case
 
 
 @dataclass
@@ -20,8 +24,11 @@ class Source:
     folder: Path | None  # where references start from
     root: Path | None  # resolved; nothing outside it is read
     scene: int | None = None  # the one asked for, in a format that has several
+    budget: Budget = field(default_factory=lambda: Budget(MAX_DECODED_BYTES))
+    listings: Listings = field(default_factory=dict)
     found: list[Path] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    _already_read: set[Path] = field(default_factory=set)
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -51,7 +58,7 @@ class Source:
                 path = self._match(candidate)
                 if path is None:
                     continue
-                if not self._allows(path):
+                if not self.allows(path):
                     outside = True
                 elif path.is_file():
                     self.found.append(path)
@@ -66,19 +73,26 @@ class Source:
 
     def read(self, reference: str, beside: Path | None = None, size: int | None = None) -> bytes:
         """The bytes of the file that `find` gives: at most `size` of them."""
-        return read_file(self.find(reference, beside), size)
+        path = self.find(reference, beside)
+        data, real = read_file(path, size), path.resolve()
+        if real in self._already_read:
+            self.budget.spend(f"reading {reference!r} again", len(data))
+        self._already_read.add(real)
+        return data
 
-    def _allows(self, path: Path) -> bool:
+    def allows(self, path: Path) -> bool:
         return self.root is None or path.resolve().is_relative_to(self.root)
 
     def _match(self, path: Path) -> Path | None:
         """`path` as the file system spells it. One outside the root comes back unexamined."""
-        if not self._allows(path) or path.exists():
+        if not self.allows(path) or path.exists():
             return path
         parent = self._match(path.parent) if path.parent != path else None
-        if parent is None or not self._allows(parent) or not parent.is_dir():
+        if parent is None or not self.allows(parent) or not parent.is_dir():
             return None
-        return min((entry for entry in parent.iterdir() if entry.name.casefold() == path.name.casefold()), default=None)
+        if parent not in self.listings:  # of names that differ only in case, the first in sorted order is taken
+            self.listings[parent] = {entry.name.casefold(): entry for entry in sorted(parent.iterdir(), reverse=True)}
+        return self.listings[parent].get(path.name.casefold())
 
 
 def readable(text: str) -> str:

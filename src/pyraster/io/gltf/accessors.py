@@ -59,11 +59,12 @@ class Accessors:
     def _read(self, accessor: Entry, width: int, dtype: np.dtype[np.generic]) -> Array:
         count = accessor.integer("count")
         if "bufferView" in accessor:
-            values = self._rows(accessor, count, width, dtype)
+            values = self._rows(accessor, count, width, dtype)  # a view, which takes no memory yet
         else:
             self._unbacked_bytes += count * width * 4
             check_limit(f"{accessor.place}: bytes with no buffer view", self._unbacked_bytes, MAX_UNBACKED_BYTES)
             values = np.zeros((count, width), dtype)
+        self._document.reserve(accessor.place, 4 * values.size)
         if "sparse" in accessor:
             sparse = accessor.child("sparse")
             changed, indices = sparse.integer("count"), sparse.child("indices")

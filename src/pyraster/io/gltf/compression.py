@@ -8,6 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from pyraster._extras import install_advice
+from pyraster.io.budget import Budget
+from pyraster.io.gltf.draco_header import draco_counts
 from pyraster.io.gltf.entry import Entry
 from pyraster.io.limits import check_limit
 from pyraster.io.vertex_data import Array
@@ -18,6 +21,7 @@ MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 _LIBRARIES = {DRACO: ("DracoPy", "draco"), **dict.fromkeys(MESHOPT, ("meshopt", "meshopt"))}  # module and extra
 _STRIDES = {"ATTRIBUTES": range(4, 257, 4), "TRIANGLES": (2, 4), "INDICES": (2, 4)}
 _FILTER_STRIDES = {"OCTAHEDRAL": (4, 8), "QUATERNION": (8,), "EXPONENTIAL": range(4, 257, 4), "COLOR": (4, 8)}
+_TRIANGLE_BYTES, _ATTRIBUTE_BYTES = 12, 16  # three indices; up to four floats
 _BEST_RATIO = 1024  # meshopt spends at least two bits on one byte of each of 256 vertices
 
 
@@ -30,10 +34,10 @@ def _library(entry: Entry, extension: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError:
-        raise entry.error(f'compressed data needs the {extra} extra: pip install ".[{extra}]"') from None
+        raise entry.error(f"compressed data needs {install_advice(extra)}") from None
 
 
-def decode_meshopt(entry: Entry, data: memoryview) -> memoryview:
+def decode_meshopt(entry: Entry, data: memoryview, budget: Budget) -> memoryview:
     library = _library(entry, MESHOPT[0])
     mode, count = entry.choice("mode", _STRIDES), entry.integer("count")
     kind = entry.choice("filter", ["NONE", *(_FILTER_STRIDES if mode == "ATTRIBUTES" else ())], "NONE")
@@ -41,6 +45,7 @@ def decode_meshopt(entry: Entry, data: memoryview) -> memoryview:
     if count * stride > _BEST_RATIO * len(data) or (mode == "TRIANGLES" and count % 3):
         raise entry.error(f"{len(data)} compressed bytes cannot hold {count} items of {mode}")
     check_limit(f"{entry.place}.count", count)
+    budget.spend(entry.place, count * stride)
     try:
         rows = library.decode_gltf_buffer(bytes(data), count, stride, mode, kind)
     except (ValueError, RuntimeError) as error:
@@ -48,15 +53,24 @@ def decode_meshopt(entry: Entry, data: memoryview) -> memoryview:
     return np.ascontiguousarray(rows).reshape(-1).view(np.uint8).data  # type: ignore[no-any-return, unused-ignore]
 
 
-def decode_draco(entry: Entry, data: memoryview) -> tuple[Array | None, dict[str, Array]]:
+def decode_draco(entry: Entry, data: memoryview, budget: Budget) -> tuple[Array | None, dict[str, Array]]:
     """The flat indices, and the attributes by their glTF names."""
     library = _library(entry, DRACO)
+    numbers, attributes = entry.child("attributes"), {}
+    try:
+        vertices, triangles = draco_counts(data)
+    except ValueError as error:
+        raise entry.error(f"the compressed data is damaged: {error}") from None
+    expected = _TRIANGLE_BYTES * triangles + _ATTRIBUTE_BYTES * vertices * max(len(numbers.names()), 1)
+    budget.spend(entry.place, expected)
     try:
         mesh = library.decode(bytes(data))
     except Exception as error:  # its own errors derive from nothing narrower
         raise entry.error(f"the compressed data is damaged: {error}") from None
     decoded = {attribute["unique_id"]: attribute["data"] for attribute in mesh.attributes}
-    numbers, attributes = entry.child("attributes"), {}
+    # The header tells nothing of split vertices, or of attributes that the JSON does not list.
+    actual = _TRIANGLE_BYTES * triangles + sum(values.nbytes for values in decoded.values() if values is not None)
+    budget.spend(entry.place, max(actual - expected, 0))
     for name in numbers.names():
         if decoded.get(numbers.integer(name)) is None:
             raise entry.error(f"the compressed data has no attribute {numbers.integer(name)}, for {name}")

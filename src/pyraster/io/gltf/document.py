@@ -10,6 +10,7 @@ from urllib.parse import unquote, unquote_to_bytes
 from pyraster.errors import LoadError
 from pyraster.io.gltf import compression
 from pyraster.io.gltf.entry import Entry
+from pyraster.io.limits import FileLimitError
 from pyraster.io.source import Source
 
 _SUPPORTED = {
@@ -24,6 +25,7 @@ _SUPPORTED = {
     "KHR_node_visibility",
     "KHR_texture_transform",
 }
+_WIDENING = 4  # a stored byte may become a float32
 
 
 class Document:
@@ -48,6 +50,8 @@ class Document:
         lights = self.root.extension("KHR_lights_punctual")
         self._tables = {"lights": lights.children("lights") if lights else []}
         self._data: dict[Entry, memoryview] = {}
+        self._buffer_files: set[str] = set()
+        self._free_bytes = _WIDENING * source.size  # how much more `reserve` allows outside the budget
 
     def _read_chunks(self) -> bytes:
         file, size = self.source.file, self.source.size
@@ -85,6 +89,12 @@ class Document:
     def follow(self, owner: Entry, key: str, table: str) -> Entry:
         return self.lookup(owner, owner.integer(key), table)
 
+    def reserve(self, what: str, size: int) -> None:
+        """Accounts for an array. Only what the stored data cannot explain, as when it is reused, costs the budget."""
+        free = min(size, self._free_bytes)
+        self._free_bytes -= free
+        self.source.budget.spend(what, size - free)
+
     def compressed(self, owner: Entry, extension: str) -> Entry | None:
         """The extension's entry, unless its decoder is not installed and the file offers plain data as well."""
         entry = owner.extension(extension)
@@ -100,8 +110,12 @@ class Document:
                 return base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data
             try:
                 return self.source.read(unquote(uri), size=size)
+            except FileLimitError:
+                raise
             except LoadError:
                 return self.source.read(uri, size=size)  # not every exporter escapes a percent sign
+        except FileLimitError:
+            raise
         except (LoadError, ValueError) as error:
             raise owner.error(str(error)) from None
 
@@ -109,7 +123,10 @@ class Document:
         if view not in self._data:
             packed = next(filter(None, (self.compressed(view, name) for name in compression.MESHOPT)), None)
             data = self._slice(packed or view)
-            self._data[view] = compression.decode_meshopt(packed, data) if packed else data
+            if packed:
+                data = compression.decode_meshopt(packed, data, self.source.budget)
+                self._free_bytes += _WIDENING * len(data)
+            self._data[view] = data
         return self._data[view]
 
     def _slice(self, view: Entry) -> memoryview:
@@ -129,4 +146,7 @@ class Document:
             if len(data) < length:
                 raise buffer.error(f"it declares {length} bytes, but only {len(data)} are there: it is truncated")
             self._data[buffer] = memoryview(data)
+            if (uri := buffer.text("uri", "data:")) not in self._buffer_files and not uri.startswith("data:"):
+                self._buffer_files.add(uri)
+                self._free_bytes += _WIDENING * len(data)
         return self._data[buffer]

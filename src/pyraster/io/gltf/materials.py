@@ -9,6 +9,7 @@ from pyraster.errors import LoadError
 from pyraster.images import material_maps
 from pyraster.io.gltf.document import Document
 from pyraster.io.gltf.entry import Entry
+from pyraster.io.limits import FileLimitError
 from pyraster.materials.surfaces import StandardMaterial, UnlitMaterial
 from pyraster.materials.texture import Texture
 
@@ -94,15 +95,21 @@ class Materials:
             data = self._bytes(image)
             uri = image.text("uri", "data:")
             name = image.name or image.place if uri.startswith("data:") else uri
+            if data is not None:
+                self._document.source.budget.spend_on_image(name, data)
             texture = None if data is None else Texture._deferred(partial(material_maps.decode, data), name, srgb=srgb)
             self._images[image, srgb] = texture
         return self._images[image, srgb]
 
     def _bytes(self, image: Entry) -> bytes | None:
         if "bufferView" in image:
-            return bytes(self._document.view(self._document.follow(image, "bufferView", "bufferViews")))
+            view = self._document.view(self._document.follow(image, "bufferView", "bufferViews"))
+            self._document.reserve(image.place, len(view))
+            return bytes(view)
         try:
             return self._document.fetch(image)
+        except FileLimitError:
+            raise
         except LoadError as error:
             self._document.source.warn(f"the texture {error}")
             return None

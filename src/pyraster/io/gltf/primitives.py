@@ -29,9 +29,8 @@ def read_primitive(entry: Entry, document: Document, accessors: Accessors) -> Pr
     attributes, mode = entry.child("attributes"), entry.choice("mode", range(7), _TRIANGLES)
     indices, decoded = None, dict[str, Array]()
     if draco := document.compressed(entry, compression.DRACO):
-        indices, decoded = compression.decode_draco(
-            draco, document.view(document.follow(draco, "bufferView", "bufferViews"))
-        )
+        data = document.view(document.follow(draco, "bufferView", "bufferViews"))
+        indices, decoded = compression.decode_draco(draco, data, document.source.budget)
     if indices is not None and mode >= _TRIANGLES:
         mode = _TRIANGLES
     elif "indices" in entry:
@@ -50,6 +49,8 @@ def read_primitive(entry: Entry, document: Document, accessors: Accessors) -> Pr
             by_vertex(attributes, name, accessors.floats(attributes, name, *types, decoded=decoded.get(name)))
         )
 
+    if not draco:
+        document.reserve(entry.place, 4 * len(positions if indices is None else indices))
     if indices is not None:
         check_indices(f"{entry.place}: index", indices, len(positions))
     connections = _connect(entry, mode, np.arange(len(positions), dtype=np.uint32) if indices is None else indices)

@@ -1,0 +1,17 @@
+"""What to install for each optional feature."""
+
+# As in pyproject.toml. The advice names the packages themselves, which works however this one was installed.
+EXTRAS = {
+    "dask": ["dask[distributed]>=2024.1"],
+    "draco": ["DracoPy>=2"],
+    "meshopt": ["meshopt>=0.1"],
+    "trimesh": ["trimesh>=4.6", "lxml", "networkx", "pycollada"],
+    "video": ["imageio-ffmpeg>=0.5"],
+    "view": ["pygame-ce>=2.4"],
+}
+
+
+def install_advice(extra: str) -> str:
+    """Completes a sentence such as "MP4 needs ..."."""
+    packages = " ".join(name if name.isalnum() else f'"{name}"' for name in EXTRAS[extra])
+    return f"the {extra} extra: pip install {packages}"
