@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from pathlib import Path
 
@@ -64,7 +65,7 @@ def test_mp4_names_its_extra(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
     status, [line] = command("render in/text.stl --turntable -o a.mp4")
     assert status == 1
-    assert 'pip install ".[video]"' in line
+    assert line.endswith('pip install "imageio-ffmpeg>=0.5"')
 
 
 def test_an_interrupted_film_leaves_the_old_file(command, monkeypatch):
@@ -87,3 +88,33 @@ def test_long_work_shows_a_bar_on_a_terminal(monkeypatch, capsys):
     assert not capsys.readouterr().err
     assert list(reporting.progress(range(3), "frame", quiet=False)) == [0, 1, 2]
     assert "0/3" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("suffix", ["gif", "webp"])
+@pytest.mark.parametrize("fps", [24, 30, 60, 120])
+def test_a_turntable_lasts_three_seconds_in_a_browser(command, suffix, fps):
+    assert command(f"render in/text.off --turntable --fps {fps} --size 24 -o a.{suffix}") == (0, [])
+    with Image.open(f"a.{suffix}") as film:
+        durations = [frame.convert("L").info["duration"] for frame in ImageSequence.Iterator(film)]
+    assert sum(durations) == 3000
+    assert min(durations) > 10  # browsers stretch anything shorter to 100 ms
+
+
+@pytest.mark.parametrize(("frames", "milliseconds"), [(1, 20), (2, 30), (7, 120)])
+def test_a_short_fast_gif_lasts_to_the_nearest_hundredth(command, frames, milliseconds):
+    assert command(f"render in/text.off --turntable --fps 60 --frames {frames} --size 24 -o a.gif") == (0, [])
+    with Image.open("a.gif") as film:
+        assert sum(frame.info["duration"] for frame in ImageSequence.Iterator(film)) == milliseconds
+
+
+def test_mp4_is_encoded_and_tagged_as_bt709(command):
+    ffmpeg = pytest.importorskip("imageio_ffmpeg")
+    assert command("render in/text.stl --turntable --frames 2 --size 160x120 --background #00b140 -o a.mp4") == (0, [])
+    line = [ffmpeg.get_ffmpeg_exe(), "-i", "a.mp4", "-frames:v", "1", "-f", "rawvideo", "-"]
+    done = subprocess.run(line, capture_output=True, check=True)
+    assert b"yuv420p(tv, bt709, progressive)" in done.stderr  # one name: matrix, primaries and transfer agree
+    red, green, blue = np.array([0, 177, 64]) / 255
+    luma = 0.2126 * red + 0.7152 * green + 0.0722 * blue  # ITU-R BT.709, items 3.2 to 3.4
+    expected = 16 + 219 * luma, 128 + 224 * (blue - luma) / 1.8556, 128 + 224 * (red - luma) / 1.5748
+    corner = [done.stdout[start] for start in (0, 160 * 120, 160 * 120 * 5 // 4)]
+    np.testing.assert_allclose(corner, expected, atol=1)

@@ -256,3 +256,31 @@ def test_a_model_with_nothing_in_it_is_a_failure(command):
 def test_the_demo(command):
     assert command("demo --size 96x54 -o a.png")[0] == 0
     assert np.array_equal(pixels("a.png"), demo.render(96, 54).color)
+
+
+@pytest.mark.parametrize("options", ["", "--shadows", "--environment in/brick.png"])
+def test_ignoring_the_lights_draws_a_model_as_if_it_had_none(command, options):
+    gltf = Gltf()
+    Path("unlit.glb").write_bytes(gltf.glb())
+    gltf.json["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "directional", "color": [1, 0, 0]}]}}
+    gltf.node["extensions"] = {"KHR_lights_punctual": {"light": 0}}
+    gltf.add_root(extensions=gltf.node["extensions"])
+    Path("lit.glb").write_bytes(gltf.glb())
+    assert command(f"render lit.glb unlit.glb --ignore-lights --size 32 {options}") == (0, [])
+    assert pixels("lit.png")[..., :3].max() > 50
+    assert np.array_equal(pixels("lit.png"), pixels("unlit.png"))
+
+
+@pytest.mark.parametrize("name", ["render", "inspect"])
+def test_the_budget_for_decoded_data_can_be_set(command, name):
+    Path("in/brick.png").write_bytes(png(np.zeros((32, 32))))  # 4 KiB once decoded
+    status, [line] = command(f"{name} in/textured.ply --size 8 --max-decoded-bytes 3.5K")
+    assert status == 1
+    assert "limit of 3,584" in line and "--max-decoded-bytes" in line
+    assert command(f"{name} in/textured.ply --size 8 --max-decoded-bytes 4KiB") == (0, [])
+
+
+def test_a_background_may_be_any_image(command):
+    Path("sky.hdr").write_bytes(b"#?RADIANCE\n\n-Y 1 +X 1\n" + bytes([128, 64, 0, 129]))  # (1, 0.5, 0)
+    assert command("render in/text.stl --size 32 --background sky.hdr") == (0, [])
+    assert pixels("text.png")[0, 0].tolist() == [255, 188, 0, 255]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyraster as pr
 from pyraster.cli import options
+from pyraster.cli.inputs import Inputs
 
 if TYPE_CHECKING:
     from pyraster.debug.findings import Finding
@@ -28,15 +29,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--size", type=options.size, default=(800, 600), metavar="WxH", help="of the frame examined (default: 800x600)")
     add("--camera", nargs="?", const="0", metavar="NAME", help="use the file's camera: the first, or by name or number")
     add("--depth-bits", type=options.positive, metavar="N", help="also find what a GPU's depth buffer would merge")
-    add("--root", type=Path, metavar="FOLDER", help="let the model refer to no file outside this folder")
+    options.add_loading_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     from pyraster.cli.staging import pick
 
-    model = pr.load(arguments.model, root=arguments.root)
+    model = options.load(arguments.model, arguments)
     camera = None if arguments.camera is None else pick(model.cameras, arguments.camera, "camera")
     if arguments.html:
+        Inputs([arguments.model], model._files, arguments.root).check(arguments.html, "--html")
         captured = pr.capture(model, camera, *arguments.size, depth_bits=arguments.depth_bits)
         captured.save(arguments.html)
         findings = captured.findings

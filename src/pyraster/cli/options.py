@@ -1,10 +1,18 @@
-"""The kinds of value that options take."""
+"""The kinds of value that options take, and the options of every command that loads a model."""
 
 from __future__ import annotations
 
 import argparse
 import math
 import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyraster as pr
+from pyraster.io.limits import MAX_DECODED_BYTES
+
+if TYPE_CHECKING:
+    from pyraster.io.model import Model
 
 VIEWS = {  # degrees around from the front, and up from the horizon
     "front": (0, 0),
@@ -45,3 +53,26 @@ def positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"expected a whole number above 0, got {text!r}")
     return int(text)
+
+
+def byte_count(text: str) -> int:
+    found = re.fullmatch(r"(\d{1,18}(?:\.\d+)?) ?(?:([kmgt])i?)?b?", text.lower())
+    if not found:
+        raise argparse.ArgumentTypeError(f"expected a number of bytes such as 500M or 8G, got {text!r}")
+    return int(float(found[1]) * 1024 ** " kmgt".index(found[2] or " "))
+
+
+def add_loading_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--root", type=Path, metavar="FOLDER", help="let a model refer to no file outside this folder")
+    add(
+        "--max-decoded-bytes",
+        type=byte_count,
+        default=MAX_DECODED_BYTES,
+        metavar="SIZE",
+        help=f"what a model's textures and compressed data may expand to (default: {MAX_DECODED_BYTES >> 30}G)",
+    )
+
+
+def load(path: Path, arguments: argparse.Namespace) -> Model:
+    return pr.load(path, root=arguments.root, max_decoded_bytes=arguments.max_decoded_bytes)

@@ -8,19 +8,23 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 import pyraster as pr
-from pyraster._files import atomic_write
+from pyraster._files import is_stream
 from pyraster.cli import options, targets
+from pyraster.cli.inputs import Inputs
 from pyraster.cli.reporting import describe, progress, report
 from pyraster.images import films
 from pyraster.rendering.options import TONE_MAPPINGS, checked_options
+from pyraster.scene.scene import parse_background
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
-
     from pyraster.cli.staging import Stage
 
 _OUTPUTS = ("depth", "normal", "instance", "triangle", "barycentric", "position", "uv", "linear")
+_BACKGROUND_WORDS = ("transparent", "none", "environment")
 _SIZE = (800, 600)
 AXES = ("x", "y", "z", "-x", "-y", "-z")
 _STILLS = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".npz")
@@ -33,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="PATH", help="a file for one model, or a folder (default: the current one)")
     add("--format", choices=[each[1:] for each in (*_STILLS, ".mp4")], metavar="SUFFIX", help="default: png, or gif")
     add("--outputs", type=_outputs, default=(), metavar="A,B", help=f"also write any of {', '.join(_OUTPUTS)}")
-    add("--root", type=Path, metavar="FOLDER", help="let models refer to no file outside this folder")
+    options.add_loading_options(parser)
     add("--threads", type=options.positive, metavar="N", help="default: all cores")
     add("-q", "--quiet", action="store_true", help="show no progress bar")
 
@@ -78,13 +82,13 @@ def run(arguments: argparse.Namespace) -> int:
     pictures = _pictures(arguments, list(models.values()))
     environment = _read_images(arguments)
     # A mistake in the options is told once, before any model is read.
-    checked_options(pr.Scene(), None, *arguments.size, **_render_options(arguments, Path()))
+    checked_options(pr.Scene(), None, *arguments.size, **_render_options(arguments))
     for error in errors:
         report("error", describe(error))
-    failures = 0
+    inputs, failures = Inputs(list(models), arguments.images, arguments.root), 0
     for path, picture in progress(list(zip(models, pictures, strict=True)), "model", quiet=arguments.quiet):
         try:
-            _draw(path, picture, arguments, environment)
+            _draw(path, picture, arguments, environment, inputs)
         except Exception as error:  # whatever one file sets off, the others are still drawn
             failures += 1
             report("error", describe(error) if isinstance(error, pr.LoadError) else f"{path}: {describe(error)}")
@@ -124,6 +128,7 @@ def _check_usage(arguments: argparse.Namespace) -> None:
 
 
 def _pictures(arguments: argparse.Namespace, places: list[Path]) -> list[Path]:
+    """Settles the format, and gives the path of each model's picture."""
     allowed = films.SUFFIXES if _is_film(arguments) else _STILLS
     output, suffix = Path(arguments.output or "."), f".{arguments.format}" if arguments.format else allowed[0]
     one = len(arguments.inputs) == 1 and not arguments.inputs[0].is_dir()
@@ -132,10 +137,15 @@ def _pictures(arguments: argparse.Namespace, places: list[Path]) -> list[Path]:
         arguments.refuse(f"several models need a folder for -o, got {arguments.output!r}")
     if is_file and one:
         suffix = output.suffix.lower()
+    elif is_stream(output):
+        if not one or (arguments.outputs and suffix != ".npz"):
+            arguments.refuse(f"{output} takes one picture of one model: for more, give -o a folder")
+        is_file = True
     if suffix not in allowed:
         arguments.refuse(
             f"a {'film' if _is_film(arguments) else 'still picture'} is one of {', '.join(allowed)}, got {suffix}"
         )
+    arguments.suffix = suffix
     if is_file and one:
         return [output]
     return [output / name for name in targets.name_pictures(places, suffix, arguments.outputs)]
@@ -144,13 +154,12 @@ def _pictures(arguments: argparse.Namespace, places: list[Path]) -> list[Path]:
 def _read_images(arguments: argparse.Namespace) -> pr.Environment | None:
     """Settles the size, crops a background image to it, and gives the environment."""
     arguments.images = [] if arguments.environment is None else [arguments.environment]
-    if arguments.background and Path(arguments.background).suffix.lower() in _STILLS:
+    background = None if arguments.background in ("", *_BACKGROUND_WORDS) else parse_background(arguments.background)
+    if isinstance(background, np.ndarray):
         from PIL import Image, ImageOps
 
-        from pyraster.images.reading import rgba_image
-
-        arguments.images.append(arguments.background)
-        image = Image.fromarray(rgba_image(arguments.background))
+        arguments.images.append(Path(arguments.background))
+        image = Image.fromarray(background)
         arguments.size = arguments.size or image.size
         checked_options(pr.Scene(), None, *arguments.size)
         arguments.background = ImageOps.fit(image, arguments.size)
@@ -160,40 +169,41 @@ def _read_images(arguments: argparse.Namespace) -> pr.Environment | None:
     return pr.Environment(arguments.environment, background=arguments.background == "environment")
 
 
-def _render_options(arguments: argparse.Namespace, picture: Path) -> dict[str, Any]:
-    background = arguments.background or ("white" if picture.suffix.lower() in _OPAQUE else "transparent")
+def _render_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    background = arguments.background or ("white" if arguments.suffix in _OPAQUE else "transparent")
     return {
         "outputs": ("color", *arguments.outputs),
-        "background": None if background in ("transparent", "none", "environment") else background,
+        "background": None if background in _BACKGROUND_WORDS else background,
         **{name: getattr(arguments, name) for name in ("samples", "tone_mapping", "exposure", "threads")},
     }
 
 
-def _draw(path: Path, picture: Path, arguments: argparse.Namespace, environment: pr.Environment | None) -> None:
+def _draw(
+    path: Path, picture: Path, arguments: argparse.Namespace, environment: pr.Environment | None, inputs: Inputs
+) -> None:
     from pyraster.cli.staging import Stage
+    from pyraster.images.stills import write_still
+    from pyraster.rendering.saving import save
 
-    model = pr.load(path, root=arguments.root)
-    extras = (
-        {} if picture.suffix.lower() == ".npz" else {name: targets.beside(picture, name) for name in arguments.outputs}
-    )
+    model = options.load(path, arguments)
+    inputs.add(model._files, f"is a file that {path} names")
+    extras = {} if arguments.suffix == ".npz" else {name: targets.beside(picture, name) for name in arguments.outputs}
     for target in (picture, *extras.values()):
-        if target.exists() and any(target.samefile(used) for used in (path, *model._files, *arguments.images)):
-            raise ValueError(
-                f"{target} is one of the files that the picture is made from: choose another place with -o"
-            )
-    stage, settings = Stage(model, arguments, environment), _render_options(arguments, picture)
+        inputs.check(target, "-o")
+    stage = Stage(model, arguments, environment)
     picture.parent.mkdir(parents=True, exist_ok=True)
     if _is_film(arguments):
-        films.write_film(picture, _frames(stage, arguments, settings), arguments.fps)
+        count, fps = films.playable(arguments.suffix, stage.frame_count, arguments.fps)
+        films.write_film(picture, arguments.suffix, _frames(stage, count, arguments), count, fps)
     else:
-        frame = pr.render(stage.scene, stage.camera, *arguments.size, **settings)
-        frame.save(picture)
-        for name, target in extras.items():
-            with atomic_write(target) as file:  # a preview, because 16 bits do not hold every model's depth
-                frame.to_pil(name).save(file, "png")
+        frame = pr.render(stage.scene, stage.camera, *arguments.size, **_render_options(arguments))
+        save(frame, picture, None, 1, arguments.suffix)
+        for name, target in extras.items():  # previews, because 16 bits do not hold every model's depth
+            write_still(target, frame.preview(name), "PNG")
 
 
-def _frames(stage: Stage, arguments: argparse.Namespace, settings: dict[str, Any]) -> Iterator[Image]:
-    for number in progress(range(stage.frame_count), "frame", quiet=arguments.quiet):
-        stage.pose(number)
-        yield pr.render(stage.scene, stage.camera, *arguments.size, **settings).to_pil()
+def _frames(stage: Stage, count: int, arguments: argparse.Namespace) -> Iterator[NDArray[np.uint8]]:
+    """The stage's whole motion, in `count` even steps."""
+    for number in progress(range(count), "frame", quiet=arguments.quiet):
+        stage.pose(number * stage.frame_count / count)
+        yield pr.render(stage.scene, stage.camera, *arguments.size, **_render_options(arguments)).color

@@ -65,8 +65,8 @@ class Stage:
             raise pr.LimitError(f"a film may have {_MAX_FRAMES:,} frames, not {count:,}: set --frames or --fps")
         return count
 
-    def pose(self, frame: int) -> None:
-        """The last frame stops one step short of the first, so that a film loops."""
+    def pose(self, frame: float) -> None:
+        """The last frame stops one step short of the first, so that a film loops. `frame` may lie between two."""
         share = frame / self.frame_count
         if self._arguments.turntable:
             self._table.rotation = pr.Quaternion.from_axis_angle((0, 1, 0), share * math.tau)
@@ -115,8 +115,9 @@ class Stage:
     def _light(self) -> None:
         lights = [node for node in self._model.traverse() if isinstance(node, Light)]
         if self._arguments.ignore_lights:
-            for light in lights:
-                light.visible = False
+            for light in lights:  # hiding them is not enough: the studio lights only a scene that has none
+                assert light.parent is not None
+                light.parent.remove(light)
             lights = []
         if self._arguments.shadows and not lights:  # a key light over the camera's shoulder
             direction = self.camera.world_rotation.apply((0.6, -0.7, -0.6))

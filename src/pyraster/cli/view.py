@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--size", type=options.size, default=(800, 600), metavar="WxH", help="default: 800x600")
     add("--up", type=str.lower, choices=render.AXES, default="y", metavar="AXIS", help="x, y or z; negative as --up=-z")
     add("--camera", nargs="?", const="0", metavar="NAME", help="start from the file's camera: by name or number")
-    add("--root", type=Path, metavar="FOLDER", help="let the model refer to no file outside this folder")
+    options.add_loading_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     usual = argparse.ArgumentParser()
     render.configure(usual)
-    stage = Stage(pr.load(arguments.model, root=arguments.root), usual.parse_args([], arguments), None)
+    stage = Stage(options.load(arguments.model, arguments), usual.parse_args([], arguments), None)
     camera = None if arguments.camera is None else stage.camera
     pr.view(stage.scene, camera, *arguments.size, title=arguments.model.name)
     return 0
