@@ -85,7 +85,7 @@ def test_a_short_write_leaves_no_cut_file_in_a_dataset():
     pr.dataset.generate(shapes, 1, "whole", **SIZE)
     whole = {path.relative_to("whole"): data for path, data in contents().items()}
     for size in {len(data) - 1 for data in whole.values()}:
-        with files_of_at_most(size), pytest.raises(OSError):
+        with files_of_at_most(size), pytest.raises((OSError, pr.dataset.SampleError), match="File too large"):
             pr.dataset.generate(shapes, 1, f"{size}", **SIZE)
         left = {path.relative_to(f"{size}"): data for path, data in contents().items() if path.parts[0] == f"{size}"}
         assert left.items() < whole.items()
