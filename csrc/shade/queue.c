@@ -41,6 +41,7 @@ typedef struct {
     const size_t *first;
     const PrAccumulation *accumulation; /* NULL where nothing lies in front */
     int stride, color_samples, centre;
+    int is_centre_alone; /* queue only what the centre sample shows and no colour sample does */
 } Source;
 
 PR_INLINE const PrSamples *samples_of(Source source, size_t block) {
@@ -62,6 +63,13 @@ PR_INLINE vi wanted_ids(Source source, const PrSamples *samples, unsigned block,
     return vi_load(samples[s].id) | ~matters;
 }
 
+PR_INLINE vi ids_at_centre_alone(Source source, const PrSamples *samples, unsigned block) {
+    vi ids = wanted_ids(source, samples, block, source.centre), is_queued = vi_all(0);
+    for (int s = 0; s < source.color_samples; s++)
+        is_queued |= vi_eq(wanted_ids(source, samples, block, s), ids);
+    return ids | is_queued;
+}
+
 /* Takes each pixel's largest id that no earlier round took. Leaves the blocks that have more, and returns their count.
  */
 PR_INLINE int take_round(Source source, int sample_count, uint16_t *blocks, int count, int is_first, Round *round) {
@@ -72,7 +80,8 @@ PR_INLINE int take_round(Source source, int sample_count, uint16_t *blocks, int 
         vi ids = vi_all(-1), least = vi_all(INT32_MAX);
         vi taken = is_first ? least : vi_load(round->found.ids[block]) & vi_from_bits(round->lanes[block]);
         for (int s = 0; s < sample_count; s++) {
-            vi wanted = wanted_ids(source, samples, block, s);
+            vi wanted = source.is_centre_alone ? ids_at_centre_alone(source, samples, block)
+                                               : wanted_ids(source, samples, block, s);
             if (!is_first)
                 wanted |= ~vi_gt(taken, wanted);
             ids = s ? vi_max(ids, wanted) : wanted, least = vi_min(least, wanted & INT32_MAX);
@@ -158,18 +167,25 @@ PR_INLINE void queue_blocks(Source source, int sample_count, uint16_t *blocks, i
 void PR_KERNEL(queue_layer)(const PrTile *tile, const PrAccumulation *accumulation, const PrSamples *layers,
                             const size_t *first, int layer, const uint16_t *blocks, int count, PrQueues *queues) {
     const PrPattern *pattern = tile->pattern;
-    const Source source = {layers + (size_t)layer * (size_t)pattern->sample_count,
-                           first,
-                           accumulation,
-                           0,
-                           pattern->color_samples,
-                           pattern->centre};
+    Source source = {.samples = layers + (size_t)layer * (size_t)pattern->sample_count,
+                     .first = first,
+                     .accumulation = accumulation,
+                     .color_samples = pattern->color_samples,
+                     .centre = pattern->centre};
     uint16_t own[PR_BLOCKS];
     memcpy(own, blocks, (size_t)count * sizeof *own);
-    if (pattern->sample_count == 1)
+    if (pattern->sample_count == 1) {
         queue_blocks(source, 1, own, count, 0, queues);
-    else
-        queue_blocks(source, pattern->sample_count, own, count, 0, queues);
+        return;
+    }
+    /* The order of the packets is the order in which a pixel's colours are summed. The centre sample, which is there
+     * only for the other outputs, is queued last, so that it cannot change that order and with it the rounding. */
+    queue_blocks(source, pattern->color_samples, own, count, 0, queues);
+    if (pattern->centre >= 0) {
+        source.is_centre_alone = 1;
+        memcpy(own, blocks, (size_t)count * sizeof *own);
+        queue_blocks(source, 1, own, count, 0, queues);
+    }
 }
 
 int PR_KERNEL(next_in_order)(const PrTile *tile, const PrAccumulation *accumulation, size_t *next, PrPacket *packet) {
@@ -200,18 +216,30 @@ PR_INLINE int is_one_id(const PrSamples *row, int stride, int color_samples) {
     return vi_bits(vi_eq(differs, vi_all(0))) == 0xFF;
 }
 
+/* Whether the layers in front let some light through at every sample of the row of blocks from `first`. */
+PR_INLINE int row_shows_through(const PrAccumulation *accumulation, unsigned first, int color_samples) {
+    for (int i = 0; i < PR_BLOCK_COLUMNS * color_samples; i++)
+        if (vi_bits(shows_through(accumulation, first, color_samples, i)) != 0xFF)
+            return 0;
+    return 1;
+}
+
+/* With several samples, layers that hide nothing must leave the packets as they would be with no layers. A fragment
+ * at a centre sample alone makes such a layer, and the order of the packets decides how a pixel's sum is rounded. */
 PR_INLINE void queue_plane(const PrSamples *plane, int stride, int color_samples, const PrAccumulation *accumulation,
                            PrQueues *queues) {
     uint16_t blocks[PR_BLOCKS];
     int count = 0;
     for (unsigned first = 0; first < PR_BLOCKS; first += PR_BLOCK_COLUMNS) {
         const PrSamples *samples = plane + first * (unsigned)stride;
-        if ((accumulation && samples->id[0] >= 0) || !is_one_id(samples, stride, color_samples))
+        int may_be_hidden = accumulation && samples->id[0] >= 0;
+        if ((may_be_hidden && color_samples == 1) || !is_one_id(samples, stride, color_samples) ||
+            (may_be_hidden && !row_shows_through(accumulation, first, color_samples)))
             *(BlockRun *)(blocks + count) = BLOCK_STEPS + (uint16_t)first, count += PR_BLOCK_COLUMNS;
         else if (samples->id[0] >= 0)
             push_row(queues, samples->id[0], samples, stride, first);
     }
-    const Source source = {plane, NULL, accumulation, stride, color_samples, -1};
+    const Source source = {plane, NULL, accumulation, stride, color_samples, -1, 0};
     if (color_samples != 1 || accumulation) {
         queue_blocks(source, color_samples, blocks, count, 1, queues);
     } else if (queues->single_shader) {

@@ -34,14 +34,12 @@ def test_on_any_instruction_set(make, each_isa):
         assert other == baseline
 
 
-def test_whatever_other_outputs_are_asked_for(make):
+@pytest.mark.parametrize("samples", [1, 4])
+def test_whatever_other_outputs_are_asked_for(make, samples):
     arguments = make()
-    assert {name: digests(arguments, [name])[name] for name in OUTPUTS} == digests(arguments)
-    # Geometric outputs add a sample at the centre, and with it the layers can be summed in another order.
-    alone, together = (
-        pr.render(width=203, height=141, outputs=outputs, samples=4, **arguments) for outputs in ("linear", OUTPUTS)
-    )
-    np.testing.assert_allclose(alone.linear, together.linear, rtol=1e-6)
+    together = digests(arguments, samples=samples)
+    for name in OUTPUTS if samples == 1 else ("color", "linear"):  # without these two, there is one sample
+        assert digests(arguments, [name], samples=samples)[name] == together[name], name
 
 
 def test_the_nearest_surface_at_any_number_of_samples(make):
