@@ -2,6 +2,7 @@
  */
 #define PR_WIDE
 #include "raster/blocks.h"
+#include "shade/point_on_primitive.h"
 
 #define VECTORS (PR_PACKET / PR_LANES)
 
@@ -16,14 +17,15 @@ typedef struct {
     int32_t starts[PR_PACKET];
 } Lanes;
 
-/* 8 or 12 floats of each lane's record. Only a mixed packet needs them gathered. */
+/* 4, 8 or 12 floats of each lane's record. Only a mixed packet needs them gathered. */
 PR_INLINE void load_floats(const Lanes *lanes, int vector, size_t offset, int count, int kind, vf *out) {
     const int32_t *starts = lanes->starts + vector * PR_LANES;
     const float *floats = lanes->floats + offset;
     if (kind == PR_PACKET_MIXED) {
-        vf_gather8_at(floats, starts, sizeof(float), out);
-        if (count == 12)
-            vf_gather4_at(floats + 8, starts, sizeof(float), out + 8);
+        if (count >= 8)
+            vf_gather8_at(floats, starts, sizeof(float), out);
+        if (count != 8)
+            vf_gather4_at(floats + count - 4, starts, sizeof(float), out + count - 4);
         return;
     }
     const float *a = floats + (uint32_t)starts[0];
@@ -33,9 +35,19 @@ PR_INLINE void load_floats(const Lanes *lanes, int vector, size_t offset, int co
         out[i] = vf_all(a[i]);
 }
 
+/* At the rim of a lens's image a pixel's centre may have no ray, though one of its samples has. That one stands in. */
+PR_INLINE void replace_missing_centres(const PrTile *tile, unsigned block, unsigned second, vf *x, vf *y) {
+    for (int s = 0; s < tile->pattern->color_samples && vi_bits(~vf_eq(*x, *x)); s++) {
+        const float *a = lens_positions(tile, block, s), *b = lens_positions(tile, second, s);
+        vi exists = vf_eq(*x, *x);
+        *x = vf_select(exists, *x, vf_from_eights(a, b)), *y = vf_select(exists, *y, vf_from_eights(a + 8, b + 8));
+    }
+}
+
+/* `points` is a PrShadingPoints, and `limits_at` the offset of the PrWeightLimits in a record. */
 PR_INLINE void weigh(const PrTile *tile, const PrPacket *packet, int block_count, const Lanes *lanes, int kind,
-                     int is_general, int derivatives, Weights *smooth, Weights *affine) {
-    vf x, y, p[8];
+                     int is_general, int derivatives, int points, size_t limits_at, Weights *smooth, Weights *affine) {
+    vf x, y, p[8], limits[4] = {vf_all(1), vf_all(0), vf_all(0), vf_all(1)};
     float lefts[PR_PACKET_BLOCKS], tops[PR_PACKET_BLOCKS];
     for (int i = 0; i < PR_PACKET_BLOCKS; i += PR_LANES) {
         vi block = vi_load(packet->block + i) & (PR_BLOCKS - 1); /* those past the count hold anything */
@@ -48,17 +60,31 @@ PR_INLINE void weigh(const PrTile *tile, const PrPacket *packet, int block_count
     const vf first_x = vf_from_eights(COLUMN_X[0], COLUMN_X[0]), first_y = vf_from_eights(ROW_Y[0], ROW_Y[0]);
     if (kind == PR_PACKET_SINGLE)
         load_floats(lanes, 0, 0, 8, kind, p);
+    if (kind == PR_PACKET_SINGLE && points == PR_ON_REBASED)
+        load_floats(lanes, 0, limits_at, 4, kind, limits);
     for (int slot = 0; slot < block_count; slot += PR_EIGHTS, smooth++) {
         x = first_x + vf_by_eights(lefts[slot], lefts[slot + PR_EIGHTS - 1]);
         y = first_y + vf_by_eights(tops[slot], tops[slot + PR_EIGHTS - 1]);
-        if (lens)
-            pixel_centres(tile, (unsigned)packet->block[slot], (unsigned)packet->block[slot + (slot + 1 < block_count)],
-                          &x, &y);
+        if (lens) {
+            unsigned block = (unsigned)packet->block[slot],
+                     second = (unsigned)packet->block[slot + (slot + 1 < block_count)];
+            pixel_centres(tile, block, second, &x, &y);
+            if (points != PR_AT_CENTRES)
+                replace_missing_centres(tile, block, second, &x, &y);
+        }
         if (kind != PR_PACKET_SINGLE)
             load_floats(lanes, slot / PR_EIGHTS, 0, 8, kind, p);
-        vf dx = x - p[0], dy = y - p[1], w = 1.0f / vf_max(1.0f + (p[6] * dx + p[7] * dy), vf_all(1e-12f));
-        vf u = smooth->u = vf_clamp((p[2] * dx + p[3] * dy) * w, -1, 2);
-        vf v = smooth->v = vf_clamp((p[4] * dx + p[5] * dy) * w, -1, 2);
+        if (kind != PR_PACKET_SINGLE && points == PR_ON_REBASED)
+            load_floats(lanes, slot / PR_EIGHTS, limits_at, 4, kind, limits);
+        vf dx = x - p[0], dy = y - p[1];
+        vi moved = vi_all(0);
+        if (points != PR_AT_CENTRES)
+            moved = move_onto_primitive(p, limits, points == PR_ON_REBASED, derivatives || affine, &dx, &dy);
+        vf w = 1.0f / vf_max(1.0f + (p[6] * dx + p[7] * dy), vf_all(1e-12f));
+        vf u = vf_clamp((p[2] * dx + p[3] * dy) * w, -1, 2), v = vf_clamp((p[4] * dx + p[5] * dy) * w, -1, 2);
+        if (points != PR_AT_CENTRES && vi_bits(moved))
+            clamp_weights(limits, moved, &u, &v);
+        smooth->u = u, smooth->v = v;
         if (derivatives) {
             w *= (float)PR_SUBPIXELS;
             smooth->u_dx = (p[2] - u * p[6]) * w, smooth->v_dx = (p[4] - v * p[6]) * w;
@@ -106,10 +132,20 @@ PR_INLINE void interpolate_packet(const PrTile *tile, const PrPacket *packet, in
         for (int lane = 0; lane < 8; lane++)
             starts[8 * block_count + lane] = starts[0];
     Weights smooth[VECTORS], affine[VECTORS];
-    if (derivatives || any_affine || tile->lens)
-        weigh(tile, packet, block_count, &lanes, kind, 1, derivatives, smooth, any_affine ? affine : NULL);
+    int is_general = derivatives || any_affine || tile->lens, points = PR_AT_CENTRES;
+    if (tile->pattern->color_samples > 1)
+        points = ((const PrRecordsHeader *)records->floats)->shading_points;
+#define WEIGH(points) /* a copy for each usual case, with its choices made for the compiler */                         \
+    (is_general ? weigh(tile, packet, block_count, &lanes, kind, 1, derivatives, points,                               \
+                        PR_RECORD_FLOATS((size_t)count), smooth, any_affine ? affine : NULL)                           \
+                : weigh(tile, packet, block_count, &lanes, kind, 0, 0, points, PR_RECORD_FLOATS((size_t)count),        \
+                        smooth, NULL))
+    if (points == PR_AT_CENTRES)
+        WEIGH(PR_AT_CENTRES);
+    else if (points == PR_ON_PRIMITIVES)
+        WEIGH(PR_ON_PRIMITIVES);
     else
-        weigh(tile, packet, block_count, &lanes, kind, 0, 0, smooth, NULL);
+        WEIGH(PR_ON_REBASED);
     for (int i = 0; i < count; i++) {
         const Weights *weights = varyings[i].interpolation == PR_NOPERSPECTIVE ? affine : smooth;
         size_t offset = PR_RECORD_FLOATS((size_t)i);

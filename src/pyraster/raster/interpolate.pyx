@@ -8,11 +8,23 @@ from pyraster._native.buffer cimport pr_reserve
 from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_SUBPIXELS, PrCluster
 from pyraster._native.interpolation cimport PR_REBASED_SCALE, PR_RECORD_FLOATS, PrFetch, PrPlanes, PrVisible
 from pyraster._native.shader cimport PR_NOPERSPECTIVE, PR_PACKET, PrShader
-from pyraster._native.tile cimport PR_TILE, PrTile
+from pyraster._native.tile cimport PR_SHAPE_LINE, PR_TILE, PrTile
 from pyraster.geometry.clusters cimport Attribute, MeshData
 from pyraster.raster.fetch cimport ProjectedCluster, choose_fetch
 from pyraster.raster.state cimport NO_MEMORY, BinEntry, Draw, fail, prefetch
 from pyraster.raster.vertex cimport homogeneous_of, project, project_outputs, run_vertex_shader
+
+
+cdef extern from "shade/point_on_primitive.h" nogil:
+    enum:
+        PR_AT_CENTRES, PR_ON_PRIMITIVES, PR_ON_REBASED
+
+    ctypedef struct PrRecordsHeader:
+        int shading_points
+
+    ctypedef struct PrWeightLimits:
+        float origin[3]
+        float scale
 
 cdef enum:
     LARGE_MESH = 512  # clusters
@@ -83,6 +95,36 @@ cdef void note_depths(const Worker* worker, PrVisible* visible) noexcept nogil:
             )
 
 
+cdef inline bint is_multisampled(const Worker* worker) noexcept nogil:
+    return worker.tile.pattern.color_samples > 1
+
+
+cdef inline int record_stride(const Worker* worker, int varying_count) noexcept nogil:
+    """In floats."""
+    return PR_RECORD_FLOATS(varying_count) + (sizeof(PrWeightLimits) // sizeof(float) if is_multisampled(worker) else 0)
+
+
+cdef void write_limits(
+    const PrVisible* visible, int shape, PrRecordsHeader* header, float* records, int stride,
+) noexcept nogil:
+    """What the kernel needs to keep a multisampled pixel on its primitive (csrc/shade/point_on_primitive.h)."""
+    cdef PrWeightLimits* limits
+    cdef PrPlanes* planes
+    cdef int i
+    if header.shading_points == PR_AT_CENTRES:
+        return
+    for i in range(visible.count):
+        planes, limits = <PrPlanes*>(records + i * stride), <PrWeightLimits*>(records + (i + 1) * stride) - 1
+        if visible.rebased[i]:
+            limits.origin[0] = (1 - visible.b1[i] - visible.b2[i]) * PR_REBASED_SCALE
+            limits.origin[1], limits.origin[2] = visible.b1[i] * PR_REBASED_SCALE, visible.b2[i] * PR_REBASED_SCALE
+            limits.scale, header.shading_points = 1 / PR_REBASED_SCALE, PR_ON_REBASED
+        else:
+            limits.origin[0], limits.origin[1], limits.origin[2], limits.scale = 1, 0, 0, 1
+        if shape == PR_SHAPE_LINE:  # its third weight runs sideways, where nothing limits it
+            planes.b2_dx = planes.b2_dy = 0
+
+
 cdef void write_records(
     const Pass* p, Worker* worker, const BinEntry* entry, const PrVarying* varyings, int varying_count,
     bint for_outputs,
@@ -91,7 +133,7 @@ cdef void write_records(
     cdef const Draw* draw = p.draws + entry.draw
     cdef const PrCluster* cluster = draw.part.mesh.clusters + entry.cluster
     cdef const PrShader* shader = draw.part.shader
-    cdef int i, stride = PR_RECORD_FLOATS(varying_count)
+    cdef int i, stride = record_stride(worker, varying_count)
     cdef ProjectedCluster projected
     cdef PrFetch fetch
     projected.draw, projected.index, projected.cluster, projected.registers = draw, entry.draw, cluster, NULL
@@ -105,6 +147,8 @@ cdef void write_records(
         for i in range(visible.count):
             if visible.rebased[i]:
                 rebase(worker, draw, cluster, visible, i, <PrPlanes*>(records + i * stride))
+    if is_multisampled(worker):
+        write_limits(visible, draw.shape, <PrRecordsHeader*>worker.records.data, records, stride)
     for i in range(varying_count):
         if varyings[i].interpolation == PR_NOPERSPECTIVE:
             note_depths(worker, visible)
@@ -145,6 +189,13 @@ cdef bint build_records(
     cdef float* records
     cdef int i, place, stride
     cdef size_t used = 0
+    if is_multisampled(worker):
+        header = <PrRecordsHeader*>pr_reserve(&worker.records, sizeof(PrRecordsHeader))
+        if not header:
+            return fail(p, NO_MEMORY)
+        # The outputs other than colour belong to the pixel's centre, at any number of samples.
+        header.shading_points = PR_AT_CENTRES if varyings else PR_ON_PRIMITIVES
+        used = sizeof(PrRecordsHeader) // sizeof(float)
     for i in range(first, end):
         if i + 2 < end:
             prefetch_attributes(p, worker, i + 2, False)
@@ -154,7 +205,7 @@ cdef bint build_records(
         entry = <BinEntry*>worker.entries.data + place
         shader = p.draws[entry.draw].part.shader
         count = count if varyings else shader.varying_count
-        stride, place = PR_RECORD_FLOATS(count), place << PR_CLUSTER_BITS
+        stride, place = record_stride(worker, count), place << PR_CLUSTER_BITS
         p.kernels.list_seen(
             p.draws[entry.draw].part.mesh.clusters + entry.cluster, worker.queues.seen + place,
             <uint32_t*>worker.record_of.data + place, used, stride, &visible,
