@@ -16,6 +16,7 @@ from typing import Any
 MOVED = {
     "io.images": "images.material_maps",
     "materials.pixels": "materials.texture_image",
+    "geometry.arrays": "geometry.vertex_data",
     "pipeline": "rendering",
     "pipeline.batch": "rendering.batch",
     "pipeline.frame": "rendering.frame",

@@ -9,7 +9,7 @@ import numpy as np
 
 import pyraster as pr
 from pyraster import shading as sl
-from pyraster.math.arrays import Floats, unit
+from pyraster.math.vector3 import Floats, unit
 
 _LAMP = np.array([-7.5, 10.5, 4.5])
 _FLOOR_SIZE = 200

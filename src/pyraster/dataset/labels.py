@@ -10,7 +10,7 @@ import numpy as np
 
 from pyraster.dataset.masks import run_lengths
 from pyraster.math import affine
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.rendering.frame import Frame
 from pyraster.scene.calibrated import CalibratedCamera
 from pyraster.scene.camera import OPENCV_AXES, Camera

@@ -8,7 +8,7 @@ from pyraster.debug.shot import Shot
 from pyraster.debug.tracing import VertexTrace, trace_draw
 from pyraster.errors import SingularTransformError
 from pyraster.math import affine, matrices
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.scene.transform import Transform
 
 _COUNTS = ("outside", "back_facing", "occluded", "drawn")

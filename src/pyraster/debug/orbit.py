@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from pyraster.math.arrays import Floats
 from pyraster.math.quaternion import Quaternion
+from pyraster.math.vector3 import Floats
 from pyraster.scene.camera import Camera
 from pyraster.scene.cameras import default_camera
 from pyraster.scene.transform import Transform

@@ -3,9 +3,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyraster.geometry.arrays import Arrays
+from pyraster.geometry.vertex_data import Arrays
 from pyraster.materials.base import Material
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.raster.draw_list import DrawList
 from pyraster.raster.raster_pass import RasterPass
 

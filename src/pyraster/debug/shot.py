@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pyraster.debug.probe import Probe
 from pyraster.materials.base import Material
 from pyraster.math import affine
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.raster.draw_list import DrawList
 from pyraster.raster.light_setup import Lighting
 from pyraster.raster.raster_pass import RasterPass

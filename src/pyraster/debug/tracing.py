@@ -13,7 +13,7 @@ from pyraster import _checks
 from pyraster.debug.probe import PLANES
 from pyraster.debug.shot import Shot
 from pyraster.math import affine
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.scene.camera import Camera
 from pyraster.scene.node import Drawable
 from pyraster.scene.transform import Transform

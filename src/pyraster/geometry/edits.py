@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyraster.geometry.arrays import Arrays, checked, face_normals, unit
 from pyraster.geometry.smoothing import sum_within_angle
+from pyraster.geometry.vertex_data import Arrays, checked, face_normals, unit
 
 
 def _through(matrix: NDArray[np.float64], rows: NDArray[Any]) -> NDArray[np.float64]:

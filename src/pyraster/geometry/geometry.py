@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyraster import _checks
 from pyraster._color import Color
 from pyraster.geometry import edits
-from pyraster.geometry.arrays import WIDTHS, Arrays, checked
+from pyraster.geometry.vertex_data import WIDTHS, Arrays, checked
 
 _NAMES = ("positions", "indices", *WIDTHS, "colors", "face_colors", "attributes")
 

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from pyraster import _checks
 from pyraster.geometry.geometry import Geometry
-from pyraster.math import arrays
-from pyraster.math.arrays import Floats
+from pyraster.math import vector3
+from pyraster.math.vector3 import Floats
 
 __all__ = ["box", "capsule", "cone", "cylinder", "plane", "sphere", "torus"]
 
@@ -92,7 +92,7 @@ def _circle(steps: int) -> Floats:
 def _straight(*corners: tuple[float, float]) -> list[tuple[Floats, Floats]]:
     """A profile of straight pieces with sharp edges between them."""
     points = np.array(corners, np.float64)
-    normals = arrays.unit(np.diff(points, axis=0)[:, ::-1] * (-1, 1))
+    normals = vector3.unit(np.diff(points, axis=0)[:, ::-1] * (-1, 1))
     return [(points[i : i + 2], np.array([normal, normal])) for i, normal in enumerate(normals)]
 
 

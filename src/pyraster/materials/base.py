@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import Any, Generic, Self, TypeVar, overload
 
 from pyraster import _checks, _memory
-from pyraster.geometry.arrays import Features
+from pyraster.geometry.vertex_data import Features
 from pyraster.materials.texture import Texture
 from pyraster.shading.shader import Linked, Shader
 from pyraster.shading.texels import Sampler

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Self, cast
 
 from pyraster.errors import ShaderError
-from pyraster.geometry.arrays import Features
+from pyraster.geometry.vertex_data import Features
 from pyraster.materials.base import Material
 from pyraster.materials.texture import Texture
 from pyraster.materials.uniforms import Uniforms, checked_uniform, split_uniforms

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster import _checks, _color, _memory
-from pyraster.geometry.arrays import unit
+from pyraster.geometry.vertex_data import unit
 from pyraster.images.reading import read_image
 from pyraster.materials.environment_map import REFLECTION_LEVELS, EnvironmentMap, blur, sample_panorama
 from pyraster.materials.texture import atlas_bytes

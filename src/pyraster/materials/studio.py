@@ -6,7 +6,7 @@ import functools
 
 import numpy as np
 
-from pyraster.geometry.arrays import unit
+from pyraster.geometry.vertex_data import unit
 from pyraster.materials.environment import octahedral_directions, prefiltered
 from pyraster.materials.environment_map import EnvironmentMap
 

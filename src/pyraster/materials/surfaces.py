@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pyraster import _checks, _color
 from pyraster import shading as sl
 from pyraster._color import Color
-from pyraster.geometry.arrays import Features
+from pyraster.geometry.vertex_data import Features
 from pyraster.materials.base import Material, Setting, fraction, gather_uniforms
 from pyraster.materials.tangents import tangent_frame
 from pyraster.materials.texture import Texture

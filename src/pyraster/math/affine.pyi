@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from numpy.typing import ArrayLike
 
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 
 def factors(name: str, matrix: ArrayLike) -> tuple[list[float], list[float], list[float], list[float]] | None: ...
 def composed(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyraster import _checks
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 
 __all__ = ["convert_camera", "convert_world", "world_change"]
 

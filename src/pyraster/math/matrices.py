@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from pyraster import _checks
 from pyraster.errors import SingularTransformError
-from pyraster.math import affine, arrays
-from pyraster.math.arrays import Floats
+from pyraster.math import affine, vector3
 from pyraster.math.quaternion import Quaternion, as_quaternion
+from pyraster.math.vector3 import Floats
 
 if TYPE_CHECKING:
     from pyraster.math.quaternion import RotationLike
@@ -109,14 +109,14 @@ def normal_matrix(m: ArrayLike) -> Floats:
 def look_at(eye: ArrayLike, target: ArrayLike, up: ArrayLike = (0, 1, 0), handedness: str = "right") -> Floats:
     """The view matrix, from the world to a camera that looks down -Z, or down +Z if left-handed."""
     origin = _checks.array("eye", eye, (3,))
-    z = arrays.direction("target - eye", _checks.array("target", target, (3,)) - origin) * _forward(handedness)
-    x = np.cross(arrays.direction("up", up), z)
+    z = vector3.direction("target - eye", _checks.array("target", target, (3,)) - origin) * _forward(handedness)
+    x = np.cross(vector3.direction("up", up), z)
     if np.abs(x).max() < 1e-9:
         raise ValueError(
             f"up must not be parallel to the view direction, which leaves the roll undefined, got {up!r}: pass "
             "another, or use a node's look_at, which picks one"
         )
-    y = arrays.unit(np.cross(z, x))
+    y = vector3.unit(np.cross(z, x))
     view = np.eye(4)
     view[:3, :3] = np.cross(y, z), y, z
     view[:3, 3] = -(view[:3, :3] * origin).sum(axis=1)

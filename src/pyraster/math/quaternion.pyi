@@ -3,7 +3,7 @@ from typing import Any, Protocol, TypeAlias, final, type_check_only
 
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 
 @type_check_only
 class _SciPyRotation(Protocol):

@@ -12,7 +12,7 @@ from pyraster.math.vectors cimport conjugate, normalize, normalize_quaternion
 import numpy as np
 
 from pyraster import _checks
-from pyraster.math import affine, arrays, euler
+from pyraster.math import affine, euler, vector3
 
 cdef double[4] IDENTITY = [0, 0, 0, 1]
 cdef double SQUARE_TOLERANCE = 2e-2  # lets through a rotation matrix that was written down with two decimals
@@ -153,7 +153,7 @@ cdef class Quaternion:
 
     def apply(self, vectors):
         """Rotates one vector or an (N, 3) array of them."""
-        return affine.transformed(self.as_matrix(), arrays.vectors("vectors", vectors), False)
+        return affine.transformed(self.as_matrix(), vector3.vectors("vectors", vectors), False)
 
     def slerp(self, other, t):
         """The rotation a fraction `t` of the shortest way to `other`, at a steady speed."""

@@ -9,18 +9,18 @@ from pyraster.math.vectors cimport all_finite
 import numpy as np
 
 from pyraster import _checks
-from pyraster.math.snapshot import Snapshot
+from pyraster.math.read_only import ReadOnlyArray
 
 cnp.import_array()
 
-cdef type snapshot_type = Snapshot
+cdef type read_only_type = ReadOnlyArray
 cdef double LAST_ROW_TOLERANCE = 1e-6  # what inverting an affine matrix in float32 leaves there
 
 
 cdef inline bint is_plain_array(object value) noexcept:
     """Aligned, native float32 or float64, with any strides."""
     return (
-        (cnp.PyArray_CheckExact(value) or type(value) is snapshot_type)
+        (cnp.PyArray_CheckExact(value) or type(value) is read_only_type)
         and cnp.PyArray_ISBEHAVED_RO(value) and cnp.PyArray_TYPE(value) in (cnp.NPY_DOUBLE, cnp.NPY_FLOAT)
     )
 
@@ -93,23 +93,23 @@ cdef int read_affine(str name, object value, double* out) except -1:
     return 0
 
 
-cdef object snapshot(int dimensions, cnp.npy_intp side, const double* values):
+cdef object read_only_copy(int dimensions, cnp.npy_intp side, const double* values):
     cdef cnp.npy_intp[2] shape = [side, side]
-    cdef cnp.ndarray array = cnp.PyArray_New(snapshot_type, dimensions, shape, cnp.NPY_DOUBLE, NULL, NULL, 0, 0, None)
+    cdef cnp.ndarray array = cnp.PyArray_New(read_only_type, dimensions, shape, cnp.NPY_DOUBLE, NULL, NULL, 0, 0, None)
     memcpy(array.data, values, cnp.PyArray_NBYTES(array))
     cnp.PyArray_CLEARFLAGS(array, cnp.NPY_ARRAY_WRITEABLE)
     return array
 
 
-cdef object vector_snapshot(const double* vector):
+cdef object read_only_vector(const double* vector):
     cdef double[3] values = [vector[0], vector[1], vector[2]]  # allocating may run a finalizer, which may change it
-    return snapshot(1, 3, values)
+    return read_only_copy(1, 3, values)
 
 
-cdef object matrix_snapshot(const double* m):
+cdef object read_only_matrix(const double* m):
     cdef double values[16]
     write_matrix(m, values)
-    return snapshot(2, 4, values)
+    return read_only_copy(2, 4, values)
 
 
 cdef void write_matrix(const double* m, double* out) noexcept nogil:

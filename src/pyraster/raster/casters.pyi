@@ -1,6 +1,6 @@
 from typing import Any
 
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.raster.draw_list import DrawList
 
 def light_pose(scene: DrawList, index: int) -> dict[str, Any]: ...

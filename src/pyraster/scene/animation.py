@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyraster import _checks, _memory
-from pyraster.math.arrays import Floats
 from pyraster.math.quaternion import Quaternion
+from pyraster.math.vector3 import Floats
 from pyraster.scene.drawables import Mesh
 from pyraster.scene.transform import Transform
 

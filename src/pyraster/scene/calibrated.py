@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from pyraster import _checks
 from pyraster.math import matrices
-from pyraster.math.arrays import Floats
 from pyraster.math.quaternion import Quaternion, as_quaternion
-from pyraster.math.snapshot import snapshot
+from pyraster.math.read_only import read_only_copy
+from pyraster.math.vector3 import Floats
 from pyraster.scene.camera import OPENCV_AXES
 from pyraster.scene.cameras import RangedCamera
 from pyraster.scene.lens import Lens
@@ -78,7 +78,7 @@ class CalibratedCamera(RangedCamera):
 
     @property
     def K(self) -> Floats:
-        return snapshot(np.reshape(self._settings.intrinsics, (3, 3)))
+        return read_only_copy(np.reshape(self._settings.intrinsics, (3, 3)))
 
     @K.setter
     def K(self, value: ArrayLike) -> None:
@@ -87,7 +87,7 @@ class CalibratedCamera(RangedCamera):
     @property
     def distortion(self) -> Floats | None:
         coefficients = self._settings.distortion
-        return None if coefficients is None else snapshot(coefficients)
+        return None if coefficients is None else read_only_copy(coefficients)
 
     @distortion.setter
     def distortion(self, value: ArrayLike | None) -> None:
@@ -96,7 +96,7 @@ class CalibratedCamera(RangedCamera):
     @property
     def R(self) -> Floats:
         """3x3. Assigning it keeps `t`, so the camera moves unless that is zero."""
-        return snapshot((self.view_matrix * OPENCV_AXES)[:3, :3] + 0.0)
+        return read_only_copy((self.view_matrix * OPENCV_AXES)[:3, :3] + 0.0)
 
     @R.setter
     def R(self, value: ArrayLike) -> None:
@@ -105,7 +105,7 @@ class CalibratedCamera(RangedCamera):
     @property
     def t(self) -> Floats:
         """The world's origin as the camera sees it, (3,). Assigning it keeps `R`."""
-        return snapshot((self.view_matrix * OPENCV_AXES)[:3, 3] + 0.0)
+        return read_only_copy((self.view_matrix * OPENCV_AXES)[:3, 3] + 0.0)
 
     @t.setter
     def t(self, value: ArrayLike) -> None:

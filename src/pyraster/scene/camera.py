@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyraster import _checks
-from pyraster.math import affine, arrays
-from pyraster.math.arrays import Floats
+from pyraster.math import affine, vector3
+from pyraster.math.vector3 import Floats
 from pyraster.scene import fitting
 from pyraster.scene.node import CameraNode
 from pyraster.scene.optics import Optics
@@ -76,7 +76,7 @@ class Camera(CameraNode, Transform):  # in this order, or Python would allocate 
         _checks.instance("node", node, Transform)
         size = self._size or (_checks.positive("aspect", aspect), 1)
         forward = self.world_rotation.apply(self._forward) if direction is None else direction
-        probe = Transform().look_at(arrays.direction("direction", forward), up, forward=self._forward)
+        probe = Transform().look_at(vector3.direction("direction", forward), up, forward=self._forward)
         framing = fitting.frame(node, probe.rotation.as_matrix(), self._optics(*size), size)
         if framing is None:
             raise ValueError(f"node must draw something to fit the view to, got {node!r}, which is empty or hidden")
@@ -136,9 +136,9 @@ def image_size(width: int | None, height: int | None, usual: tuple[int, int] | N
 
 
 def _rows(name: str, value: ArrayLike) -> Floats:
-    """Like `arrays.vectors`, but NaN passes, since `project` gives it."""
+    """Like `vector3.vectors`, but NaN passes, since `project` gives it."""
     try:
         missing = np.isnan(value)
     except (TypeError, ValueError):
-        return arrays.vectors(name, value)  # which says what is wrong
-    return np.where(missing, np.nan, arrays.vectors(name, np.where(missing, 0, value)))
+        return vector3.vectors(name, value)  # which says what is wrong
+    return np.where(missing, np.nan, vector3.vectors(name, np.where(missing, 0, value)))

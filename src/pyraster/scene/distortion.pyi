@@ -1,5 +1,5 @@
 from collections.abc import Sequence
 
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 
 def mapped(points: Floats, before: Floats, coefficients: Sequence[float], after: Floats, inverse: bool) -> Floats: ...

@@ -14,7 +14,7 @@ from pyraster.errors import LimitError
 from pyraster.geometry.geometry import Geometry
 from pyraster.materials.base import Material
 from pyraster.materials.surfaces import StandardMaterial, UnlitMaterial
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.scene.node import Drawable
 from pyraster.scene.transform import NodeOptions, Transform
 

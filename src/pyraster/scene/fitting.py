@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyraster.math import affine
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.scene import extent
 from pyraster.scene.node import Node
 from pyraster.scene.optics import Optics

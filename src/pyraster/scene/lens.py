@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyraster.math import affine, matrices
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.scene import distortion
 
 

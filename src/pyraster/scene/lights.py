@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from pyraster import _checks, _color
 from pyraster._color import Color
-from pyraster.math import arrays
-from pyraster.math.arrays import Floats
+from pyraster.math import vector3
+from pyraster.math.vector3 import Floats
 from pyraster.scene.node import LightNode
 from pyraster.scene.transform import NodeOptions, Transform
 
@@ -86,7 +86,7 @@ class _Aimed(Light):
 
     @direction.setter
     def direction(self, value: ArrayLike) -> None:
-        self.rotation = Transform().look_at(arrays.direction("direction", value), forward=self._forward).rotation
+        self.rotation = Transform().look_at(vector3.direction("direction", value), forward=self._forward).rotation
 
     def _aim(self, direction: ArrayLike | None, options: NodeOptions) -> None:
         if direction is not None:

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from pyraster import _checks
 from pyraster.math import matrices
-from pyraster.math.arrays import Floats
-from pyraster.math.snapshot import snapshot
+from pyraster.math.read_only import read_only_copy
+from pyraster.math.vector3 import Floats
 from pyraster.scene.camera import Camera
 from pyraster.scene.optics import Optics
 from pyraster.scene.transform import NodeOptions
@@ -26,7 +26,7 @@ class MatrixCamera(Camera):
 
     @property
     def projection(self) -> Floats:
-        return snapshot(np.reshape(self._settings, (4, 4)))
+        return read_only_copy(np.reshape(self._settings, (4, 4)))
 
     @projection.setter
     def projection(self, value: ArrayLike) -> None:

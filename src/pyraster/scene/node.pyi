@@ -3,8 +3,8 @@ from typing import Any, TypeVar
 
 from numpy.typing import ArrayLike
 
-from pyraster.math.arrays import Floats
 from pyraster.math.quaternion import Quaternion, RotationLike
+from pyraster.math.vector3 import Floats
 from pyraster.scene.transform import Transform
 
 _Child = TypeVar("_Child", bound=Node)

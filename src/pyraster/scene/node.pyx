@@ -10,7 +10,7 @@ from cpython.object cimport PyObject
 from pyraster._native.pose cimport PR_WORLD_IDENTITY, PrWorld, pr_compose_world
 from pyraster.math.affine cimport negative_axes
 from pyraster.math.quaternion cimport new_quaternion, read_rotation
-from pyraster.math.values cimport read_numbers, read_scale, vector_snapshot
+from pyraster.math.values cimport read_numbers, read_only_vector, read_scale
 
 from pyraster import _checks
 
@@ -154,7 +154,7 @@ cdef class Node:
 
     @property
     def position(self):
-        return vector_snapshot(self.pose.position)
+        return read_only_vector(self.pose.position)
 
     @position.setter
     def position(self, value):
@@ -174,7 +174,7 @@ cdef class Node:
     @property
     def scale(self):
         """A factor for each axis. One number can be assigned for all three."""
-        return vector_snapshot(self.pose.scale)
+        return read_only_vector(self.pose.scale)
 
     @scale.setter
     def scale(self, value):
@@ -184,7 +184,7 @@ cdef class Node:
     @property
     def shear(self):
         """The entries (xy, xz, yz) of H in the local matrix T R H S."""
-        return vector_snapshot(self.pose.shear)
+        return read_only_vector(self.pose.shear)
 
     @shear.setter
     def shear(self, value):

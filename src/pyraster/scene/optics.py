@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.scene.lens import Lens
 
 

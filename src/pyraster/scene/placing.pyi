@@ -1,7 +1,7 @@
 from numpy.typing import ArrayLike
 
-from pyraster.math.arrays import Floats
 from pyraster.math.quaternion import Quaternion, RotationLike
+from pyraster.math.vector3 import Floats
 from pyraster.scene.node import Node
 
 def local_matrix(node: Node) -> Floats: ...

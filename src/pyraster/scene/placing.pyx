@@ -15,7 +15,7 @@ from pyraster._native.pose cimport (
 )
 from pyraster.math.affine cimport aim, factorize, invert, negative_axes, rotation_matrix
 from pyraster.math.quaternion cimport new_quaternion, read_rotation
-from pyraster.math.values cimport matrix_snapshot, read_affine, read_numbers, vector_snapshot
+from pyraster.math.values cimport read_affine, read_numbers, read_only_matrix, read_only_vector
 from pyraster.math.vectors cimport (
     add_scaled,
     all_finite,
@@ -122,7 +122,7 @@ cdef void solve_orientation(Node parent, const double* orientation, double* out)
 def local_matrix(Node node not None):
     cdef double[12] m
     pr_local_matrix(&node.pose, m)
-    return matrix_snapshot(m)
+    return read_only_matrix(m)
 
 
 def set_local_matrix(Node node not None, value):
@@ -134,7 +134,7 @@ def set_local_matrix(Node node not None, value):
 
 
 def world_matrix(Node node not None):
-    return matrix_snapshot(world_of(node).m)
+    return read_only_matrix(world_of(node).m)
 
 
 def set_world_matrix(Node node not None, value):
@@ -148,7 +148,7 @@ def set_world_matrix(Node node not None, value):
 def world_inverse(Node node not None):
     cdef double[12] m
     invert_world(node, m)
-    return matrix_snapshot(m)
+    return read_only_matrix(m)
 
 
 def is_singular(Node node not None):
@@ -174,7 +174,7 @@ def skew(Node node not None):
 def world_position(Node node not None):
     cdef double[3] position
     get_column(world_of(node).m, 3, position)
-    return vector_snapshot(position)
+    return read_only_vector(position)
 
 
 def set_world_position(Node node not None, value):
@@ -192,7 +192,7 @@ def world_factors(Node node not None):
     memcpy(pose.rotation, world_of(node).orientation, sizeof(pose.rotation))
     if pose.inherit_scale and node.parent_link:
         factorize(node.cached.m, node.signs, &pose)
-    return new_quaternion(pose.rotation), vector_snapshot(pose.shear), vector_snapshot(pose.scale)
+    return new_quaternion(pose.rotation), read_only_vector(pose.shear), read_only_vector(pose.scale)
 
 
 def set_world_rotation(Node node not None, value):

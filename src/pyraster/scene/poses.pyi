@@ -2,8 +2,8 @@ from collections.abc import Iterable, Sequence
 
 from numpy.typing import ArrayLike
 
-from pyraster.math.arrays import Floats
 from pyraster.math.quaternion import Quaternion, RotationLike
+from pyraster.math.vector3 import Floats
 from pyraster.scene.node import Node
 
 def set_poses(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 import numpy as np
 
 from pyraster.math import affine
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.scene import placing
 from pyraster.scene.node import Drawable
 from pyraster.scene.shear import stretch

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from pyraster.math import arrays, matrices
-from pyraster.math.arrays import Floats
+from pyraster.math import matrices, vector3
+from pyraster.math.vector3 import Floats
 from pyraster.scene import placing
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def _sources(ancestry: _Ancestry) -> tuple[Transform, ...]:
     changes: list[tuple[Transform, float]] = []
     seen: dict[tuple[float, ...], int] = {(0.0, 0.0, 0.0): 0}  # how many changes led to each set of angles
     while link is not None:
-        axes = arrays.unit(axes @ (link.turn @ link.matrix).T)
+        axes = vector3.unit(axes @ (link.turn @ link.matrix).T)
         before, angles = angles, (axes * axes[[1, 2, 0]]).sum(axis=1)
         changes.append((link.node, float(np.abs(angles - before).max())))
         key = tuple(angles.round(9).tolist())

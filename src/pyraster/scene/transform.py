@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyraster import _checks, _memory
-from pyraster.math import affine, arrays
-from pyraster.math.arrays import Floats
+from pyraster.math import affine, vector3
 from pyraster.math.quaternion import Quaternion, as_quaternion
+from pyraster.math.vector3 import Floats
 from pyraster.scene import extent, outline, placing, remedies, shear
 from pyraster.scene.node import Drawable, Node
 from pyraster.scene.shear import ShearReport
@@ -192,15 +192,15 @@ class Transform(Node):
 
     def transform_points(self, a: ArrayLike) -> Floats:
         """Local points, (3,) or (N, 3), in the world."""
-        return affine.transformed(self.world_matrix, arrays.vectors("a", a), True)
+        return affine.transformed(self.world_matrix, vector3.vectors("a", a), True)
 
     def transform_directions(self, a: ArrayLike) -> Floats:
         """Local vectors in the world: turned, sheared and scaled, but not moved or normalised."""
-        return affine.transformed(self.world_matrix, arrays.vectors("a", a), False)
+        return affine.transformed(self.world_matrix, vector3.vectors("a", a), False)
 
     def transform_normals(self, a: ArrayLike) -> Floats:
         """Local normals as unit normals in the world."""
-        return arrays.unit(affine.transformed(self.normal_matrix, arrays.vectors("a", a), False))
+        return vector3.unit(affine.transformed(self.normal_matrix, vector3.vectors("a", a), False))
 
     def copy(self) -> Self:
         """A copy of the subtree, with no parent and the same local pose. Geometries and materials are shared."""

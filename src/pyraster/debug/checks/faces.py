@@ -11,7 +11,7 @@ from pyraster.debug.checks.depth import is_nearer
 from pyraster.debug.checks.subjects import Subjects
 from pyraster.debug.findings import Finding
 from pyraster.debug.shot import Shot
-from pyraster.geometry.arrays import face_normals
+from pyraster.geometry.vertex_data import face_normals
 from pyraster.materials.surfaces import UnlitMaterial
 
 MOSTLY = 0.75

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pyraster.debug.checks.subjects import Subjects
 from pyraster.debug.findings import Finding, vector
 from pyraster.debug.shot import Shot
-from pyraster.geometry.arrays import unit
+from pyraster.geometry.vertex_data import unit
 from pyraster.io.model import Model
 from pyraster.scene.drawables import Mesh
 

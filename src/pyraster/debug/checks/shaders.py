@@ -12,7 +12,7 @@ from pyraster.debug.findings import Finding, vector
 from pyraster.debug.shot import Shot
 from pyraster.materials.custom import ShaderMaterial
 from pyraster.materials.uniforms import split_uniforms
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.shading.graph import Node, Scalar, ancestors
 from pyraster.shading.program import OPERATIONS, evaluate
 from pyraster.shading.trace import FIRST_UNIFORM, TextureKind

@@ -17,7 +17,7 @@ from pyraster.debug.hierarchy import Row, rows
 from pyraster.debug.page import pixels
 from pyraster.debug.page.sketches import sketch
 from pyraster.debug.shot import Shot
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 from pyraster.rendering.frame import Frame
 from pyraster.scene.transform import Transform
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pyraster.debug.page.packing import packed
 from pyraster.debug.shot import Shot
 from pyraster.debug.tracing import SPACES, trace_draw
-from pyraster.math.arrays import Floats
+from pyraster.math.vector3 import Floats
 
 _CUBE = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))  # frame.js joins the corners that differ in one bit
 _FINEST_GRID = 64

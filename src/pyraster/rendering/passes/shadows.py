@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster.math import affine, matrices
-from pyraster.math.arrays import Floats
 from pyraster.math.quaternion import Quaternion
+from pyraster.math.vector3 import Floats
 from pyraster.raster import casters
 from pyraster.raster.draw_list import DrawList
 from pyraster.raster.light_setup import Lighting

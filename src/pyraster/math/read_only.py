@@ -9,13 +9,13 @@ import numpy as np
 
 
 def _augmented(operation: np.ufunc) -> Callable[..., Any]:
-    def method(self: Snapshot, other: Any) -> Any:
+    def method(self: ReadOnlyArray, other: Any) -> Any:
         return operation(self, other, out=self) if self.flags.writeable else operation(self, other)
 
     return method
 
 
-class Snapshot(np.ndarray[Any, np.dtype[np.float64]]):
+class ReadOnlyArray(np.ndarray[Any, np.dtype[np.float64]]):
     """`+=` makes a new array, so `node.position += v` works, while `node.position[0] = 5`, which would be lost, raises.
 
     Arithmetic and `copy()` give plain arrays.
@@ -34,9 +34,7 @@ class Snapshot(np.ndarray[Any, np.dtype[np.float64]]):
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if not self.flags.writeable:
-            raise ValueError(
-                "this array is a read-only snapshot: change a copy() of it and assign that to the property"
-            )
+            raise ValueError("this array is read-only: change a copy() of it and assign that to the property")
         super().__setitem__(key, value)
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False, /) -> Any:
@@ -52,7 +50,7 @@ class Snapshot(np.ndarray[Any, np.dtype[np.float64]]):
         return np.array(self, order=order)
 
 
-def snapshot(values: Any) -> Snapshot:
-    result = np.array(values, np.float64).view(Snapshot)
+def read_only_copy(values: Any) -> ReadOnlyArray:
+    result = np.array(values, np.float64).view(ReadOnlyArray)
     result.flags.writeable = False
     return result
