@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,7 @@ class Probe:
     geometries: list[Arrays]
     materials: list[Material]
     unwelded: list[bool]
-    def __init__(
-        self, owner: RasterPass, scene: DrawList, two_sided: bool = False, unclipped: bool = False
-    ) -> None: ...
+    def __new__(cls, owner: RasterPass, scene: DrawList, two_sided: bool = False, unclipped: bool = False) -> Self: ...
     def states(self) -> NDArray[Any]: ...
     def camera(self) -> tuple[Floats, Floats]: ...
     def uniforms(self, index: int) -> dict[str, Floats]: ...

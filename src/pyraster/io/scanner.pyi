@@ -1,7 +1,8 @@
-from typing import BinaryIO
+from typing import BinaryIO, Self, final
 
+@final
 class Scanner:
-    def __init__(self, file: BinaryIO, size: int, continuations: bool = False) -> None: ...
+    def __new__(cls, file: BinaryIO, size: int, continuations: bool = False) -> Self: ...
     @property
     def line(self) -> int: ...
     @property

@@ -1,9 +1,10 @@
-from typing import Any
+from typing import Any, Self, final
 
 from numpy.typing import NDArray
 
+@final
 class Welder:
-    def __init__(self, count: int) -> None: ...
+    def __new__(cls, count: int) -> Self: ...
     def weld(
         self, corners: NDArray[Any], first: NDArray[Any] | None = None, second: NDArray[Any] | None = None
     ) -> tuple[NDArray[Any], NDArray[Any]]: ...

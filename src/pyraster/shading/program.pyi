@@ -1,4 +1,4 @@
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 PACKET: int
 BUILTIN_FLOATS: int
@@ -30,8 +30,8 @@ class Program:
     output: int
     uses_draw: bool
     uses_lighting: bool
-    def __init__(
-        self,
+    def __new__(
+        cls,
         *,
         hoisted: tuple[Instruction, ...],
         fills: tuple[Instruction, ...],
@@ -42,6 +42,6 @@ class Program:
         output: int,
         uses_builtins: bool,
         uses_draw: bool,
-    ) -> None: ...
+    ) -> Self: ...
 
-def evaluate(opcode: int, a: float, b: float = 0, c: float = 0) -> float: ...
+def evaluate(opcode: int, a: float, b: float = 0.0, c: float = 0.0) -> float: ...

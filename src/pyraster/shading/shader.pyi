@@ -1,3 +1,5 @@
+from typing import Self
+
 from pyraster.shading.link import Layout
 from pyraster.shading.texels import Sampler
 
@@ -7,14 +9,14 @@ SOURCES: dict[str, tuple[int, int]]
 
 class Linked:
     layout: Layout
-    def __init__(self, layout: Layout) -> None: ...
+    def __new__(cls, layout: Layout) -> Self: ...
 
 class Shader:
     attribute_names: tuple[str, ...]
     needs_unwelding: bool
     linked: Linked
-    def __init__(
-        self,
+    def __new__(
+        cls,
         linked: Linked,
         uniforms: list[float],
         samplers: tuple[Sampler, ...],
@@ -24,4 +26,4 @@ class Shader:
         wireframe: bool,
         casts_shadows: bool,
         needs_unwelding: bool,
-    ) -> None: ...
+    ) -> Self: ...

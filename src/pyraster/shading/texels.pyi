@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,17 +7,17 @@ TEXEL_ONE: int
 MAX_SIZE: int
 
 class Atlas:
-    def __init__(
-        self,
+    def __new__(
+        cls,
         image: NDArray[Any],
         table: NDArray[np.int16] | None,
         repeats: tuple[bool, bool],
         levels: int,
         is_opaque: bool,
-    ) -> None: ...
+    ) -> Self: ...
     def replace_level(self, level: int, bordered: NDArray[np.float32]) -> None: ...
 
 class Sampler:
-    def __init__(
-        self, atlas: Atlas, wrap: tuple[int, int], nearest_when_small: bool, nearest_when_large: bool
-    ) -> None: ...
+    def __new__(
+        cls, atlas: Atlas, wrap: tuple[int, int], nearest_when_small: bool, nearest_when_large: bool
+    ) -> Self: ...
