@@ -4,9 +4,13 @@ BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 SOURCES := setup.py $(shell find csrc src -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxd')
 INSTALL := $(BIN)/pip install --quiet --no-build-isolation --editable .
+STUBBED := $(subst /,.,$(patsubst src/%.pyi,%,$(shell find src -name '*.pyi')))
+# A stub may leave out what Python code does not use: mypy refuses any use of that.
+STUBTEST := --concise --mypy-config-file pyproject.toml --allowlist .ci/stubtest-allowlist \
+	--ignore-missing-stub --ignore-disjoint-bases
 TESTING := $(VENV)/built $(VENV)/extra-test
 
-.PHONY: demo test bench lint sanitize wheel platforms pictures api clean
+.PHONY: demo test bench lint fuzz sanitize wheel platforms pictures api clean
 
 demo: $(VENV)/built
 	$(BIN)/pyraster demo -o demo.png
@@ -21,8 +25,12 @@ lint: $(TESTING) $(VENV)/extra-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	MYPYPATH=src $(BIN)/stubtest $(STUBTEST) $(STUBBED)
 	$(BIN)/cython-lint $(filter %.pyx %.pxd,$(SOURCES))
 	$(BIN)/clang-format --dry-run --Werror $(filter %.c %.h,$(SOURCES)) tests/native/*.c
+
+fuzz: $(TESTING) $(VENV)/extra-fuzz
+	.ci/fuzz
 
 # These three run scripts of the same names in .ci/, which say what they need.
 sanitize wheel platforms: $(TESTING)
