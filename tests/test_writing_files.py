@@ -6,6 +6,7 @@ import os
 import stat
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -132,14 +133,18 @@ def test_a_loop_of_links_and_a_folder_are_errors():
     assert sorted(path.name for path in Path().iterdir()) == ["a.png", "b.png"]
 
 
-def test_a_read_only_file_is_refused(monkeypatch):
-    Path("a.png").write_bytes(b"old")
-    Path("a.png").chmod(0o444)
-    if os.geteuid() == 0:  # root may write to anything, so the answer that another user gets stands in
-        monkeypatch.setattr(os, "access", lambda path, _: bool(Path(path).stat().st_mode & stat.S_IWUSR))
-    with pytest.raises(PermissionError, match=r"a\.png"):
-        noise().save("a.png")
-    assert contents() == {Path("a.png"): b"old"}
+@in_own_process
+def test_a_read_only_file_is_refused():
+    frame = noise()
+    frame.save("a.png")  # imports what saving needs
+    if os.geteuid() == 0:  # root may write to anything
+        os.seteuid(65534)
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "a.png")).write_bytes(b"old")
+        path.chmod(0o444)
+        with pytest.raises(PermissionError, match=r"a\.png"):
+            frame.save(path)
+        assert [each.read_bytes() for each in Path(folder).iterdir()] == [b"old"]
 
 
 @pytest.mark.parametrize("suffix", ["png", "tif", "npy"])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import io
 import os
 import stat
@@ -63,8 +62,8 @@ def is_stream(path: Path) -> bool:
 def _replacing(target: Path, durable: bool) -> Iterator[BinaryIO]:
     partial = target.parent / f".{os.urandom(8).hex()}{_UNFINISHED}"
     old = target.stat() if target.exists() else None
-    if old and not os.access(target, os.W_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    if old:
+        os.close(os.open(target, os.O_WRONLY))  # raises for a read-only file, which renaming would replace
     mode = old.st_mode & 0o777 if old else 0o666
     raw = io.FileIO(os.fspath(partial), "x+", opener=lambda name, flags: os.open(name, flags, mode))
     try:

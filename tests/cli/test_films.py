@@ -68,17 +68,21 @@ def test_mp4_names_its_extra(command, monkeypatch):
     assert line.endswith('pip install "imageio-ffmpeg>=0.5"')
 
 
-def test_an_interrupted_film_leaves_the_old_file(command, monkeypatch):
+@pytest.mark.parametrize("name", ["a.gif", "a.mp4"])
+def test_an_interrupted_film_leaves_the_old_file(command, monkeypatch, name):
+    if name == "a.mp4":
+        pytest.importorskip("imageio_ffmpeg")
+
     def interrupt(items, *_, **__):
         yield from items[:3]
         if len(items) > 3:
             raise KeyboardInterrupt
 
     monkeypatch.setattr("pyraster.cli.render.progress", interrupt)
-    Path("a.gif").write_bytes(b"old")
-    assert command("render in/text.stl --turntable --size 16 -o a.gif") == (130, [])
-    assert sorted(path.name for path in Path().iterdir()) == ["a.gif", "in"]
-    assert Path("a.gif").read_bytes() == b"old"
+    Path(name).write_bytes(b"old")
+    assert command(f"render in/text.stl --turntable --size 16 -o {name}") == (130, [])
+    assert sorted(path.name for path in Path().iterdir()) == [name, "in"]
+    assert Path(name).read_bytes() == b"old"
 
 
 def test_long_work_shows_a_bar_on_a_terminal(monkeypatch, capsys):

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from PIL import Image
 
 import pyraster as pr
-from model_files import OFF, SQUARE, TRIANGLE, Gltf, binary_stl, ply, png, samples
+from model_files import OFF, SQUARE, TRIANGLE, Gltf, binary_stl, blank_png, ply, png, samples
 from pyraster import demo
 
 XYZ = ["float x", "float y", "float z"]
@@ -284,3 +285,20 @@ def test_a_background_may_be_any_image(command):
     Path("sky.hdr").write_bytes(b"#?RADIANCE\n\n-Y 1 +X 1\n" + bytes([128, 64, 0, 129]))  # (1, 0.5, 0)
     assert command("render in/text.stl --size 32 --background sky.hdr") == (0, [])
     assert pixels("text.png")[0, 0].tolist() == [255, 188, 0, 255]
+
+
+def test_models_that_have_been_drawn_are_freed(command, monkeypatch):
+    Path("brick.png").write_bytes(blank_png(2048, 2048))
+    names = [f"{number}.ply" for number in range(6)]
+    for name in names:
+        Path(name).write_bytes(samples()["textured.ply"])
+    load, alive, counts = pr.load, weakref.WeakSet(), []
+
+    def counting_load(*arguments, **options):
+        counts.append(len(alive))
+        alive.add(model := load(*arguments, **options))
+        return model
+
+    monkeypatch.setattr(pr, "load", counting_load)
+    assert command(f"render {' '.join(names)} --size 8") == (0, [])
+    assert len(counts) == 6 and max(counts) <= 2

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 import math
 import shutil
@@ -97,14 +96,17 @@ def _run_ffmpeg(command: list[str], frames: Iterator[NDArray[np.uint8]]) -> None
         process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
         assert process.stdin is not None
         try:
-            with contextlib.suppress(BrokenPipeError), process.stdin:  # if ffmpeg has stopped, its status says why
-                for frame in frames:
+            for frame in frames:
+                try:
                     process.stdin.write(frame.tobytes())
-            status = process.wait()
-        finally:
+                except BrokenPipeError:  # ffmpeg has stopped, and its status says why
+                    break
+        except BaseException:
             process.kill()
-            process.wait()
-        if status:
+            raise
+        finally:
+            process.communicate()  # closes the pipe, and waits
+        if status := process.returncode:
             log.seek(0)
             cause = signal.strsignal(-status) if status < 0 else log.readline().decode(errors="replace").strip()
             raise OSError(f"ffmpeg could not write the film in {tempfile.gettempdir()}: {cause or f'status {status}'}")

@@ -90,7 +90,7 @@ class _Textures:
 
     def make(self, image: Any, *, srgb: bool) -> Texture:
         name = str(image.info.get(_STANDS_FOR))
-        if name not in self._files:  # it came from an archive, and was counted with that
+        if name not in self._files:  # it came from inside an archive
             return Texture(image, srgb=srgb)
         if (name, srgb) not in self._textures:
             self._source.budget.spend_on_image(name, self._files[name])
