@@ -48,12 +48,16 @@ def test_diffuse_light_is_the_integral_of_the_cosine(image):
     assert_allclose(seen, expected, atol=0.03 * expected.max())
 
 
-@pytest.mark.parametrize("roughness", [0.2, 0.3, 0.4, 0.5, 0.7, 1])
-def test_rough_reflections_are_the_image_under_the_ggx_lobe(roughness):
-    """Seen along the normal, by the integral of the BRDF; what it loses comes back diffusely from further bounces.
+CROSS_FADED = pytest.mark.xfail(
+    strict=True,
+    raises=AssertionError,
+    reason="a cross-fade of two blurred levels is not the lobe between them: beside a sharp edge it is 19% off",
+)
 
-    A roughness between two blurred levels is a cross-fade of them, which is least exact beside a sharp edge.
-    """
+
+@pytest.mark.parametrize("roughness", [pytest.param(0.2, marks=CROSS_FADED), 0.3, 0.4, 0.5, 0.7, 1])
+def test_rough_reflections_are_the_image_under_the_ggx_lobe(roughness):
+    """Seen along the normal, by the integral of the BRDF; what it loses comes back diffusely from further bounces."""
     lights, a2, environment = DIRECTIONS.reshape(-1, 3), roughness**4, pr.Environment(SKY)
     scene = scene_of(environment=environment)
     plate = scene.add(pr.Mesh(pr.shapes.plane(), pr.StandardMaterial(metallic=1, roughness=roughness)))
@@ -66,7 +70,7 @@ def test_rough_reflections_are_the_image_under_the_ggx_lobe(roughness):
         )
         once = lobe * cosine * ANGLES.ravel()
         expected = (once + (1 - once.sum()) * cosine * ANGLES.ravel() / np.pi) @ SKY.reshape(-1, 3)
-        assert_allclose(pr.render(scene, camera, 1, 1, outputs="linear").linear[0, 0, :3], expected, rtol=0.2)
+        assert_allclose(pr.render(scene, camera, 1, 1, outputs="linear").linear[0, 0, :3], expected, rtol=0.15)
 
 
 @pytest.mark.parametrize("height", [64, 700])
