@@ -92,6 +92,25 @@ def test_a_wireframe_does_not_fight_its_own_surface(geometry, kind, scale, step,
     )  # hidden edges, where they leave the outline
 
 
+@pytest.mark.xfail(
+    strict=True,
+    raises=AssertionError,
+    reason="a line has one depth across its width, so the floor hides the half that lies toward the camera",
+)
+@pytest.mark.parametrize("kind", [pr.PerspectiveCamera, pr.OrthographicCamera])
+@pytest.mark.parametrize("samples", [1, 4])
+def test_a_line_that_lies_on_a_floor_keeps_its_whole_width(kind, samples):
+    def red(*others):
+        camera = kind(position=(0, 2, 4))
+        camera.look_at((0, 0, 0))
+        line = pr.Lines([(-0.8, 0, 0.1), (0.8, 0, -0.1)], colors="red", width=4)
+        return pr.render(scene_of(*others, line), camera, 120, 90, outputs="linear", samples=samples).linear[..., 0]
+
+    corners = [(-3, 0, 3), (3, 0, 3), (3, 0, -3), (-3, 0, -3)]
+    floor = pr.Mesh(pr.Geometry(corners, [(0, 1, 2), (0, 2, 3)]), pr.UnlitMaterial("blue"))
+    assert red(floor).sum() == pytest.approx(red().sum(), rel=0.01)
+
+
 def test_a_grid_has_a_line_on_each_side_of_each_cell():
     upright = pr.Quaternion.from_euler("x", 90, degrees=True)
     drawn = draw_pixels(pr.helpers.grid(12, 3, position=(7.5, -7.5, 0), rotation=upright)).color[..., 3]
