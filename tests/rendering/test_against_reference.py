@@ -109,8 +109,9 @@ def sheared_and_mirrored(rng):
 
 
 def many_clusters(rng):
+    """The camera must be outside the ball to see a front face: its longest radius is 3, and hypot(1, 2.83) > 3."""
     ball = pr.shapes.sphere(1, 64, 40)
-    return [solid(rng, ball, affine(rng.normal(size=3), (3, -2, 2.5), (1, 0, -rng.uniform(3.2, 5))), "front")]
+    return [solid(rng, ball, affine(rng.normal(size=3), (3, -2, 2.5), (1, 0, -rng.uniform(2.83, 5))), "front")]
 
 
 def behind_a_fence(rng):
