@@ -186,5 +186,6 @@ def test_any_size(size, seed):
         return [surface._replace(model=stretch @ surface.model) for surface in inside_a_room(rng) + crossing(rng)[:1]]
 
     scene, camera, expected = prepare(filling, "perspective", *size, seed)
+    assert expected.is_sure.mean() > 0.6  # so that a frame of one pixel is compared too
     assert (~expected.is_sure).sum() <= 1 + 0.2 * expected.is_sure.size
     assert_matches(pr.render(scene, camera, *size, outputs=expected.values), expected, expected.values)
