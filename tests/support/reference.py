@@ -12,6 +12,12 @@ import numpy as np
 SLACK = 3 / 512
 ROUNDING = 2e-6  # relative: a few float32 operations
 
+# A weight is a plane: two slopes times two offsets. On a sliver those products are far larger than their sum, and each
+# is rounded four times (the slope twice, the offset, and the product), by 2^-24. That makes eight for two weights, and
+# the two products of the triangle's area add two more. Unlike a moved vertex, this is no shift on the screen, so it
+# also reaches the third weight and any value, however slowly that changes.
+PLANE_ROUNDING = 10 * 2.0**-24
+
 # The Vulkan specification's standard sample locations, as x and y in sixteenths of a pixel.
 SAMPLES = {
     1: [(8, 8)],
@@ -80,16 +86,36 @@ def rasterize(surfaces, view, projection, width, height, light, ambient):
     errors["depth"] += ROUNDING * np.abs(values["depth"])
     ray = np.linalg.norm(values["position"] @ view[:3, :3].T + view[:3, 3], axis=-1)
     errors["position"] += (errors["depth"] * ray / np.where(nearest < 0, np.inf, np.abs(values["depth"])))[..., None]
-    # One weight is 1 minus the others, so on a sliver it inherits a share of their error.
-    inherited = 0.01 * errors["barycentric"].max(axis=-1, keepdims=True)
-    for name in "barycentric", "normal", "uv", "linear":
-        errors[name] += inherited
+    slopes = (
+        np.abs(right["barycentric"] - values["barycentric"]) + np.abs(below["barycentric"] - values["barycentric"])
+    ) / SLACK
+    weight_error = (PLANE_ROUNDING * slopes.max(axis=-1) * _reach(clip)[nearest])[..., None]
+    spread = {name: np.ptp(corners[name], axis=1)[nearest] for name in ("normal", "uv", "color")}
+    length = np.linalg.norm(np.einsum("hwi,hwij->hwj", values["barycentric"], corners["normal"][nearest]), axis=-1)
+    turn = (np.linalg.norm(spread["normal"], axis=-1) / np.where(nearest < 0, np.inf, length))[..., None]
+    errors["barycentric"] += weight_error
+    errors["uv"] += weight_error * spread["uv"]
+    errors["normal"] += weight_error * turn
+    errors["linear"][..., :3] += weight_error * (spread["color"] + turn)  # colours and the light are at most 1
     values["color"] = 255 * _srgb(values["linear"])
     errors["color"] = 255 * _srgb(values["linear"] + errors["linear"]) - values["color"] + 0.6
     values["instance"] = np.where(nearest < 0, 0, corners["instance"][nearest])
     values["triangle"] = np.where(nearest < 0, -1, corners["triangle"][nearest])
     errors["instance"] = errors["triangle"] = np.zeros((height, width))
     return Picture(values, errors, is_sure)
+
+
+def _reach(clip):
+    """How far from a pixel each triangle's planes may have their origin, in pixels.
+
+    It is a corner, unless the triangle is clipped, or is over 128 pixels across and at least 1/4 thick: those have it
+    in the pixel's own tile.
+    """
+    is_clipped = (clip[..., 2] < -clip[..., 3]).any(axis=1)
+    screen = clip[..., :2] / np.where(is_clipped[:, None], 1, clip[..., 3])[..., None]
+    extent = np.ptp(screen, axis=1).max(axis=1)
+    is_thick = np.abs(np.linalg.det(screen[:, 1:] - screen[:, :1])) > extent / 4
+    return np.where(is_clipped, 64, np.where(is_thick, np.minimum(extent, 128), extent))
 
 
 def _corners(surfaces):
