@@ -53,12 +53,12 @@ def test_threads(benchmark, name, threads):
     time_frames(benchmark, shared_shot(name), threads=threads)
 
 
-@pytest.mark.parametrize("stage", ["1 flatten", "2 ids", "3 depth", "4 colour"])
+@pytest.mark.parametrize("stage", ["1 draw list", "2 ids", "3 depth", "4 colour"])
 @pytest.mark.parametrize("name", ["dense", "street", "swarm"])
 def test_stage(benchmark, name, stage):
     """Each includes those before it but the ids. `extra_info` splits the last into binning and tiles."""
     benchmark.group, scene = f"stages: {name}", shared_shot(name)
-    if stage in ("1 flatten", "2 ids"):
+    if stage in ("1 draw list", "2 ids"):
         benchmark(DrawList, scene.scene, scene.camera, stage == "2 ids", 1)
         return
     output = "depth" if stage == "3 depth" else "color"

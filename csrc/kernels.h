@@ -5,6 +5,7 @@
 
 #include "geometry/partition.h"
 #include "output/output.h"
+#include "output/screen_pass.h"
 #include "raster/flat_layers.h"
 #include "shade/interpolation.h"
 #include "shade/lighting.h"
@@ -21,7 +22,8 @@
     PR_TEXTURE_KERNELS(X) \
     PR_LIGHTING_KERNELS(X) \
     PR_ACCUMULATION_KERNELS(X) \
-    PR_OUTPUT_KERNELS(X)
+    PR_OUTPUT_KERNELS(X) \
+    PR_SCREEN_KERNELS(X)
 // clang-format on
 
 typedef struct {

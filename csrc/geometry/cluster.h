@@ -44,7 +44,8 @@ typedef enum { PR_KEY_RECIPROCAL, PR_KEY_NEGATED, PR_KEY_GENERAL } PrKeyKind;
 /* From (x, y, key, 1) in view coordinates back to the scene. */
 typedef struct {
     int key_kind;
-    double to_world[16]; /* eye-relative, homogeneous */
+    int depth_is_distance; /* for a camera that has no single axis to measure depth along */
+    double to_world[16];   /* eye-relative, homogeneous */
     double forward[3], eye[3];
 } PrUnprojection;
 

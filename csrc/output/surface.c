@@ -1,4 +1,4 @@
-/* The outputs that describe the nearest surface: depth, position, ids and attributes. */
+/* Writes the outputs that describe the nearest surface at each pixel's centre: depth, position, ids and attributes. */
 #include "raster/blocks.h"
 
 #define EACH_BLOCK(tile, block)                                                                                        \
@@ -23,8 +23,30 @@ PR_INLINE void unproject(const PrTile *tile, const PrUnprojection *view, unsigne
     }
 }
 
-void PR_KERNEL(write_depth)(const PrTile *tile, const PrSamples *surface, int stride, const PrUnprojection *view,
-                            const PrRegion *out) {
+static void write_distance(const PrTile *tile, const PrSamples *surface, int stride, const PrUnprojection *view,
+                           const PrRegion *out) {
+    const PrRegion region = *out;
+    EACH_BLOCK(tile, block) {
+        const PrSamples *sample = surface + block * (unsigned)stride;
+        double p[3][8];
+        float distances[8];
+        unproject(tile, view, block, sample->depth_key, p);
+#pragma GCC unroll 1
+        for (int lane = 0; lane < 8; lane++)
+            distances[lane] =
+                (float)__builtin_sqrt(p[0][lane] * p[0][lane] + p[1][lane] * p[1][lane] + p[2][lane] * p[2][lane]);
+        vf distance = vf_load(distances);
+        distance = vf_keep(vf_eq(distance, distance), distance); /* a matrix can put a point at infinity */
+        store_blocks(&region, block, block, (vi)distance & ~(vi_load(sample->id) >> 31));
+    }
+}
+
+static void write_depth(const PrTile *tile, const PrSamples *surface, int stride, const PrUnprojection *view,
+                        const PrRegion *out) {
+    if (view->depth_is_distance) {
+        write_distance(tile, surface, stride, view, out);
+        return;
+    }
     const PrRegion region = *out;
     int kind = view->key_kind;
     EACH_BLOCK(tile, block) {
@@ -42,8 +64,8 @@ void PR_KERNEL(write_depth)(const PrTile *tile, const PrSamples *surface, int st
     }
 }
 
-void PR_KERNEL(write_position)(const PrTile *tile, const PrSamples *surface, int stride, const PrUnprojection *given,
-                               const PrRegion *out) {
+static void write_position(const PrTile *tile, const PrSamples *surface, int stride, const PrUnprojection *given,
+                           const PrRegion *out) {
     const PrUnprojection view = *given;
     const PrRegion region = *out;
     EACH_BLOCK(tile, block) {
@@ -67,6 +89,13 @@ void PR_KERNEL(write_position)(const PrTile *tile, const PrSamples *surface, int
         for (int k = 0; k < 12; k++) /* one by one: a vector of them takes longer to build */
             ((volatile double *)upper)[k] = p[k % 3][k / 3], ((volatile double *)lower)[k] = p[k % 3][4 + k / 3];
     }
+}
+
+void PR_KERNEL(write_points)(const PrTile *tile, const PrSamples *surface, int stride, const PrUnprojection *view,
+                             int output, const PrRegion *out) {
+#define WRITER(name) write_##name,
+    static __typeof__(write_depth) *const writers[] = {PR_POINT_OUTPUTS(WRITER)};
+    writers[output](tile, surface, stride, view, out);
 }
 
 void PR_KERNEL(write_ids)(const PrTile *tile, const PrSamples *surface, int stride, const int32_t *table,
@@ -126,4 +155,18 @@ void PR_KERNEL(write_attribute)(const PrPacket *packet, const float *values, int
         write_blocks(packet, values, PR_SOURCE_NORMAL, *out);
     else
         write_blocks(packet, values, PR_SOURCE_BARYCENTRIC, *out);
+}
+
+void PR_KERNEL(write_values)(const PrPacket *packet, const float *values, int width, const PrRegion *out) {
+    for (int i = 0; i < packet->count; i++, values += 8) {
+        char *corner = block_in(out, (unsigned)packet->block[i], (size_t)width * sizeof(float));
+        for (unsigned lanes = packet->lanes[i]; lanes; lanes &= lanes - 1) {
+            int lane = __builtin_ctz(lanes);
+            float *pixel = (float *)(corner + (size_t)(lane / 4) * out->stride) + lane % 4 * width;
+            for (int c = 0; c < width; c++) {
+                float value = values[c * PR_PACKET + lane];
+                pixel[c] = value == value ? value : __builtin_nanf(""); /* processors differ in a NaN's bits */
+            }
+        }
+    }
 }

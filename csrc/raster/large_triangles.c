@@ -122,22 +122,25 @@ PR_INLINE void fill_spans(const PrTile *tile, Target *target, const Large *t, in
     }
 }
 
-/* A bit for each of `count` intervals that meets [from, to]. */
-PR_INLINE uint32_t overlapping(const float *low, const float *high, int count, int32_t from, int32_t to) {
+/* A bit for each of `count` boxes that meets the triangle's. They are given as rows of left, top, right and bottom. */
+PR_INLINE uint32_t overlapping(const void *boxes, int count, const Large *t) {
+    const float *left = boxes, *top = left + count, *right = top + count, *bottom = right + count;
     uint32_t bits = 0;
-    for (int i = 0; i < count; i += 8)
-        bits |= vi_bits(vf_le(vf_load(low + i), vf_all((float)to)) & vf_ge(vf_load(high + i), vf_all((float)from)))
-                << i;
+    for (int i = 0; i < count; i += 8) {
+        vi across =
+            vf_le(vf_load(left + i), vf_all((float)t->right)) & vf_ge(vf_load(right + i), vf_all((float)t->left));
+        vi down = vf_le(vf_load(top + i), vf_all((float)t->bottom)) & vf_ge(vf_load(bottom + i), vf_all((float)t->top));
+        bits |= vi_bits(across & down) << i;
+    }
     return bits;
 }
 
 /* Samples anywhere: the products have under 53 bits, so float64 evaluates the edges exactly. */
 static void fill_through_lens(const PrTile *tile, Target *target, const Large *t) {
     const PrLensTile *lens = tile->lens;
-    uint32_t columns = overlapping(lens->column_low, lens->column_high, PR_BLOCK_COLUMNS, t->left, t->right);
+    uint32_t columns = overlapping(lens->column_boxes, PR_BLOCK_COLUMNS, t);
     int sample_count = tile->pattern->sample_count;
-    for (uint32_t rows = overlapping(lens->row_low, lens->row_high, PR_BLOCK_ROWS, t->top, t->bottom); rows;
-         rows &= rows - 1)
+    for (uint32_t rows = overlapping(lens->row_boxes, PR_BLOCK_ROWS, t); rows; rows &= rows - 1)
         for (uint32_t rest = columns; rest; rest &= rest - 1)
             for (int s = 0; s < sample_count; s++) {
                 unsigned block = (unsigned)(__builtin_ctz(rows) * PR_BLOCK_COLUMNS + __builtin_ctz(rest));

@@ -49,11 +49,13 @@ typedef struct {
     uint16_t sample, depth_mode;
 } PrFragment;
 
-/* Through a distorting lens, samples lie wherever their rays meet the pinhole image. */
+/* Through a lens, each sample lies wherever its ray meets the pinhole image that is rasterized. */
 typedef struct {
-    /* x[8] y[8] for each block's samples and then its pixel centres: whole tile coordinates, NaN where there is none */
+    /* For each block, x[8] y[8] of each sample and then of the pixels' centres, in whole tile coordinates. A sample is
+     * NaN if it has no ray, or if another view draws its pixel. */
     float *positions;
-    float column_low[PR_BLOCK_COLUMNS], column_high[PR_BLOCK_COLUMNS], row_low[PR_BLOCK_ROWS], row_high[PR_BLOCK_ROWS];
+    /* The box of the samples in each column and each row of blocks: left, top, right and bottom. */
+    float column_boxes[4][PR_BLOCK_COLUMNS], row_boxes[4][PR_BLOCK_ROWS];
     float stretch[4]; /* by row: from a step in the real image to one that is at least as long in the pinhole image */
 } PrLensTile;
 

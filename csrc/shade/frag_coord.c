@@ -1,11 +1,11 @@
 /* A fragment shader's `coord`: its pixel's centre, its window depth and 1/w. */
 #include "raster/blocks.h"
 
-void PR_KERNEL(write_coord)(const PrTile *tile, const PrPacket *packet, int left, int top, const float *depth_range,
+void PR_KERNEL(write_coord)(const PrPacket *packet, int sample_count, int left, int top, const float *depth_range,
                             float *coord) {
     for (int i = 0; i < packet->count; i++, coord += PR_LANES) {
         const PrSamples *samples = packet->samples[i];
-        int s = tile->pattern->sample_count - 1;
+        int s = sample_count - 1;
         vf depth_key = vf_load(samples[s].depth_key);
         while (s--) /* the first sample that the primitive covers */
             depth_key = vf_select(vi_eq(vi_load(samples[s].id), vi_load(packet->id[i])), vf_load(samples[s].depth_key),

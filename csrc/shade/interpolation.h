@@ -77,6 +77,6 @@ typedef struct {
       (const PrTile *tile, const PrPacket *packet, const PrRecords *records, const PrVarying *varyings, int count,     \
        float *registers))                                                                                              \
     X(void, write_coord,                                                                                               \
-      (const PrTile *tile, const PrPacket *packet, int left, int top, const float *depth_range, float *coord))
+      (const PrPacket *packet, int sample_count, int left, int top, const float *depth_range, float *coord))
 
 #endif

@@ -10,6 +10,7 @@
 #define PR_PACKET 128
 #define PR_MAX_VARYINGS 32
 #define PR_MAX_ATTRIBUTES 16
+#define PR_MAX_NAMED_OUTPUTS 16
 
 typedef struct PrProgram PrProgram;   /* program.h */
 typedef struct PrTexture PrTexture;   /* texture.h */
@@ -71,6 +72,11 @@ typedef struct {
     /* Fragment registers, or -1. */
     int coord;   /* input, 4: screen x and y (centres at +0.5), OpenGL's window depth, and 1/w */
     int discard; /* output: not 0 discards; an alpha cutoff is compiled into it */
+
+    /* The further outputs that a frame asks for by name. The stage reads the same input registers as `fragment`, and
+     * has no program if this shader writes none of them. A width is 0 for one that it does not write. */
+    PrStage named;
+    int named_registers[PR_MAX_NAMED_OUTPUTS], named_widths[PR_MAX_NAMED_OUTPUTS];
 
     int alpha_mode, side, depth_test, depth_write, wireframe, casts_shadows;
 } PrShader;

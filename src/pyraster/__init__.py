@@ -15,9 +15,8 @@ from pyraster.materials.surfaces import LambertMaterial, PhongMaterial, Standard
 from pyraster.materials.texture import Texture
 from pyraster.math import conventions, matrices
 from pyraster.math.quaternion import Quaternion
-from pyraster.rendering.batch import render_batch
 from pyraster.rendering.frame import Frame
-from pyraster.rendering.renderer import render
+from pyraster.rendering.renderer import Renderer, render, render_batch
 from pyraster.scene import helpers
 from pyraster.scene.animation import Animation, Track
 from pyraster.scene.calibrated import CalibratedCamera
@@ -83,6 +82,7 @@ __all__ = [
     "PyrasterError",
     "PyrasterWarning",
     "Quaternion",
+    "Renderer",
     "Scene",
     "ShaderError",
     "ShaderMaterial",

@@ -18,7 +18,7 @@ MOVED = {
     "materials.pixels": "materials.texture_image",
     "geometry.arrays": "geometry.vertex_data",
     "pipeline": "rendering",
-    "pipeline.batch": "rendering.batch",
+    "pipeline.batch": "rendering.renderer",
     "pipeline.frame": "rendering.frame",
     "pipeline.identities": "rendering.instance_ids",
     "pipeline.render": "rendering.renderer",

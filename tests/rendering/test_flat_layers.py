@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import pyraster as pr
+from pyraster.rendering import assembly
 
 
 def panes(rng, tilt):
@@ -33,3 +34,15 @@ def test_equal_to_sorted_fragments(seed, tilt, camera, each_isa):
     for frame in each_isa(lambda: pr.render(scene, camera, 403, 301, outputs=("color", "linear"))):
         assert np.array_equal(frame.linear, sorted_.linear)
         assert np.array_equal(frame.color, sorted_.color)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_short_cut_is_what_those_frames_take(seed, monkeypatch):
+    passes, run = [], assembly.run_in_turn
+    monkeypatch.setattr(assembly, "run_in_turn", lambda each, *rest: (passes.extend(each), run(each, *rest)))
+    scene, camera = panes(np.random.default_rng(seed), 0), pr.OrthographicCamera(6, position=(0, 0, 6))
+    for outputs in ("color", "linear"), ("color", "linear", "depth"):
+        pr.render(scene, camera, 403, 301, outputs=outputs)
+    short_cut, sorted_ = passes
+    assert short_cut.flat_tiles > 35 / 2  # most of the 7 by 5 tiles; one with a pane's corner may have a small triangle
+    assert sorted_.flat_tiles == 0

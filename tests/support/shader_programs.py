@@ -40,7 +40,7 @@ def generated(seed):
     words.append(len(layout.varyings))
     for source, *rest in layout.varyings:
         words += SOURCE_NAMES.index(source), *rest
-    return np.array([*words, *layout[5:]], np.int32)
+    return np.array([*words, *layout[5:9]], np.int32)
 
 
 def _layout(words):
@@ -115,7 +115,7 @@ class _Precompiled(pr.Material):
         super().__init__()
         self._ready = self._shader(linked, [0.5] * UNIFORM_COUNT, [TEXTURE._sampler(True)])
 
-    def _compile(self, features, has_local_light):
+    def _compile(self, features, has_local_light, outputs):
         return self._ready
 
 

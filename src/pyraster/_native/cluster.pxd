@@ -24,7 +24,7 @@ cdef extern from "geometry/cluster.h" nogil:
         float scale_x, scale_y, key_z, key_w, key_unit
 
     ctypedef struct PrUnprojection:
-        int key_kind
+        int key_kind, depth_is_distance
         double to_world[16]
         double forward[3]
         double eye[3]

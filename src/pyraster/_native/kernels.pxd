@@ -5,7 +5,7 @@ from pyraster._native.cluster cimport PrCluster, PrClusterBounds, PrFootprints, 
 from pyraster._native.flat_layers cimport PrFlatLayer
 from pyraster._native.interpolation cimport PrFetch, PrRecords, PrVisible
 from pyraster._native.lighting cimport PrEnvironment, PrLighting, PrTexture
-from pyraster._native.output cimport PrRegion, PrToneSettings
+from pyraster._native.output cimport PrRegion, PrScreenPass, PrToneSettings
 from pyraster._native.packet cimport PrPacket, PrQueues
 from pyraster._native.partition cimport PrMesh, PrPartition
 from pyraster._native.shader cimport PrBinding, PrStage, PrVarying
@@ -63,7 +63,7 @@ cdef extern from "kernels.h" nogil:
         void (*interpolate)(
             const PrTile*, const PrPacket*, const PrRecords*, const PrVarying*, int, float*,
         ) noexcept nogil
-        void (*write_coord)(const PrTile*, const PrPacket*, int, int, const float*, float*) noexcept nogil
+        void (*write_coord)(const PrPacket*, int, int, int, const float*, float*) noexcept nogil
         void (*clear_accumulation)(const PrTile*, PrAccumulation*) noexcept nogil
         void (*blend)(
             const PrTile*, const PrPacket*, const float*, const float*, int, float, PrAccumulation*,
@@ -77,14 +77,15 @@ cdef extern from "kernels.h" nogil:
         uint32_t (*encode_color)(const float*) noexcept nogil
         void (*fill_region)(const PrRegion*, int, int, const void*) noexcept nogil
         void (*copy_region)(const PrRegion*, const PrRegion*, int, int, int) noexcept nogil
-        void (*write_depth)(const PrTile*, const PrSamples*, int, const PrUnprojection*, const PrRegion*) noexcept nogil
-        void (*write_position)(
-            const PrTile*, const PrSamples*, int, const PrUnprojection*, const PrRegion*,
+        void (*write_points)(
+            const PrTile*, const PrSamples*, int, const PrUnprojection*, int, const PrRegion*,
         ) noexcept nogil
         void (*write_ids)(
             const PrTile*, const PrSamples*, int, const int32_t*, const uint32_t* const*, const PrRegion*,
         ) noexcept nogil
         void (*write_attribute)(const PrPacket*, const float*, int, const PrRegion*) noexcept nogil
+        void (*write_values)(const PrPacket*, const float*, int, const PrRegion*) noexcept nogil
+        void (*screen_pass)(int, const PrScreenPass*, int) noexcept nogil
         int (*order_flat_layers)(const PrTile*, int, PrFlatLayer*, int, const PrFlatLayer**) noexcept nogil
         void (*blend_flat_layers)(const PrFlatLayer* const*, int, PrAccumulation*) noexcept nogil
         void (*bind_stage)(const PrStage*, const PrBinding*, float*) noexcept nogil

@@ -12,3 +12,12 @@ cdef extern from "output/output.h" nogil:
     ctypedef struct PrRegion:
         char* data
         size_t stride
+
+
+cdef extern from "output/screen_pass.h" nogil:
+    ctypedef struct PrScreenPass:
+        int width, height
+        void* target
+        const void* inputs[4]
+        float parameters[8]
+        const float* srgb_to_linear

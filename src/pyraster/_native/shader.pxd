@@ -3,7 +3,7 @@ from pyraster._native.lighting cimport PrLighting, PrTexture
 
 cdef extern from "shade/shader.h" nogil:
     enum:
-        PR_PACKET, PR_MAX_VARYINGS, PR_MAX_ATTRIBUTES
+        PR_PACKET, PR_MAX_VARYINGS, PR_MAX_ATTRIBUTES, PR_MAX_NAMED_OUTPUTS
         PR_SOURCE_POSITION, PR_SOURCE_NORMAL, PR_SOURCE_TANGENT, PR_SOURCE_UV, PR_SOURCE_UV2, PR_SOURCE_COLOR
         PR_SOURCE_FACING, PR_SOURCE_BARYCENTRIC, PR_SOURCE_VERTEX
         PR_SMOOTH, PR_FLAT, PR_NOPERSPECTIVE
@@ -38,6 +38,9 @@ cdef extern from "shade/shader.h" nogil:
         int varying_count
         PrVarying varyings[PR_MAX_VARYINGS]
         int world_normal, coord, discard
+        PrStage named
+        int named_registers[PR_MAX_NAMED_OUTPUTS]
+        int named_widths[PR_MAX_NAMED_OUTPUTS]
         int alpha_mode, side, depth_test, depth_write, wireframe, casts_shadows
 
     ctypedef struct PrBinding:

@@ -23,10 +23,8 @@ cdef extern from "raster/tile.h" nogil:
 
     ctypedef struct PrLensTile:
         float* positions
-        float column_low[16]
-        float column_high[16]
-        float row_low[32]
-        float row_high[32]
+        float column_boxes[4][16]
+        float row_boxes[4][32]
         float stretch[4]
 
     ctypedef struct PrTile:

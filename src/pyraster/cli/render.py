@@ -17,13 +17,14 @@ from pyraster.cli import options, targets
 from pyraster.cli.inputs import Inputs
 from pyraster.cli.reporting import describe, progress, report
 from pyraster.images import films
+from pyraster.rendering.attachments import OUTPUTS
 from pyraster.rendering.options import TONE_MAPPINGS, checked_options
 from pyraster.scene.scene import parse_background
 
 if TYPE_CHECKING:
     from pyraster.cli.staging import Stage
 
-_OUTPUTS = ("depth", "normal", "instance", "triangle", "barycentric", "position", "uv", "linear")
+_OUTPUTS = tuple(name for name in OUTPUTS if name != "color")
 _BACKGROUND_WORDS = ("transparent", "none", "environment")
 _SIZE = (800, 600)
 AXES = ("x", "y", "z", "-x", "-y", "-z")

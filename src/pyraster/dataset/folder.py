@@ -80,7 +80,7 @@ class Folder:
         if "image" in files:
             frame.save(self.path / files["image"])
         if "arrays" in files:
-            arrays = {name: getattr(frame, name) for name in outputs if name != "color"}
+            arrays = {name: frame[name] for name in outputs if name != "color"}
             save_arrays(self.path / files["arrays"], arrays)
         sized = {kind: {"path": name, "bytes": (self.path / name).stat().st_size} for kind, name in files.items()}
         with atomic_write(self._record_path(index)) as file:

@@ -17,7 +17,7 @@ from pyraster._native.runtime import system_info
 from pyraster.dataset.coco import write_annotations
 from pyraster.dataset.executors import Workers, check_executor, start_workers
 from pyraster.dataset.folder import Folder
-from pyraster.dataset.job import Failure, Job, Report, SampleMaker
+from pyraster.dataset.job import Failure, Job, Report, SampleMaker, check_shader_outputs
 from pyraster.dataset.settings import Categories, checked_settings
 from pyraster.errors import PyrasterError
 
@@ -81,6 +81,7 @@ def generate(
     threads = None if threads is None else _checks.integer("threads", threads, 1)
     check_executor(executor)
     settings, files = checked_settings(seed, tag, categories, render_options), Folder(folder)
+    check_shader_outputs(make_sample, settings)
     files.claim(settings)
 
     missing = files.missing(count, settings)

@@ -16,6 +16,7 @@ from pyraster.dataset.folder import Folder, encoded
 from pyraster.dataset.labels import camera_record, object_records
 from pyraster.dataset.sample import Sample
 from pyraster.dataset.settings import Settings
+from pyraster.rendering.attachments import OUTPUTS
 from pyraster.rendering.options import checked_options
 from pyraster.rendering.renderer import render
 from pyraster.scene.cameras import default_camera
@@ -55,9 +56,7 @@ class Job:
         return Report(failures, time.perf_counter() - start)
 
     def _make(self, index: int) -> None:
-        sample = self.make_sample(index, np.random.default_rng([self.settings.seed, index]))
-        if not isinstance(sample, Sample):
-            raise TypeError(f"make_sample must return a Sample(scene, camera), got {type(sample).__name__}")
+        sample = _sample(self.make_sample, self.settings, index)
         try:
             encoded(sample.metadata)
         except (TypeError, ValueError) as error:
@@ -77,6 +76,20 @@ class Job:
             "metadata": sample.metadata,
         }
         self.folder.write(index, frame, options["outputs"], record)
+
+
+def check_shader_outputs(make_sample: SampleMaker, settings: Settings) -> None:
+    """Tries any output that is not built in on the first sample, before a misspelt name is written into the folder."""
+    if names := [name for name in settings.options["outputs"] if name not in OUTPUTS]:
+        sample = _sample(make_sample, settings, 0)
+        render(sample.scene, sample.camera, 1, 1, outputs=names, threads=1)
+
+
+def _sample(make_sample: SampleMaker, settings: Settings, index: int) -> Sample:
+    sample = make_sample(index, np.random.default_rng([settings.seed, index]))
+    if not isinstance(sample, Sample):
+        raise TypeError(f"make_sample must return a Sample(scene, camera), got {type(sample).__name__}")
+    return sample
 
 
 def _survives_pickling(error: Exception) -> bool:

@@ -13,13 +13,13 @@ from pyraster.math import affine
 from pyraster.math.vector3 import Floats
 from pyraster.rendering.frame import Frame
 from pyraster.scene.calibrated import CalibratedCamera
-from pyraster.scene.camera import OPENCV_AXES, Camera
+from pyraster.scene.camera import OPENCV_AXES, Camera, optics_of
 from pyraster.scene.drawables import InstancedMesh
 from pyraster.scene.transform import Transform
 
 
 def camera_record(camera: Camera, width: int, height: int) -> dict[str, Any]:
-    optics, view = camera._optics(width, height), camera.view_matrix * OPENCV_AXES + 0.0
+    optics, view = optics_of(camera, width, height), camera.view_matrix * OPENCV_AXES + 0.0
     intrinsics = None
     if isinstance(camera, CalibratedCamera) and (camera.width, camera.height) == (width, height):
         intrinsics = camera.K
@@ -32,7 +32,7 @@ def camera_record(camera: Camera, width: int, height: int) -> dict[str, Any]:
         "distortion": camera.distortion if isinstance(camera, CalibratedCamera) else None,
         "R": view[:3, :3],
         "t": view[:3, 3],
-        "projection": optics.matrix,
+        "projection": optics.matrix if optics.rays is None else None,
         "near": optics.near,
         "far": optics.far if optics.far < math.inf else None,
     }

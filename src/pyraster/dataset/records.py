@@ -44,7 +44,7 @@ def _is_camera(camera: Any) -> bool:
         and (camera["distortion"] is None or _is_row(camera["distortion"], len(camera["distortion"])))
         and _is_matrix(camera["R"], 3)
         and _is_row(camera["t"], 3)
-        and _is_matrix(camera["projection"], 4)
+        and (camera["projection"] is None or _is_matrix(camera["projection"], 4))
         and _is_row([camera["near"], 0 if camera["far"] is None else camera["far"]], 2)
     )
 

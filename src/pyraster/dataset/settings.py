@@ -57,7 +57,7 @@ def checked_settings(seed: int, tag: str | None, categories: Categories | None, 
     checked = checked_options(Transform(), None, **options)
     options.update(
         {side: options[side] and int(options[side]) for side in ("width", "height")},
-        outputs=[name for name in OUTPUTS if name in checked.outputs],
+        outputs=[*(name for name in OUTPUTS if name in checked.outputs), *sorted(checked.shader_outputs)],
         samples=checked.samples,
         exposure=checked.exposure,
     )

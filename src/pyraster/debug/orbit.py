@@ -8,7 +8,7 @@ import numpy as np
 
 from pyraster.math.quaternion import Quaternion
 from pyraster.math.vector3 import Floats
-from pyraster.scene.camera import Camera
+from pyraster.scene.camera import Camera, optics_of
 from pyraster.scene.cameras import default_camera
 from pyraster.scene.transform import Transform
 
@@ -51,14 +51,14 @@ class Orbit:
 
     def pan(self, right: float, down: float) -> None:
         """What is at the pivot's depth follows the pointer."""
-        matrix = self.camera._optics(*self.size).matrix
+        matrix = optics_of(self.camera, *self.size).matrix
         w = matrix[3, 3] - matrix[3, 2] * self._distance
         ndc = 2 * w * np.array([-right / self.size[0], down / self.size[1]])
         self.camera.translate((*np.linalg.lstsq(matrix[:2, :2], ndc, rcond=None)[0], 0))
 
     def zoom(self, notches: float) -> None:
         before, self._notches = self._notches, min(max(self._notches + notches, -MOST_NOTCHES), MOST_NOTCHES)
-        factor, optics = ZOOM_A_NOTCH ** (self._notches - before), self.camera._optics(*self.size)
+        factor, optics = ZOOM_A_NOTCH ** (self._notches - before), optics_of(self.camera, *self.size)
         if optics.kind == "orthographic":
             self.camera._frame(optics.near, optics.far, factor)
             return

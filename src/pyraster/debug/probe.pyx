@@ -591,7 +591,7 @@ cdef class Probe:
         self.p.kernels.clear_accumulation(&worker.tile, accumulation)
         self.require(open_queues(self.p, worker) and shade_opaque(self.p, worker, NULL))
         self.p.kernels.encode_accumulation(&worker.tile, accumulation, &self.p.tone, False, &encoded, &colors)
-        self.p.kernels.write_depth(&worker.tile, worker.tile.samples, 1, &self.p.view.unprojection, &depths)
+        self.p.kernels.write_points(&worker.tile, worker.tile.samples, 1, &self.p.view.unprojection, 0, &depths)
         worker.queues.single_shader = True
         self.p.kernels.queue_surface(worker.tile.samples, 1, &worker.queues)
         self.require(build_records(self.p, worker, 0, worker.drawn_count, &weights, 1))

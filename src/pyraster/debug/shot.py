@@ -12,16 +12,18 @@ from pyraster.debug.probe import Probe
 from pyraster.materials.base import Material
 from pyraster.math import affine
 from pyraster.math.vector3 import Floats
-from pyraster.raster.draw_list import DrawList
-from pyraster.raster.light_setup import Lighting
-from pyraster.raster.raster_pass import RasterPass
-from pyraster.raster.viewpoint import Viewpoint
-from pyraster.rendering.frame import Frame, output_arrays, statistics
-from pyraster.rendering.instance_ids import assign_ids
+from pyraster.rendering.assembly import FramePasses, draw_frame
+from pyraster.rendering.attachments import OUTPUTS
+from pyraster.rendering.cache import Cache
+from pyraster.rendering.frame import Frame
+from pyraster.rendering.frame_memory import frame_arrays
 from pyraster.rendering.options import checked_options
+from pyraster.rendering.snapshot import take_snapshot
 from pyraster.scene.camera import Camera
 from pyraster.scene.cameras import default_camera
 from pyraster.scene.transform import Transform
+
+_CACHE_BYTES = 256 << 20  # its renders share their shadow maps and lens table
 
 
 class Shot:
@@ -32,31 +34,35 @@ class Shot:
         self.width, self.height = self._options.width, self._options.height
         self.scene = scene
         self.camera = default_camera(scene, self.width / self.height) if camera is None else camera
-        self.optics = self.camera._optics(self.width, self.height)
-        self._list = DrawList(scene, self.camera, True, self._options.threads)
-        self._identities = assign_ids(self._list)
-        self._view = Viewpoint(self._list.camera, self.optics, self.width, self.height)
-        self.nodes: list[Any] = self._list.drawn_nodes
-        self.probe = Probe(self._options.prepare(self._list, self._view, self._canvas()), self._list)
+        self._snapshot = take_snapshot(scene, self.camera, self._options._replace(has_ids=True))
+        self._cache = Cache(_CACHE_BYTES)
+        self.optics = self._snapshot.optics
+        if self.optics.rays is not None:
+            raise TypeError(
+                f"the debugger follows a camera with one projection, and {type(camera).__name__} has several: look at "
+                "the part in question with a PerspectiveCamera"
+            )
+        self.nodes: list[Any] = self._snapshot.draws.drawn_nodes
+        self.probe = self._new_probe()
         self.states = self.probe.states()
         self.eye, self.turn = self.probe.camera()
 
-    def _canvas(self) -> dict[str, NDArray[Any]]:
-        return output_arrays(("color",), (self.height, self.width), None)
+    def _new_probe(self, two_sided: bool = False, unclipped: bool = False) -> Probe:
+        arrays = frame_arrays(self._options.built_in, (self.height, self.width), self._cache)
+        [prepared] = FramePasses(self._snapshot, self._options, arrays, self._cache).surfaces
+        return Probe(prepared, self._snapshot.draws, two_sided, unclipped)
 
     def survey_with(self, *, two_sided: bool = False, unclipped: bool = False) -> tuple[NDArray[Any], NDArray[Any]]:
         """The fragments of `tallies`, and `columns`, with no face culling or with no near and far planes."""
-        unlit = Lighting(self._list, self._view, (0, 0, 0), None)
-        prepared = RasterPass(self._list, self._view, unlit, self._canvas(), 1, self.optics.lens)
-        return Probe(prepared, self._list, two_sided, unclipped).survey(False)
+        return self._new_probe(two_sided, unclipped).survey(False)
 
-    def render(self, *outputs: str, **changes: Any) -> Frame:
-        """`changes` replace fields of the render's options."""
-        arrays = output_arrays(outputs, (self.height, self.width), None)
-        prepared = self._options._replace(**changes).prepare(self._list, self._view, arrays)
-        prepared.run(self._options.threads)
-        views = [(self._list.camera, self.optics)]
-        return Frame.__new__(Frame)._fill(arrays, self._identities, views, [statistics(self._list, prepared)])
+    def render(self, *outputs: str, background: Any = None, ambient: tuple[float, float, float] | None = None) -> Frame:
+        """`background` and `ambient` take the place of the scene's."""
+        options = self._options._replace(outputs=outputs, built_in=tuple(OUTPUTS[name] for name in outputs))
+        if background is not None:
+            options = options._replace(background=background)
+        snapshot = self._snapshot if ambient is None else self._snapshot._replace(ambient=ambient)
+        return draw_frame(snapshot, options, self._cache)
 
     @cached_property
     def _survey(self) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -78,7 +84,8 @@ class Shot:
     @property
     def has_own_light(self) -> bool:
         """False under the studio's."""
-        return self._list.has_light or self._options.ambient is not None or self._options.environment is not None
+        snapshot = self._snapshot
+        return snapshot.draws.has_light or snapshot.ambient is not None or snapshot.environment is not None
 
     @cached_property
     def starts(self) -> NDArray[np.intp]:

@@ -15,6 +15,7 @@ from pyraster.debug.shot import Shot
 from pyraster.math import affine
 from pyraster.math.vector3 import Floats
 from pyraster.scene.camera import Camera
+from pyraster.scene.lens import Lens
 from pyraster.scene.node import Drawable
 from pyraster.scene.transform import Transform
 
@@ -106,7 +107,7 @@ def trace_draw(shot: Shot, index: int, vertices: NDArray[Any] | None = None) -> 
     with np.errstate(all="ignore"):
         ndc = clip[:, :3] / clip[:, 3:]
         screen = (ndc * (1, -1, 1) + 1) * (shot.width / 2, shot.height / 2, 0.5)
-    if shot.optics.lens is not None:
+    if isinstance(shot.optics.lens, Lens):
         screen[:, :2] = shot.optics.lens.real_positions(screen[:, :2].copy())
     screen[~(clip[:, 3] > 0)] = np.nan
     return VertexTrace(model, world, view, clip, ndc, screen, bits[:, None] >> np.arange(len(PLANES)) & 1 == 1)

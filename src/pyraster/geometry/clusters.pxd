@@ -30,7 +30,13 @@ cdef class Clusters:
     cdef MeshData data
     cdef PrBuffer positions, clusters, bounds
     cdef tuple owners
+    cdef long long revision
     cdef int64_t vertex_count
 
 
 cdef Attribute attribute_of(object rows, int64_t count) except *
+
+
+cdef inline arrays_of(geometry):
+    """A geometry's arrays as they are now. They never change: an update replaces them."""
+    return geometry._arrays

@@ -9,6 +9,8 @@ from pyraster._native.buffer cimport pr_release, pr_reserve
 from pyraster._native.partition cimport PrMesh, PrSpan
 from pyraster._native.runtime cimport kernels, parallel_for
 
+from pyraster._native.revisions import next_revision
+
 cnp.import_array()
 
 cdef enum:
@@ -121,7 +123,7 @@ cdef class Clusters:
     def __cinit__(self, Layout layout not None, dict values not None, int threads):
         cdef MeshData* data = &self.data
         cdef int64_t count = layout.partition.count, vertices = layout.vertex_count
-        values = dict(values)
+        values, self.revision = dict(values), next_revision()
         self.owners, self.vertex_count = (layout, values), vertices
         data.normals = attribute_of(values.get("normals"), vertices)
         data.tangents = attribute_of(values.get("tangents"), vertices)

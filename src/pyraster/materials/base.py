@@ -108,8 +108,11 @@ class Material:
         """The textures in use, each with whether it holds colours, without decoding them."""
         return ()
 
-    def _compile(self, features: Features, has_local_light: bool) -> Shader:
-        """`has_local_light` says that the light depends on where a surface is, not only on how it faces."""
+    def _compile(self, features: Features, has_local_light: bool, outputs: tuple[str, ...] = ()) -> Shader:
+        """`has_local_light` says that the light depends on where a surface is, not only on how it faces.
+
+        `outputs` are those that the frame asks of shaders by name.
+        """
         raise TypeError(f"{type(self).__name__} cannot be drawn: use a kind of material, such as StandardMaterial")
 
     def _alpha(self, is_translucent: bool) -> tuple[str, bool]:

@@ -51,7 +51,8 @@ class ShaderMaterial(Material):
 
     Args:
         vertex: Takes the attributes and the uniforms; returns the clip position and a dict of varyings.
-        fragment: Takes the varyings and the uniforms; returns a linear vec3 or vec4.
+        fragment: Takes the varyings and the uniforms; returns a linear vec3 or vec4, or a dict that has it under
+            "color" and floats or vectors under other names, which `render` can give as outputs.
         uniforms: Numbers, booleans, vectors, square matrices, lists of those, sRGB colours and textures, by name.
     """
 
@@ -67,7 +68,7 @@ class ShaderMaterial(Material):
         self._stages: tuple[Stage, Stage] | None = vertex, fragment
         self._traces: list[tuple[Signature, Trace]] = []
         self._chosen: dict[Hashable, Trace] = {}
-        self._linked: dict[tuple[int, str, bool], Linked] = {}
+        self._linked: dict[Hashable, Linked] = {}
         self.uniforms = {} if uniforms is None else uniforms
 
     @property
@@ -138,13 +139,13 @@ class ShaderMaterial(Material):
                     raise error from None
         return self._chosen[key]
 
-    def _compile(self, features: Features, has_local_light: bool) -> Shader:
+    def _compile(self, features: Features, has_local_light: bool, outputs: tuple[str, ...] = ()) -> Shader:
         signature, floats, samplers, opaque = split_uniforms(dict(self._uniforms))
         traced = self._trace_for(features, signature)
         alpha = self._alpha(self.alpha_mode == "auto" and _is_translucent(traced, features, floats, opaque))
-        key = id(traced), *alpha
+        key = id(traced), *alpha, outputs
         if key not in self._linked:
-            self._linked[key] = link(traced, *alpha)
+            self._linked[key] = link(traced, *alpha, outputs)
         read = traced.attribute_widths
         by_face = ("normal" in read and not features.has_normals) or ("color" in read and features.has_face_colors)
         return self._shader(self._linked[key], floats, samplers, by_face and features.corners == 3)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,6 +94,22 @@ class Environment:
             panorama = _atlas(self._image)
             self._prepared = prefiltered(_fold(self._image, _REFLECTION_SIZE), panorama)
         return self._prepared
+
+
+class EnvironmentLight(NamedTuple):
+    """An environment as it is at one moment."""
+
+    map: EnvironmentMap
+    intensity: float
+    from_world: list[float]  # a rotation, row by row
+    is_background: bool
+
+
+def light_of(environment: Environment) -> EnvironmentLight:
+    """The first call filters the image."""
+    return EnvironmentLight(
+        environment._environment_map(), environment._intensity, environment._from_world, environment._background
+    )
 
 
 def _atlas(image: NDArray[np.float32]) -> Atlas:

@@ -67,7 +67,7 @@ class _Surface(Material):
     def _textures(self) -> Iterable[tuple[Texture, bool]]:
         return [(value, name not in _DATA_MAPS) for name, value in self._values().items() if isinstance(value, Texture)]
 
-    def _compile(self, features: Features, has_local_light: bool) -> Shader:
+    def _compile(self, features: Features, has_local_light: bool, outputs: tuple[str, ...] = ()) -> Shader:
         values = self._values()
         signature, floats, samplers = gather_uniforms(values, _DATA_MAPS)
         translucent = self.color[3] < 1 or features.is_translucent

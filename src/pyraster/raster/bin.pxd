@@ -7,7 +7,9 @@ cdef struct Pixels:  # inclusive
 
 
 cdef bint pixels_under(const Pass* p, const PrFootprints* footprints, int lane, int reach, Pixels* out) noexcept nogil
-cdef bint bin_cluster(const Pass* p, Bins* bins, int draw, int cluster, Pixels box, float nearest) noexcept nogil
+cdef bint bin_cluster(
+    const Pass* p, Bins* bins, int draw, int cluster, Pixels box, const PrFootprints* footprints, int lane,
+) noexcept nogil
 cdef bint bin_groups(
     const Pass* p, Bins* bins, int draw, int cluster, const PrFootprints* footprints, int count,
 ) noexcept nogil

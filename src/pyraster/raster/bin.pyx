@@ -8,7 +8,8 @@ from pyraster._native.buffer cimport pr_reserve
 from pyraster._native.cluster cimport PR_SUBPIXELS
 from pyraster._native.tile cimport PR_MAX_REACH, PR_TILE
 from pyraster.raster.state cimport (
-    MAX_TILE_ENTRIES, MAX_TILES_A_SIDE, NO_MEMORY, TOO_MANY_CLUSTERS, BinEntry, fail, lowest_bit,
+    MAX_TILE_ENTRIES, MAX_TILES_A_SIDE, NO_MEMORY, NO_PIXELS, TOO_MANY_CLUSTERS, BinEntry, PlacedLensTile, fail,
+    lowest_bit,
 )
 
 cdef enum:
@@ -42,6 +43,18 @@ cdef bint pixels_under(const Pass* p, const PrFootprints* footprints, int lane, 
     )
 
 
+cdef inline bint reaches_lens_tile(const Pass* p, int tile, const PrFootprints* footprints, int lane) noexcept nogil:
+    """Through a lens, rows and columns of tiles are curved, so `pixels_under` takes in some that a box misses."""
+    cdef const PlacedLensTile* placed = p.lens.tiles + tile
+    return (
+        placed.ownership != NO_PIXELS
+        and footprints.left[lane] <= placed.centre[0] + placed.box[2]
+        and footprints.top[lane] <= placed.centre[1] + placed.box[3]
+        and footprints.right[lane] >= placed.centre[0] + placed.box[0]
+        and footprints.bottom[lane] >= placed.centre[1] + placed.box[1]
+    )
+
+
 cdef inline BinEntry* room_for(const Pass* p, Bins* bins, Pixels box) noexcept nogil:
     cdef size_t columns = box.right // PR_TILE - box.left // PR_TILE + 1
     cdef size_t rows = box.bottom // PR_TILE - box.top // PR_TILE + 1
@@ -57,14 +70,18 @@ cdef inline void locate(const Pass* p, BinEntry* entry, Pixels box, int column, 
     entry.blocks[3] = min(box.bottom - row * PR_TILE, PR_TILE - 1) >> 1
 
 
-cdef bint bin_cluster(const Pass* p, Bins* bins, int draw, int cluster, Pixels box, float nearest) noexcept nogil:
+cdef bint bin_cluster(
+    const Pass* p, Bins* bins, int draw, int cluster, Pixels box, const PrFootprints* footprints, int lane,
+) noexcept nogil:
     cdef BinEntry* entry = room_for(p, bins, box)
     cdef int row, column
     if not entry:
         return fail(p, NO_MEMORY)
     for row in range(box.top // PR_TILE, box.bottom // PR_TILE + 1):
         for column in range(box.left // PR_TILE, box.right // PR_TILE + 1):
-            entry.draw, entry.cluster, entry.nearest, entry.groups = draw, cluster, nearest, 0xFFFF
+            if p.lens and not reaches_lens_tile(p, row * p.columns + column, footprints, lane):
+                continue
+            entry.draw, entry.cluster, entry.nearest, entry.groups = draw, cluster, footprints.nearest[lane], 0xFFFF
             locate(p, entry, box, column, row)
             entry += 1
     bins.count = entry - <BinEntry*>bins.found.data
@@ -99,6 +116,9 @@ cdef bint bin_groups(
     for row in range(whole.top // PR_TILE, whole.bottom // PR_TILE + 1):
         for column in range(whole.left // PR_TILE, whole.right // PR_TILE + 1):
             groups = in_column[column] & in_row[row]
+            for group in range(count if p.lens and groups else 0):
+                if not reaches_lens_tile(p, row * p.columns + column, footprints + group // 8, group % 8):
+                    groups &= ~(1u << group)
             if not groups:
                 continue
             entry.draw, entry.cluster, entry.nearest, entry.groups = draw, cluster, -INFINITY, groups

@@ -116,9 +116,10 @@ cdef bint bin_draw(
                 continue
             if not is_bounded or is_wide(&footprints, lane):
                 done = bin_exactly(p, worker, bins, draw, index, 8 * octet + lane)
-            else:  # a wireframe is lifted off its surface, and so out of its box
-                nearest = <float>INFINITY if draw.shape == PR_SHAPE_WIRE else footprints.nearest[lane]
-                done = bin_cluster(p, bins, index, 8 * octet + lane, box, nearest)
+            else:
+                if draw.shape == PR_SHAPE_WIRE:  # a wireframe is lifted off its surface, and so out of its box
+                    footprints.nearest[lane] = INFINITY
+                done = bin_cluster(p, bins, index, 8 * octet + lane, box, &footprints, lane)
             if not done or (bins.count - bins.reported > ENTRIES_A_POLL and not report(p, worker, bins)):
                 return False
     return True

@@ -3,6 +3,7 @@ from libc.stdint cimport int64_t
 from pyraster._native.buffer cimport PrBuffer
 from pyraster.raster.state cimport Item, Items, Part
 from pyraster.scene.node cimport Drawable, Node
+from pyraster.shading.shader cimport Shader
 
 
 cdef class DrawList:
@@ -17,6 +18,7 @@ cdef class DrawList:
     cdef readonly list drawn_nodes  # by item
     cdef readonly list named, own_ids, listed_ids  # the nodes that have an `instance_id` or `instance_ids`, and those
     cdef readonly list unnamed  # the drawables that must be given an id
+    cdef readonly set shader_outputs  # the name and width of each that some shader returns; None if there are none
     cdef bint any_deformed
     cdef readonly bint has_light, has_shadows
     cdef readonly int64_t triangle_count
@@ -30,6 +32,6 @@ cdef class DrawList:
     cdef int add_items(self, Drawable node, int instance) except -1
     cdef int part_of(self, source, material) except -1
     cdef int grow_table(self) except -1
-    cdef int resolve_parts(self, int threads) except -1
-    cdef int bind_part(self, Part* part, arrays, given, int threads) except -1
+    cdef int resolve_parts(self, tuple shader_outputs, int threads) except -1
+    cdef int bind_part(self, Part* part, arrays, Shader shader, int threads) except -1
     cdef int count_octets(self) except -1

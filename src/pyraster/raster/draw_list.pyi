@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +19,21 @@ class DrawList:
     own_ids: list[int]
     listed_ids: list[NDArray[np.int32] | None]
     unnamed: list[Any]
+    shader_outputs: set[tuple[str, int]] | None
     has_light: bool
     has_shadows: bool
     triangle_count: int
-    def __init__(
-        self, root: Node, camera: Node, with_ids: bool, threads: int, poses: Poses | None = None, frame: int = 0
-    ) -> None: ...
+    def __new__(
+        cls,
+        root: Node,
+        camera: Node,
+        with_ids: bool,
+        threads: int,
+        shader_outputs: tuple[str, ...] = (),
+        poses: Poses | None = None,
+        frame: int = 0,
+    ) -> Self: ...
     def give_ids(self, ids: NDArray[np.int32]) -> None: ...
+    def revisions(self) -> tuple[bytes, bytes, bytes]: ...
+    def light_revision(self) -> tuple[tuple[Emission, ...], bytes]: ...
     def __len__(self) -> int: ...

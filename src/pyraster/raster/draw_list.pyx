@@ -10,13 +10,15 @@ from libc.string cimport memcpy, memset
 from pyraster._native.buffer cimport pr_release, pr_reserve
 from pyraster._native.pose cimport PrPose, PrWorld, pr_affine_multiply, pr_compose_world
 from pyraster._native.runtime cimport parallel_for
-from pyraster.geometry.clusters cimport Clusters, attribute_of
+from pyraster.geometry.clusters cimport Clusters, arrays_of, attribute_of
+from pyraster.materials.access cimport compile_shader, known_shader
 from pyraster.raster.batch_poses cimport Poses
 from pyraster.scene.node cimport DRAWABLE, LIGHT, LightNode, prefetch, prefetch_node
-from pyraster.shading.shader cimport Shader
 
 import os
 import threading
+
+import numpy as np
 
 from pyraster.errors import LimitError
 from pyraster.materials.base import prepare_textures
@@ -107,7 +109,8 @@ cdef class DrawList:
     """The subtree of `root`, with the nodes of `poses` as they are in one frame of a batch."""
 
     def __cinit__(
-        self, Node root not None, Node camera not None, bint with_ids, int threads, Poses poses=None, int frame=0,
+        self, Node root not None, Node camera not None, bint with_ids, int threads,
+        tuple shader_outputs not None=(), Poses poses=None, int frame=0,
     ):
         self.sources, self.owners, self.emissions = [], [], []
         if with_ids:
@@ -132,7 +135,7 @@ cdef class DrawList:
                     poses.restore()
         elif self.any_deformed:
             self.deform()
-        self.resolve_parts(threads)
+        self.resolve_parts(shader_outputs, threads)
         self.count_octets()
 
     def __dealloc__(self):
@@ -274,7 +277,7 @@ cdef class DrawList:
                 self.sources[i] = (<Drawable>self.sources[i])._deformer(self.sources[i])
         return 0
 
-    cdef int resolve_parts(self, int threads) except -1:
+    cdef int resolve_parts(self, tuple shader_outputs, int threads) except -1:
         cdef Py_ssize_t i, count = len(self.sources) // 2
         cdef Part* parts = <Part*>reserved(&self.parts, count * sizeof(Part))
         cdef bint has_local_light = False, textures_are_ready = False
@@ -283,22 +286,21 @@ cdef class DrawList:
             self.has_shadows |= <bint>emission.shadows
             has_local_light |= self.has_shadows or emission.kind != DIRECTIONAL
         for i in range(count):
-            arrays, material = self.sources[2 * i]._arrays, self.sources[2 * i + 1]
-            key, known = (arrays.features, has_local_light), material._shaders
-            shader = (<dict?>known).get(key)
+            arrays, material = arrays_of(self.sources[2 * i]), self.sources[2 * i + 1]
+            key = arrays.features, has_local_light, shader_outputs
+            shader = known_shader(material, key)
             if shader is None:
                 if not textures_are_ready:
                     prepare_textures(self.sources[2 * i + 1 :: 2], threads)
                     textures_are_ready = True
-                shader = known[key] = material._compile(*key)
+                shader = compile_shader(material, key)
             self.bind_part(parts + i, arrays, shader, threads)
             parts[i].slot = slots.setdefault(shader, len(slots))
         self.data.parts, self.data.slot_count = parts, len(slots)
         self.owners.append(slots)
         return 0
 
-    cdef int bind_part(self, Part* part, arrays, given, int threads) except -1:
-        cdef Shader shader = <Shader?>given
+    cdef int bind_part(self, Part* part, arrays, Shader shader, int threads) except -1:
         cdef int i
         if shader.needs_unwelding:
             arrays = arrays.unwelded
@@ -307,6 +309,7 @@ cdef class DrawList:
         if clusters is None:
             clusters = <Clusters?>arrays.clusters(ordered, threads)
         self.owners.append(clusters)
+        part.mesh_revision, part.shader_revision = clusters.revision, shader.revision
         part.mesh, part.shader, part.position_input, part.color_input = &clusters.data, &shader.data, -1, -1
         for i in range(shader.data.attribute_count):
             name = shader.attribute_names[i]
@@ -318,8 +321,10 @@ cdef class DrawList:
         self.data.any_uses_draw |= shader.data.fragment.uses_draw
         self.data.register_count = max(
             self.data.register_count, shader.data.fragment.register_count, shader.data.vertex.register_count,
-            shader.data.position.register_count,
+            shader.data.position.register_count, shader.data.named.register_count,
         )
+        if shader.returned:
+            self.shader_outputs = {*shader.returned, *(self.shader_outputs or ())}
         return 0
 
     cdef int count_octets(self) except -1:
@@ -345,6 +350,23 @@ cdef class DrawList:
         for i in range(self.data.count):
             if -ids.shape[0] <= items[i].instance < 0:
                 items[i].instance = ids[-1 - items[i].instance]
+
+    def revisions(self):
+        """Bytes that are equal in two lists if their geometries, their materials, or their items' poses are."""
+        cdef Py_ssize_t i, part_count = len(self.sources) // 2
+        cdef int64_t[:, ::1] parts = np.empty((2, part_count), np.int64)
+        cdef double[:, ::1] items = np.empty((self.data.count, 14))
+        for i in range(part_count):
+            parts[0, i], parts[1, i] = self.data.parts[i].mesh_revision, self.data.parts[i].shader_revision
+        for i in range(self.data.count):
+            memcpy(&items[i, 0], &self.data.items[i].m[0], 12 * sizeof(double))
+            items[i, 12], items[i, 13] = self.data.items[i].part, self.data.items[i].size
+        return parts.base[0].tobytes(), parts.base[1].tobytes(), items.base.tobytes()
+
+    def light_revision(self):
+        """Equal in two lists if their lights' settings and poses are."""
+        cdef size_t size = len(self.emissions) * sizeof(PrWorld)
+        return tuple(self.emissions), (<char*>self.light_poses.data)[:size] if size else b""
 
     def __len__(self):
         return self.data.count

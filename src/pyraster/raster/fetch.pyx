@@ -29,7 +29,7 @@ cdef void turn_as_tangents(PrFetch* fetch, const double* model) noexcept nogil:
 cdef inline void turn_as_normals(PrFetch* fetch, const Draw* draw) noexcept nogil:
     cdef int column
     for column in range(3):
-        memcpy(&fetch.matrix[4 * column], &draw.turn[3 * column], 3 * sizeof(float))
+        memcpy(&fetch.matrix[4 * column], &draw.normal_matrix[3 * column], 3 * sizeof(float))
 
 
 cdef inline void from_rows(PrFetch* fetch, int kind, Attribute rows) noexcept nogil:
@@ -68,7 +68,7 @@ cdef void fetch_normal(const Pass* p, const Worker* worker, ProjectedCluster* pr
         turn_as_normals(fetch, projected.draw)
     elif mesh.corners != 3:
         for i in range(3):
-            fetch.matrix[i] = -p.view.unprojection.forward[i]
+            fetch.matrix[i] = p.view.rotation[8 + i]  # the camera's +Z
     elif shader.position.program:
         unproject_vertices(p, worker, projected)
         fetch.kind, fetch.values = PR_FETCH_FACE_NORMAL, projected.table

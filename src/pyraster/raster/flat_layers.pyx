@@ -52,4 +52,5 @@ cdef bint blend_flat_layers(const Pass* p, Worker* worker) noexcept nogil:
     if count:
         p.kernels.blend_flat_layers(order, count, <PrAccumulation*>worker.accumulation.data)
         worker.has_layers = True
+        worker.flat_tiles += 1
     return True

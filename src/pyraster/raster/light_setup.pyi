@@ -1,14 +1,16 @@
-from pyraster.materials.environment import Environment
+from collections.abc import Sequence
+from typing import Any, Self
+
+from pyraster.materials.environment import EnvironmentLight
 from pyraster.raster.draw_list import DrawList
 from pyraster.raster.viewpoint import Viewpoint
-from pyraster.rendering.passes.shadows import ShadowMap
 
 class Lighting:
-    def __init__(
-        self,
+    def __new__(
+        cls,
         scene: DrawList,
         viewpoint: Viewpoint,
         ambient: tuple[float, float, float] | None,
-        environment: Environment | None,
-        shadows: list[list[ShadowMap]] | None = None,
-    ) -> None: ...
+        environment: EnvironmentLight | None,
+        shadows: Sequence[Sequence[Any]] | None = None,
+    ) -> Self: ...

@@ -89,7 +89,7 @@ cdef class Lighting:
             direction, color, environment_map = studio.KEY_DIRECTION, studio.KEY_COLOR, studio.studio()
             place_key_light(lights, view, direction, color)
         elif environment is not None:
-            environment_map, self.shows_environment = environment._environment_map(), environment.background
+            environment_map, self.shows_environment = environment.map, environment.is_background
         if environment_map is not None:
             self.environment, self.data.environment = environment_map.data, &self.environment
             self.environment.intensity = 1 if is_studio else environment.intensity
@@ -97,7 +97,7 @@ cdef class Lighting:
                 for i in range(9):
                     self.environment.rotation[i] = view.rotation[i // 3 * 4 + i % 3]
             else:
-                self.environment.rotation = environment._from_world
+                self.environment.rotation = environment.from_world
         self.owners = environment_map, shadows
 
     def __dealloc__(self):

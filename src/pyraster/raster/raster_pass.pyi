@@ -1,30 +1,43 @@
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Protocol, Self, TypeVar
 
 from numpy.typing import NDArray
 
 from pyraster.raster.draw_list import DrawList
+from pyraster.raster.lens_table import LensTable
 from pyraster.raster.light_setup import Lighting
 from pyraster.raster.viewpoint import Viewpoint
-from pyraster.scene.lens import Lens
+from pyraster.raster.workspace import Workspace
 from pyraster.scene.scene import Background
 
+class _Attachment(Protocol):
+    @property
+    def source(self) -> str: ...
+    @property
+    def pixel_bytes(self) -> int: ...
+    @property
+    def background(self) -> int: ...
+
+_A = TypeVar("_A", bound=_Attachment)
+
 class RasterPass:
+    offsets: tuple[tuple[int, int], ...]
     binned: int
     rasterized: int
+    flat_tiles: int
     bin_seconds: float
     tile_seconds: float
-    def __init__(
-        self,
+    def __new__(
+        cls,
         scene: DrawList,
         viewpoint: Viewpoint,
         lighting: Lighting,
-        arrays: dict[str, NDArray[Any]],
+        arrays: dict[_A, NDArray[Any]],
         samples: int = 1,
-        lens: Lens | None = None,
         is_shadow: bool = False,
-    ) -> None: ...
+    ) -> Self: ...
+    def set_lens(self, table: LensTable) -> None: ...
     def set_tone_and_background(self, tone_mapping: int, exposure: float, background: Background) -> None: ...
-    def run(self, threads: int) -> None: ...
+    def run(self, workspace: Workspace, threads: int) -> None: ...
 
-def run_side_by_side(passes: Iterable[RasterPass], threads: int) -> None: ...
+def run_side_by_side(passes: Iterable[RasterPass], workspaces: Iterable[Workspace]) -> None: ...

@@ -1,4 +1,4 @@
-"""A pass draws one list from one viewpoint into arrays, in two parallel steps: cull and bin, then the tiles."""
+"""Draws a draw list from one view into arrays, in two parallel steps: cull.pyx, and then tile_loop.pyx."""
 
 cimport numpy as cnp
 from cpython.exc cimport PyErr_Occurred
@@ -8,34 +8,49 @@ from libc.stdlib cimport abs as absolute
 
 from pyraster._native.cluster cimport PR_SUBPIXELS
 from pyraster._native.runtime cimport clock, kernels, parallel_for
-from pyraster._native.tile cimport PR_TILE
+from pyraster._native.shader cimport PR_MAX_NAMED_OUTPUTS, PR_SOURCE_BARYCENTRIC, PR_SOURCE_NORMAL, PR_SOURCE_UV
+from pyraster._native.tile cimport PR_TILE, PrPattern
 from pyraster.raster.cull cimport cull_and_bin
 from pyraster.raster.draw_list cimport DrawList
 from pyraster.raster.lens_table cimport LensTable
 from pyraster.raster.light_setup cimport Lighting
 from pyraster.raster.state cimport (
-    COLOR, LINEAR, MAX_ENTRIES, MAX_TILE_ENTRIES, MAX_TILE_FRAGMENTS, NO_FAILURE, NO_MEMORY, TOO_MANY_CLUSTERS,
-    TOO_MANY_LAYERS, fail, pixel_bytes, pr_load_flag,
+    COLOR, INSTANCE, LINEAR, MAX_ENTRIES, MAX_SURFACE_OUTPUTS, MAX_TILE_ENTRIES, MAX_TILE_FRAGMENTS, NAMED, NO_FAILURE,
+    NO_MEMORY, POINT, TOO_MANY_CLUSTERS, TOO_MANY_LAYERS, TRIANGLE, VARYING, Output, fail, pr_load_flag,
 )
 from pyraster.raster.tile_loop cimport draw_tile
 from pyraster.raster.viewpoint cimport Viewpoint
-from pyraster.raster.workspace cimport Workspace, borrow_workspace, reserve_memory, return_workspace
-
-import functools
+from pyraster.raster.workspace cimport Workspace, reserve_memory
 
 from pyraster._color import decoding_table
 from pyraster.errors import LimitError
-from pyraster.rendering.attachments import OUTPUTS, SAMPLE_OFFSETS
+from pyraster.raster.sample_patterns import SAMPLE_OFFSETS
 
 cnp.import_array()
 
+cdef extern from *:
+    """
+    #define OUTPUT_NAME(name) #name " "
+    """
+    const char* POINT_OUTPUTS "PR_POINT_OUTPUTS(OUTPUT_NAME)"
+
 cdef enum:
-    CACHED_BYTES = 24 << 20
+    CACHED_BYTES = 24 << 20  # outputs larger than this bypass the processor's caches
     RUNS_A_THREAD = 4
     OCTETS_A_RUN = 24  # unless that would leave threads with none
 
-cdef dict OUTPUT_NUMBERS = {name: number for number, name in enumerate(OUTPUTS)}
-cached_lens_table = functools.lru_cache(maxsize=4)(LensTable)
+# What an attachment's `source` may be, as an Output's writer and index.
+cdef dict SOURCES = {
+    "encoded light": (COLOR, 0),
+    "linear light": (LINEAR, 0),
+    "instance id": (INSTANCE, 0),
+    "primitive row": (TRIANGLE, 0),
+    "varying barycentric": (VARYING, PR_SOURCE_BARYCENTRIC),
+    "varying normal": (VARYING, PR_SOURCE_NORMAL),
+    "varying uv": (VARYING, PR_SOURCE_UV),
+    "fragment shader": (NAMED, 0),
+    **{f"point {name}": (POINT, index) for index, name in enumerate(POINT_OUTPUTS.decode().split())},
+}
 
 
 cdef char* memory_of(cnp.ndarray array, size_t size) except NULL:
@@ -47,47 +62,71 @@ cdef char* memory_of(cnp.ndarray array, size_t size) except NULL:
 
 
 cdef class RasterPass:
+    """`arrays` maps attachments to their arrays. Shaders' outputs come in the order that the draw list names them."""
+
     def __cinit__(
         self, DrawList scene not None, Viewpoint viewpoint not None, Lighting lighting not None, dict arrays not None,
-        int samples=1, lens=None, bint is_shadow=False,
+        int samples=1, bint is_shadow=False,
     ):
         cdef Pass* p = &self.data
-        cdef size_t total = 0
-        cdef int output
+        cdef int i
         p.scene, p.view, p.lighting, p.is_shadow = scene.data, viewpoint.data, &lighting.data, is_shadow
         p.columns, p.rows = (p.view.width + PR_TILE - 1) // PR_TILE, (p.view.height + PR_TILE - 1) // PR_TILE
-        p.pattern.centre, p.tone.exposure = -1, 1
+        p.tone.exposure = 1
+        for i in range(2):
+            p.view.frustum.sample_box[2 + i] = (p.view.height if i else p.view.width) * (PR_SUBPIXELS // 2)
+            p.view.frustum.sample_box[i] = -p.view.frustum.sample_box[2 + i]
         self.owners = [scene, lighting]
-        for name, array in arrays.items():
-            output = OUTPUT_NUMBERS[name]
-            p.outputs[output] = memory_of(array, pixel_bytes(output) * p.view.width * p.view.height)
-            self.owners.append(array)
-            total += pixel_bytes(output) * p.view.width * p.view.height
-            if output > LINEAR:
-                p.pattern.centre = 0
-        p.streams = total > CACHED_BYTES
-        self.set_pattern(samples if p.outputs[<int>COLOR] or p.outputs[<int>LINEAR] else 0, lens)
+        self.set_outputs(arrays)
+        self.set_pattern(samples if p.color.data or p.linear.data else 0)
 
-    cdef int set_pattern(self, int samples, lens) except -1:
+    cdef int set_outputs(self, dict arrays) except -1:
         cdef Pass* p = &self.data
-        cdef tuple offsets = SAMPLE_OFFSETS[max(samples, 1)]
-        cdef LensTable table
-        cdef int i
-        if samples > 1 and p.pattern.centre == 0:
-            p.pattern.centre, offsets = samples, (*offsets, (0, 0))
-        p.pattern.color_samples, p.pattern.sample_count = samples, len(offsets)
-        for i in range(len(offsets)):
-            p.pattern.dx[i], p.pattern.dy[i] = offsets[i]
-            p.pattern.reach = max(p.pattern.reach, absolute(p.pattern.dx[i]), absolute(p.pattern.dy[i]))
-        if lens is None:
-            for i in range(2):
-                p.view.frustum.sample_box[2 + i] = (p.view.height if i else p.view.width) * (PR_SUBPIXELS // 2)
-                p.view.frustum.sample_box[i] = -p.view.frustum.sample_box[2 + i]
-        else:
-            table = cached_lens_table(lens, p.view.width, p.view.height, offsets)
-            p.lens, p.view.frustum.sample_box = &table.data, table.sample_box
-            self.owners.append(table)
+        cdef size_t total = 0, pixels = <size_t>p.view.width * p.view.height
+        cdef int named_count = 0
+        cdef Output output
+        p.color, p.linear = Output(NULL, 4, 0, COLOR, 0), Output(NULL, 16, 0, LINEAR, 0)
+        for attachment, array in arrays.items():
+            output.writer, output.index = <tuple>SOURCES[attachment.source]
+            output.pixel_bytes, output.background = attachment.pixel_bytes, <int>attachment.background
+            output.data = memory_of(array, output.pixel_bytes * pixels)
+            self.owners.append(array)
+            total += output.pixel_bytes * pixels
+            if output.writer == NAMED:
+                output.index, named_count = named_count, named_count + 1
+            if output.writer == COLOR:
+                p.color = output
+            elif output.writer == LINEAR:
+                p.linear = output
+            elif p.surface_output_count < MAX_SURFACE_OUTPUTS and named_count <= PR_MAX_NAMED_OUTPUTS:
+                p.surface_outputs[p.surface_output_count] = output
+                p.surface_output_count += 1
+            else:
+                raise ValueError("a pass has too many outputs")
+        p.streams = total > CACHED_BYTES
         return 0
+
+    cdef int set_pattern(self, int color_samples) except -1:
+        """Outputs other than the colour need a sample at the pixel's centre, which a multisample pattern lacks."""
+        cdef PrPattern* pattern = &self.data.pattern
+        cdef int i
+        self.offsets = SAMPLE_OFFSETS[max(color_samples, 1)]
+        pattern.centre = 0 if self.data.surface_output_count else -1
+        if color_samples > 1 and self.data.surface_output_count:
+            pattern.centre, self.offsets = color_samples, (*self.offsets, (0, 0))
+        pattern.color_samples, pattern.sample_count = color_samples, len(self.offsets)
+        for i in range(pattern.sample_count):
+            pattern.dx[i], pattern.dy[i] = self.offsets[i]
+            pattern.reach = max(pattern.reach, absolute(pattern.dx[i]), absolute(pattern.dy[i]))
+        return 0
+
+    def set_lens(self, LensTable table not None):
+        """Moves the samples off their grid. The table must have been made for this pass's size and `offsets`."""
+        cdef Pass* p = &self.data
+        if (table.width, table.height, table.sample_count) != (p.view.width, p.view.height, p.pattern.sample_count):
+            raise ValueError("the lens table is for another size of image or number of samples")
+        p.lens, p.view.frustum.sample_box = &table.data, table.sample_box
+        self.owners.append(table)
 
     def set_tone_and_background(self, int tone_mapping, float exposure, background):
         """`background` is linear straight RGBA, or a (height, width, 4) uint8 image, or None for the environment's."""
@@ -102,7 +141,7 @@ cdef class RasterPass:
             p.skybox = &lighting.environment if lighting.shows_environment else NULL
         elif isinstance(background, tuple):
             color = background
-            p.tone.background_bytes = kernels().encode_color(color)
+            p.color.background = p.tone.background_bytes = kernels().encode_color(color)
             for i in range(4):
                 p.tone.background[i] = color[i] * (color[3] if i < 3 else 1)
         else:
@@ -139,14 +178,13 @@ cdef class RasterPass:
             self.binned += p.bins[i].count
         for i in range(min(threads, p.columns * p.rows)):
             self.rasterized += p.workers[i].rasterized
+            self.flat_tiles += p.workers[i].flat_tiles
 
-    def run(self, int threads):
+    def run(self, Workspace workspace not None, int threads):
         cdef Control control = Control(NO_FAILURE, 0)
-        cdef Workspace workspace = borrow_workspace()
         with nogil:
             self.execute(&workspace.data, &control, max(threads, 1), True)
         check(&control)
-        return_workspace(workspace)
 
 
 cdef int check(const Control* control) except -1:
@@ -185,14 +223,14 @@ cdef void run_alone(void* context, int64_t index, int worker) noexcept nogil:
     )
 
 
-def run_side_by_side(passes, int threads):
-    """Gives each pass one thread, which suits small frames."""
-    cdef list own = [<RasterPass?>each for each in passes]
-    cdef Py_ssize_t count = len(own)
-    cdef list workspaces = [borrow_workspace() for _ in range(max(min(threads, count), 1))]
-    cdef PassSet pass_set = PassSet(<PyObject*>own, <PyObject*>workspaces, Control(NO_FAILURE, 0))
+def run_side_by_side(passes, workspaces):
+    """Gives each pass one thread, which suits small frames. There is a thread for each workspace."""
+    cdef list own_passes = [<RasterPass?>each for each in passes if each is not None]
+    cdef list own_workspaces = [<Workspace?>each for each in workspaces if each is not None]
+    cdef Py_ssize_t count = len(own_passes), threads = len(own_workspaces)
+    cdef PassSet pass_set = PassSet(<PyObject*>own_passes, <PyObject*>own_workspaces, Control(NO_FAILURE, 0))
+    if count and not threads:
+        raise ValueError("there must be at least one workspace")
     with nogil:
         parallel_for(count, threads, run_alone, &pass_set)
     check(&pass_set.control)
-    for workspace in workspaces:
-        return_workspace(workspace)

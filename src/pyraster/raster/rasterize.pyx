@@ -15,7 +15,7 @@ from pyraster._native.tile cimport (
 from pyraster.raster.clip cimport Polygon, clip
 from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.state cimport (
-    MAX_TILE_FRAGMENTS, NO_MEMORY, TOO_MANY_LAYERS, BinEntry, Draw, PlacedLensTile, fail, prefetch,
+    MAX_TILE_FRAGMENTS, NO_MEMORY, SOME_PIXELS, TOO_MANY_LAYERS, BinEntry, Draw, PlacedLensTile, fail, prefetch,
 )
 from pyraster.raster.vertex cimport project
 
@@ -36,11 +36,13 @@ cdef void open_tile(const Pass* p, Worker* worker, int index) noexcept nogil:
     worker.left, worker.top = index % p.columns * PR_TILE, index // p.columns * PR_TILE
     tile.width, tile.height = min(p.view.width - worker.left, PR_TILE), min(p.view.height - worker.top, PR_TILE)
     tile.fragment_count = worker.drawn_count = worker.opaque_count = worker.any_reordered = 0
-    worker.flat_count, worker.has_layers = -1, False
+    worker.flat_count, worker.has_layers, worker.owned = -1, False, NULL
     if p.lens:
         placed = p.lens.tiles + index
         tile.lens, tile.centre[0], tile.centre[1] = &placed.lens, placed.centre[0], placed.centre[1]
         memcpy(tile.box, &placed.box[0], sizeof(tile.box))
+        if placed.ownership == SOME_PIXELS:
+            worker.owned = &placed.owned[0]
         return
     tile.lens = NULL
     tile.centre[0] = (2 * worker.left + PR_TILE - p.view.width) * (PR_SUBPIXELS // 2)

@@ -11,7 +11,7 @@ from pyraster._native.shader cimport PR_ALPHA_ADD, PR_PACKET, PrShader
 from pyraster._native.tile cimport PR_BLOCKS, PR_MAX_SAMPLES, PrSamples
 from pyraster.raster.interpolate cimport build_records
 from pyraster.raster.interrupt cimport should_continue
-from pyraster.raster.state cimport NO_MEMORY, BinEntry, Draw, fail
+from pyraster.raster.state cimport NO_MEMORY, BinEntry, fail
 from pyraster.raster.vertex cimport bind
 
 cdef enum:
@@ -52,15 +52,37 @@ cdef PrPacket* next_packet(Worker* worker) noexcept nogil:
     return packet
 
 
-cdef void write_coord(const Pass* p, const Worker* worker, const PrPacket* packet, float* coord) noexcept nogil:
+cdef float* run_fragment_stage(
+    const Pass* p, Worker* worker, const PrStage* stage, int draw, const PrPacket* packet, int sample_count,
+) noexcept nogil:
+    """Interpolates a packet's inputs, runs a stage of the draw's shader on them, and returns its registers."""
+    cdef const PrShader* shader = p.draws[draw].part.shader
+    cdef PrRecords records = records_of(worker)
+    cdef float* registers = bind(p, &worker.fragment, stage, p.draws + draw, draw)
+    if shader.varying_count:
+        p.kernels.interpolate(&worker.tile, packet, &records, shader.varyings, shader.varying_count, registers)
+    if shader.coord >= 0:
+        write_coord(p, worker, packet, sample_count, registers + shader.coord * PR_PACKET)
+    p.kernels.run_stage(
+        stage, &worker.fragment.binding, registers, 8 if packet.kind == PR_PACKET_CONSTANT else 8 * packet.count,
+    )
+    return registers
+
+
+cdef void write_coord(
+    const Pass* p, const Worker* worker, const PrPacket* packet, int sample_count, float* coord,
+) noexcept nogil:
     cdef double half = 0.5 / p.view.frustum.key_z
     cdef const double* to_world = &p.view.unprojection.to_world[0]
     cdef float[4] ranges = [half, 0.5 - half * p.view.frustum.key_w, to_world[14], to_world[15]]
-    p.kernels.write_coord(&worker.tile, packet, worker.left, worker.top, ranges, coord)
+    p.kernels.write_coord(packet, sample_count, worker.left, worker.top, ranges, coord)
 
 
 cdef float split_shadow(const Pass* p, float* alphas, int count) noexcept nogil:
-    """Solid texels go to a light's depth map and the others to its glass map. Returns the least alpha of this one's."""
+    """A light's depth map takes the nearly solid texels of blended surfaces, and its glass map takes the others.
+
+    Returns the least alpha that counts as a surface in the map that this pass draws.
+    """
     cdef float solid = 0.99
     cdef int i
     if not p.pattern.color_samples:
@@ -75,8 +97,7 @@ cdef inline void shade_packet(
 ) noexcept nogil:
     """`constant_id` is the primitive of one colour whose colour the registers hold, or -1."""
     cdef int lead = packet.id[0][0], index = (<BinEntry*>worker.entries.data)[lead >> PR_CLUSTER_BITS].draw
-    cdef const Draw* draw = p.draws + index
-    cdef const PrShader* shader = draw.part.shader
+    cdef const PrShader* shader = p.draws[index].part.shader
     cdef PrRecords records = records_of(worker)
     cdef float* registers = <float*>worker.fragment.registers.data
     cdef float solid_from = 0
@@ -88,14 +109,7 @@ cdef inline void shade_packet(
             records.floats + records.first_of[lead], shader.varyings, shader.varying_count,
         ):
             packet.kind, constant_id[0] = PR_PACKET_CONSTANT, lead
-        bind(p, &worker.fragment, &shader.fragment, draw, index)
-        if shader.varying_count:
-            p.kernels.interpolate(&worker.tile, packet, &records, shader.varyings, shader.varying_count, registers)
-        if shader.coord >= 0:
-            write_coord(p, worker, packet, registers + shader.coord * PR_PACKET)
-        p.kernels.run_stage(
-            &shader.fragment, &worker.fragment.binding, registers, 8 * packet.count if constant_id[0] < 0 else 8,
-        )
+        run_fragment_stage(p, worker, &shader.fragment, index, packet, p.pattern.sample_count)
     if direct:
         p.kernels.encode_packet(packet, registers + shader.fragment.output * PR_PACKET, &p.tone, direct)
         return

@@ -1,6 +1,6 @@
-# What the stages hand to one another. Data flows one way: items, draws, entries by tile, samples, pixels.
+# What the stages hand to one another, in the order of the flow: items, draws, entries by tile, samples, outputs.
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from pyraster._native.buffer cimport PrBuffer
 from pyraster._native.cluster cimport PrFrustum, PrUnprojection, PrVertex
@@ -13,8 +13,15 @@ from pyraster._native.tile cimport PrDeferred, PrLensTile, PrPattern, PrSmallTri
 from pyraster.geometry.clusters cimport Attribute, MeshData
 
 
-cdef enum Output:  # in the order of outputs.OUTPUTS
-    COLOR, LINEAR, DEPTH, INSTANCE, TRIANGLE, BARYCENTRIC, NORMAL, POSITION, UV, OUTPUT_COUNT
+cdef enum Writer:  # the code that fills an output
+    COLOR, LINEAR  # from the shaded samples
+    POINT  # the kernel write_points
+    INSTANCE, TRIANGLE  # looked up by the sample's id
+    VARYING  # interpolated like a shader's input
+    NAMED  # returned by a fragment shader
+
+cdef enum Ownership:  # how many of a tile's pixels this view draws, where a camera has several views
+    ALL_PIXELS, SOME_PIXELS, NO_PIXELS
 
 cdef enum Failure:
     NO_FAILURE, NO_MEMORY, INTERRUPTED, TOO_MANY_LAYERS, TOO_MANY_CLUSTERS
@@ -26,21 +33,23 @@ cdef enum:
     MAX_ENTRIES = 1 << 26  # in all the tiles; each takes 40 bytes
     MAX_TILE_FRAGMENTS = 1 << 23
     SCRATCH_REGION = 64 * 64 * 24  # bytes: a tile of the widest output
-    SKIPPED = -1  # a rank: the draw adds nothing to this pass
+    MAX_SURFACE_OUTPUTS = 32
+    SKIPPED = -1  # a depth mode: the draw adds nothing to this pass
 
 
-cdef struct Part:  # a geometry with a material
+cdef struct Part:  # a geometry with a material, shared by all the items that use both
     const MeshData* mesh
     const PrShader* shader
+    int64_t mesh_revision, shader_revision
     int slot  # the same for parts with the same shader
     int position_input, color_input  # places in `inputs`, or -1
     Attribute inputs[PR_MAX_ATTRIBUTES]
 
 
-cdef struct Item:  # a part in the world
-    double m[12]
+cdef struct Item:  # a part placed in the world: one mesh, or one instance of it
+    double m[12]  # the top three rows of its world matrix
     int part, instance
-    float size
+    float size  # of points and lines, in pixels
 
 
 cdef struct Items:
@@ -48,14 +57,14 @@ cdef struct Items:
     const Part* parts
     const int64_t* first_octets  # by item, and then the total; an octet is eight clusters
     int count, slot_count, register_count
-    bint any_uses_draw
+    bint any_uses_draw  # some fragment shader reads a matrix that differs from item to item
 
 
 cdef struct View:
     int width, height
     bint mirrored
     double rotation[16]  # from eye-relative space to the camera's
-    double projection[16]  # OpenGL's, for shaders
+    double projection[16]  # from the camera's space to OpenGL's clip space, for shaders
     double rows[16]  # from eye-relative space to X, Y, K and W
     PrFrustum frustum
     PrUnprojection unprojection
@@ -64,33 +73,36 @@ cdef struct View:
 cdef struct Draw:  # an item in a view
     float matrix[16]  # from the clusters' space to X, Y, K and W
     const Part* part
-    float turn[9]  # for normals, by column: the inverse transpose, scaled so that float32 can square what it gives
+    float normal_matrix[9]  # by column: the inverse transpose, scaled so that float32 can square what it gives
     float half_width, margin  # of points and lines: in the real image, and at most in view coordinates
     signed char shape, depth_mode, kept_winding, mirrored
 
 
 cdef struct BinEntry:  # a cluster in a tile
     int32_t draw, cluster
-    float nearest
-    uint16_t groups, tile
+    float nearest  # the largest depth key that it can have
+    uint16_t groups, tile  # `groups` has a bit for each group of eight primitives that reaches the tile
     uint8_t blocks[4]  # left, top, right, bottom, inclusive
 
 
 cdef struct Bins:  # the entries from one run of clusters
     PrBuffer found, by_tile, ends
-    size_t count, reported  # the second is what `Pass.entry_count` has of the first
+    size_t count, reported  # `reported` of them have been added to `Pass.entry_count`
     char padding[40]  # keeps two threads' counts off one cache line
 
 
 cdef struct PlacedLensTile:
     PrLensTile lens
-    int32_t centre[2]
+    int32_t centre[2]  # these two are as in PrTile
     int32_t box[4]
+    Ownership ownership
+    uint64_t owned[64]  # for each row, a bit for each pixel
 
 
-cdef struct LensTiles:  # a distorting lens
+cdef struct LensTiles:  # where a view's samples lie, when they do not lie on a grid
     const PlacedLensTile* tiles
-    float stretch  # the most that any tile's lengthens a step along an axis
+    bint shares_image  # with other views
+    float stretch  # the most pinhole pixels that a step of one real pixel can be, along an axis
     float low[2][MAX_TILES_A_SIDE]  # the view coordinates that each column, and each row, of tiles reaches
     float high[2][MAX_TILES_A_SIDE]
 
@@ -112,16 +124,26 @@ cdef struct Worker:  # a thread's scratch memory
     PrTile tile
     PrQueues queues
     int left, top  # of the tile, in pixels
+    const uint64_t* owned  # the tile's pixels that this view may write, or NULL for all
     int entry_count, opaque_count, drawn_count  # `drawn` lists places in `entries`, the opaque ones first
     int flat_count  # of the triangles held back in `flat_layers`; -1 where none may be
-    bint has_layers
+    bint has_layers  # the accumulation buffer holds something in front of the opaque samples
     bint is_blank  # the samples have not been cleared yet
     bint any_reordered  # some fragment's place in the order does not follow from its depth
     bint polls  # this is the thread that Python's signal handlers run in
-    int64_t rasterized
+    int64_t rasterized, flat_tiles  # counts: of clusters, and of tiles that were blended as flat layers
     BoundStage vertex, fragment
+    # workspace.pyx lists these buffers too.
     PrBuffer samples, accumulation, packets, heads, used, scratch, flat_layers
     PrBuffer entries, order, drawn, shader_of, seen, record_of, records, fragments, layers, sort_keys, lookup
+
+
+cdef struct Output:  # an attachment that the pass fills
+    char* data  # NULL if it is not wanted
+    size_t pixel_bytes
+    uint32_t background  # each word of a pixel that shows nothing
+    Writer writer
+    int index  # a place in PR_POINT_OUTPUTS, a PrSource, or a place in PrShader.named_registers
 
 
 cdef struct Control:  # shared by all the passes of one call
@@ -139,7 +161,9 @@ cdef struct Pass:
     PrToneSettings tone
     const uint32_t* background_image  # or NULL
     const PrEnvironment* skybox  # or NULL
-    char* outputs[9]  # NULL where not wanted
+    Output color, linear
+    Output surface_outputs[MAX_SURFACE_OUTPUTS]  # those that describe the nearest surface at each pixel's centre
+    int surface_output_count
     bint streams  # the outputs are more than the caches hold
     int columns, rows  # of tiles
 
@@ -168,9 +192,3 @@ cdef extern from *:
 cdef inline bint fail(const Pass* p, Failure failure) noexcept nogil:
     pr_store_flag(&p.control.failure, failure)
     return False
-
-
-cdef inline size_t pixel_bytes(int output) noexcept nogil:
-    if output == POSITION:
-        return 24
-    return 16 if output == LINEAR else 12 if output == BARYCENTRIC or output == NORMAL else 8 if output == UV else 4

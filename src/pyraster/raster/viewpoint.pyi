@@ -1,3 +1,5 @@
+from typing import Self
+
 from pyraster.scene.node import Node
 from pyraster.scene.optics import Optics
 
@@ -6,4 +8,4 @@ MAX_IMAGE_SIDE: int
 class Viewpoint:
     optics: Optics
     size: tuple[int, int]
-    def __init__(self, camera: Node, optics: Optics, width: int, height: int) -> None: ...
+    def __new__(cls, camera: Node, optics: Optics, width: int, height: int) -> Self: ...

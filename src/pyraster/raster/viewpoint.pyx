@@ -66,8 +66,27 @@ cdef int set_depth(View* view, str kind, double near, double far, double* key_ro
     return 0
 
 
+cdef int turn_view(View* view, tuple turn, double* to_key) except -1:
+    """Makes the turn part of the projection, so that shaders and lights have the same view space in all the views."""
+    cdef double[12] rows = [0] * 12
+    cdef double[16] before
+    cdef int i
+    for i in range(9):
+        rows[i // 3 * 4 + i % 3] = turn[i]
+    memcpy(before, to_key, sizeof(before))
+    times_affine(before, rows, to_key)
+    memcpy(before, view.projection, sizeof(before))
+    times_affine(before, rows, view.projection)
+    for i in range(3):
+        view.unprojection.forward[i] = -(
+            rows[8] * view.rotation[i] + rows[9] * view.rotation[4 + i] + rows[10] * view.rotation[8 + i]
+        )
+    view.unprojection.depth_is_distance = True
+    return 0
+
+
 cdef class Viewpoint:
-    """A node's pose, as it is now, with a camera's optics and an image's size."""
+    """One view of a camera: its pose as it is now, the view's optics, and the image's size."""
 
     def __cinit__(self, Node camera not None, optics, int width, int height):
         cdef View* view = &self.data
@@ -75,7 +94,7 @@ cdef class Viewpoint:
         cdef double[12] turn
         cdef double[16] to_key
         cdef PrWorld pose
-        cdef tuple projection = optics[0]
+        cdef tuple projection = optics.projection
         cdef int i
         if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE):
             raise ValueError(f"width and height must be from 1 to {MAX_SIDE}, got {width} and {height}")
@@ -90,12 +109,14 @@ cdef class Viewpoint:
             view.unprojection.eye[i], view.unprojection.forward[i] = pose.m[4 * i + 3], -turn[4 * i + 2]
         for i in range(16):
             view.projection[i] = projection[i]
-        set_depth(view, optics[1], optics[2], optics[3], to_key + 8)
+        set_depth(view, optics.kind, optics.near, optics.far, to_key + 8)
         view.frustum.scale_x, view.frustum.scale_y = width * (PR_SUBPIXELS // 2), -height * (PR_SUBPIXELS // 2)
         for i in range(4):
             to_key[i] = view.projection[i] * view.frustum.scale_x
             to_key[4 + i], to_key[12 + i] = view.projection[4 + i] * view.frustum.scale_y, view.projection[12 + i]
         view.mirrored = view.projection[0] * view.projection[5] < view.projection[1] * view.projection[4]
+        if optics.turn is not None:
+            turn_view(view, optics.turn, to_key)
         times_affine(to_key, view.rotation, view.rows)
         invert(view.rows, view.unprojection.to_world)
 
@@ -159,7 +180,7 @@ cdef void place_draw(const Pass* p, int index, Draw* draw) noexcept nogil:
         size += fabs(cofactors[i])
     size = (-3 if is_mirrored else 3) / size  # the cofactors are the inverse transpose times the determinant
     for i in range(9):
-        draw.turn[i] = cofactors[i % 3 * 3 + i // 3] * size
+        draw.normal_matrix[i] = cofactors[i % 3 * 3 + i // 3] * size
     draw.mirrored = is_mirrored != p.view.mirrored
     if shader.side == PR_SIDE_BOTH or p.is_shadow or draw.part.mesh.corners != 3:
         draw.kept_winding = 0

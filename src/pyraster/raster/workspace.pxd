@@ -12,5 +12,3 @@ cdef class Workspace:
 
 
 cdef bint reserve_memory(Pass* p, Scratch* scratch, int threads, bint polls) noexcept nogil
-cdef Workspace borrow_workspace()
-cdef int return_workspace(Workspace workspace) except -1

@@ -1,4 +1,4 @@
-"""The memory that a pass works in. It is kept between frames, so that a frame allocates nothing but its arrays."""
+"""The memory that a pass works in. A renderer keeps it between frames, so a frame allocates only its arrays."""
 
 from libc.stdint cimport int32_t
 from libc.string cimport memset
@@ -11,51 +11,50 @@ from pyraster._native.shader cimport PR_PACKET
 from pyraster._native.tile cimport PR_BLOCKS, PrSamples
 from pyraster.raster.state cimport SCRATCH_REGION, Bins, BoundStage, Draw, Worker
 
-cdef size_t KEPT_BYTES = 64 << 20  # for each worker; one unusual frame must not hold its memory for ever
-cdef list idle = []
+ctypedef size_t (*BufferAction)(PrBuffer* buffer) noexcept nogil
 
 
-cdef size_t visit(PrBuffer* first, PrBuffer* last, bint releases) noexcept nogil:
+cdef size_t capacity_of(PrBuffer* buffer) noexcept nogil:
+    return buffer.capacity
+
+
+cdef size_t release(PrBuffer* buffer) noexcept nogil:
+    pr_release(buffer)
+    return 0
+
+
+cdef inline size_t for_worker_buffers(Worker* w, BufferAction act) noexcept nogil:
+    return (
+        act(&w.vertex.registers) + act(&w.fragment.registers) + act(&w.samples) + act(&w.accumulation)
+        + act(&w.packets) + act(&w.heads) + act(&w.used) + act(&w.scratch) + act(&w.flat_layers) + act(&w.entries)
+        + act(&w.order) + act(&w.drawn) + act(&w.shader_of) + act(&w.seen) + act(&w.record_of) + act(&w.records)
+        + act(&w.fragments) + act(&w.layers) + act(&w.sort_keys) + act(&w.lookup)
+    )
+
+
+cdef inline size_t for_all_buffers(Scratch* scratch, BufferAction act) noexcept nogil:
+    """Adds up what `act` returns. A buffer comes after those that are stored inside it."""
     cdef size_t total = 0
-    while first <= last:
-        total += first.capacity
-        if releases:
-            pr_release(first)
-        first += 1
-    return total
-
-
-cdef size_t visit_all(Scratch* scratch, bint releases) noexcept nogil:
-    """The bytes held."""
-    cdef size_t total = 0
-    cdef Worker* worker
     cdef Bins* bins
     cdef int i
     for i in range(scratch.bins_count):
         bins = <Bins*>scratch.bins.data + i
-        total += visit(&bins.found, &bins.ends, releases)
+        total += act(&bins.found) + act(&bins.by_tile) + act(&bins.ends)
     for i in range(scratch.worker_count):
-        worker = (<Worker**>scratch.workers.data)[i]
-        total += visit(&worker.samples, &worker.lookup, releases)
-        total += visit(&worker.vertex.registers, &worker.vertex.registers, releases)
-        total += visit(&worker.fragment.registers, &worker.fragment.registers, releases)
-        total += visit(<PrBuffer*>scratch.worker_memory.data + i, <PrBuffer*>scratch.worker_memory.data + i, releases)
-    return total + visit(&scratch.draws, &scratch.worker_memory, releases)
+        total += for_worker_buffers((<Worker**>scratch.workers.data)[i], act)
+        total += act(<PrBuffer*>scratch.worker_memory.data + i)
+    return total + act(&scratch.draws) + act(&scratch.bins) + act(&scratch.workers) + act(&scratch.worker_memory)
 
 
 cdef class Workspace:
+    """It serves one pass at a time, and no pass reads what an earlier one left in it."""
+
+    @property
+    def nbytes(self):
+        return for_all_buffers(&self.data, capacity_of)
+
     def __dealloc__(self):
-        visit_all(&self.data, True)
-
-
-cdef Workspace borrow_workspace():
-    return idle.pop() if idle else Workspace()
-
-
-cdef int return_workspace(Workspace workspace) except -1:
-    if visit_all(&workspace.data, False) <= KEPT_BYTES * workspace.data.worker_count:
-        idle.append(workspace)
-    return 0
+        for_all_buffers(&self.data, release)
 
 
 cdef bint add_worker(Scratch* scratch) noexcept nogil:
@@ -92,13 +91,13 @@ cdef bint reserve_worker_memory(const Pass* p, Worker* worker) noexcept nogil:
     worker.queues.packets = <PrPacket*>pr_reserve(&worker.packets, packets * sizeof(PrPacket))
     worker.queues.heads = <int32_t*>pr_reserve(&worker.heads, queues * sizeof(int32_t))
     worker.queues.used = <int32_t*>pr_reserve(&worker.used, queues * sizeof(int32_t))
-    worker.queues.used_count = worker.queues.packet_count = worker.rasterized = 0
+    worker.queues.used_count = worker.queues.packet_count = worker.rasterized = worker.flat_tiles = 0
     if not (worker.tile.samples and worker.queues.packets and worker.queues.heads and worker.queues.used):
         return False
     memset(worker.queues.heads, 0xFF, queues * sizeof(int32_t))
-    if not pr_reserve(
-        &worker.accumulation, sizeof(PrAccumulation),
-    ) or not pr_reserve(&worker.scratch, 3 * SCRATCH_REGION):
+    if not pr_reserve(&worker.accumulation, sizeof(PrAccumulation)):
+        return False
+    if not pr_reserve(&worker.scratch, max(p.surface_output_count, 2) * SCRATCH_REGION):
         return False
     if not pr_reserve(&worker.flat_layers, PR_MAX_FLAT_LAYERS * sizeof(PrFlatLayer)):
         return False

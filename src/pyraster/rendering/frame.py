@@ -5,17 +5,14 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyraster import _checks
-from pyraster.raster.draw_list import DrawList
-from pyraster.raster.raster_pass import RasterPass
-from pyraster.rendering.attachments import OUTPUTS, layout
+from pyraster.rendering.attachments import OUTPUTS, Attachment, shader_attachment
 from pyraster.rendering.instance_ids import Identities
-from pyraster.rendering.recycling import empty_arrays
 from pyraster.scene.camera import Camera
 from pyraster.scene.node import Node
 from pyraster.scene.optics import Optics
@@ -23,6 +20,9 @@ from pyraster.scene.transform import Transform
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+
+_FROM_SHADER = "shader:"  # before the name of a shader's output in a frame's __dict__, so that it hides no method
 
 
 class Stats(NamedTuple):
@@ -51,7 +51,10 @@ class PointCloud(NamedTuple):
 
 
 class Frame:
-    """Each output that was asked for, as an array attribute. A batch's have a leading axis; `frame[i]` is one frame."""
+    """Each output that was asked for, as an array: `frame.depth` or `frame["depth"]`.
+
+    A batch's arrays have a leading axis, and `frame[i]` is one of its frames.
+    """
 
     color: NDArray[np.uint8]
     linear: NDArray[np.float32]
@@ -73,13 +76,19 @@ class Frame:
 
     def _fill(
         self,
-        arrays: dict[str, NDArray[Any]],
+        arrays: dict[Attachment, NDArray[Any]],
         identities: Identities | None,
         views: list[tuple[Node, Optics]],
         stats: list[tuple[Any, ...]],
         is_batch: bool = False,
     ) -> Self:
-        self.__dict__ = {**arrays, "_identities": identities, "_views": views, "_stats": stats, "_is_batch": is_batch}
+        state: dict[str, Any] = {}
+        for attachment, array in arrays.items():
+            state[attachment.name if attachment.name in OUTPUTS else _FROM_SHADER + attachment.name] = array
+        has_ids = "instance" in state  # an effect may have needed them, but then the frame need not hold the scene
+        state["_identities"] = identities if has_ids else None
+        state["_views"], state["_stats"], state["_is_batch"] = views, stats, is_batch
+        self.__dict__ = state
         return self
 
     if not TYPE_CHECKING:
@@ -87,6 +96,8 @@ class Frame:
         def __getattr__(self, name):
             if name in OUTPUTS:
                 raise AttributeError(f"this frame has no {name!r}: render with outputs={(*self.outputs, name)}")
+            if _FROM_SHADER + name in self.__dict__:
+                return self.__dict__[_FROM_SHADER + name]
             raise AttributeError(f"'Frame' object has no attribute {name!r}")
 
     def __getstate__(self) -> dict[str, Any]:
@@ -96,15 +107,15 @@ class Frame:
     @property
     def outputs(self) -> tuple[str, ...]:
         """The names of the arrays."""
-        return tuple(name for name in self.__dict__ if name in OUTPUTS)
+        return tuple(key.removeprefix(_FROM_SHADER) for key in self.__dict__ if key in OUTPUTS or _FROM_SHADER in key)
 
     @property
     def width(self) -> int:
-        return int(getattr(self, self.outputs[0]).shape[self._is_batch + 1])
+        return int(self[self.outputs[0]].shape[self._is_batch + 1])
 
     @property
     def height(self) -> int:
-        return int(getattr(self, self.outputs[0]).shape[self._is_batch])
+        return int(self[self.outputs[0]].shape[self._is_batch])
 
     @property
     def nodes(self) -> dict[int, Transform]:
@@ -112,6 +123,10 @@ class Frame:
         if "_nodes" not in self.__dict__:
             self._nodes = self._identities.nodes() if self._identities else {}
         return self._nodes
+
+    def without_nodes(self) -> Frame:
+        """The same arrays with an empty `nodes`. A frame with `instance` holds its scene, and pickles it too."""
+        return Frame.__new__(Frame)._fill(self._arrays(), None, self._views, self._stats, self._is_batch)
 
     @property
     def stats(self) -> Stats:
@@ -130,14 +145,25 @@ class Frame:
     def __bool__(self) -> bool:
         return bool(self._views)
 
-    def __getitem__(self, index: int | slice) -> Frame:
-        """One frame of a batch, or a smaller batch. Its arrays are views."""
+    @overload
+    def __getitem__(self, index: str) -> NDArray[Any]: ...
+    @overload
+    def __getitem__(self, index: int | slice) -> Frame: ...
+    def __getitem__(self, index: str | int | slice) -> NDArray[Any] | Frame:
+        """An output by name; or one frame of a batch, or a smaller batch, whose arrays are views."""
+        if isinstance(index, str):
+            if (array := self._array(index)) is None:
+                raise KeyError(f"this frame has no {index!r}: render with outputs={(*self.outputs, index)}")
+            return array
         count = len(self)
         if not isinstance(index, slice) and not -count <= _checks.integer("index", index) < count:
             raise IndexError(f"index must be below the batch's {count} frames, got {index}")
         part = index if isinstance(index, slice) else slice(index, index + 1 or None)
-        arrays = {name: values[index] for name, values in self._arrays().items()}
+        arrays = {attachment: values[index] for attachment, values in self._arrays().items()}
         return Frame.__new__(Frame)._fill(arrays, self._identities, self._views[part], self._stats[part], part is index)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.outputs
 
     def __iter__(self) -> Iterator[Frame]:
         return (self[index] for index in range(len(self)))
@@ -146,20 +172,25 @@ class Frame:
         count = f"{len(self._views)} x " * self._is_batch
         return f"<Frame {count}{self.width}x{self.height}: {', '.join(self.outputs)}>"
 
-    def _single(self, output: str | None) -> tuple[str, NDArray[Any]]:
+    def _single(self, output: str | None) -> tuple[Attachment, NDArray[Any]]:
         if self._is_batch:
             raise ValueError("this is a batch: take one of its frames first, as in frame[0]")
         return self._output(output)
 
-    def _arrays(self) -> dict[str, NDArray[Any]]:
-        return {name: getattr(self, name) for name in self.outputs}
+    def _array(self, name: str) -> NDArray[Any] | None:
+        return self.__dict__.get(name if name in OUTPUTS else _FROM_SHADER + name)
 
-    def _output(self, output: str | None) -> tuple[str, NDArray[Any]]:
-        if output is None:
-            output = "color" if "color" in self.outputs else self.outputs[0]
-        if _checks.choice("output", output, OUTPUTS) not in self.outputs:
-            raise ValueError(f"this frame has no {output!r}: render with outputs={(*self.outputs, output)}")
-        return output, getattr(self, output)
+    def _arrays(self) -> dict[Attachment, NDArray[Any]]:
+        return dict(map(self._output, self.outputs))
+
+    def _output(self, name: str | None) -> tuple[Attachment, NDArray[Any]]:
+        if name is None:
+            name = "color" if "color" in self.outputs else self.outputs[0]
+        if _checks.choice("output", name, dict.fromkeys((*OUTPUTS, *self.outputs))) not in self.outputs:
+            raise ValueError(f"this frame has no {name!r}: render with outputs={(*self.outputs, name)}")
+        array = self[name]
+        width = array.shape[-1] if array.ndim > 2 + self._is_batch else 1
+        return OUTPUTS.get(name) or shader_attachment(name, width), array
 
     def preview(self, output: str | None = None) -> NDArray[np.uint8]:
         """An output in false colour, as (H, W, 4) sRGB that is transparent where there is no surface."""
@@ -213,9 +244,9 @@ class Frame:
 
     def point_cloud(self) -> PointCloud:
         """The surface point of each covered pixel, row by row, from `position` or else from `depth`."""
-        name, values = self._single("position" if "position" in self.outputs else "depth")
+        attachment, values = self._single("position" if "position" in self.outputs else "depth")
         covered = self.depth != 0 if "depth" in self.outputs else values.any(-1)
-        if name == "position":
+        if attachment.name == "position":
             points = values[covered]
         else:
             rows, columns = np.nonzero(covered)
@@ -231,26 +262,3 @@ class _PastCamera(Camera):
 
     def _build_optics(self, settings: Optics, width: float, height: float) -> Optics:
         return settings
-
-
-def statistics(scene: DrawList, done: RasterPass) -> tuple[Any, ...]:
-    return len(scene), scene.triangle_count, done.binned, done.rasterized, done.bin_seconds, done.tile_seconds
-
-
-def output_arrays(names: tuple[str, ...], size: tuple[int, ...], out: Frame | None) -> dict[str, NDArray[Any]]:
-    """Those of `out`, and new ones for the outputs that it lacks."""
-    wanted, total_bytes = layout(names, size)
-    if out is None:
-        return empty_arrays(wanted, total_bytes)
-    reused, arrays = _checks.instance("out", out, Frame).__dict__, {}
-    for name, (shape, dtype) in wanted.items():
-        array = reused.get(name)
-        if array is None:
-            array = np.empty(shape, dtype)
-        elif not isinstance(array, np.ndarray) or array.shape != shape or array.dtype != dtype:
-            found = f"{array.dtype} {array.shape}" if isinstance(array, np.ndarray) else type(array).__name__
-            raise ValueError(f"out must be a frame whose {name} is {dtype} {shape}, got {found}")
-        elif not array.flags.carray:
-            raise ValueError(f"out must be a frame whose {name} is writable and C-contiguous")
-        arrays[name] = array
-    return arrays

@@ -1,4 +1,4 @@
-"""The arguments that `render` and `render_batch` share, checked, and the pass that they describe."""
+"""The arguments that `render` and `render_batch` share, checked."""
 
 from __future__ import annotations
 
@@ -7,18 +7,16 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyraster import _checks
 from pyraster._native.runtime import MAX_THREADS, default_thread_count
 from pyraster.errors import LimitError
-from pyraster.raster.draw_list import DrawList
-from pyraster.raster.light_setup import Lighting
-from pyraster.raster.raster_pass import RasterPass
-from pyraster.raster.viewpoint import MAX_IMAGE_SIDE, Viewpoint
-from pyraster.rendering.attachments import SAMPLE_OFFSETS, output_names
-from pyraster.scene.camera import Camera, image_size
-from pyraster.scene.scene import Background, Scene, parse_background
+from pyraster.raster.sample_patterns import SAMPLE_OFFSETS
+from pyraster.raster.viewpoint import MAX_IMAGE_SIDE
+from pyraster.rendering.attachments import OUTPUTS, Attachment, output_names
+from pyraster.rendering.passes.screen import Effect, checked_effects
+from pyraster.scene.camera import Camera, image_size, own_size
+from pyraster.scene.scene import Background, parse_background, surroundings_of
 from pyraster.scene.transform import Transform
 
 TONE_MAPPINGS = ("none", "neutral", "aces")  # in the order of PrToneMapping
@@ -32,27 +30,14 @@ class Options(NamedTuple):
     tone_mapping: int
     exposure: float
     threads: int
-    background: Background
-    ambient: tuple[float, float, float] | None
-    environment: Any
-
-    def prepare(self, scene: DrawList, view: Viewpoint, arrays: dict[str, NDArray[Any]]) -> RasterPass:
-        """Draws the shadow maps, and returns the frame's own pass, ready to run."""
-        has_color = "color" in arrays or "linear" in arrays
-        shadows = None
-        if scene.has_shadows and has_color:
-            from pyraster.rendering.passes.shadows import shadow_maps
-
-            shadows = shadow_maps(scene, view, self.threads)
-        lighting = (
-            Lighting(scene, view, self.ambient, self.environment, shadows)
-            if has_color
-            else Lighting(scene, view, (0, 0, 0), None)
-        )
-        prepared = RasterPass(scene, view, lighting, arrays, self.samples, view.optics.lens)
-        if has_color:
-            prepared.set_tone_and_background(self.tone_mapping, self.exposure, self.background)
-        return prepared
+    background: Background  # None for the environment's image
+    effects: tuple[Effect, ...]
+    # The rest follow from those.
+    built_in: tuple[Attachment, ...]  # among the outputs
+    shader_outputs: tuple[str, ...]  # the other outputs
+    for_effects: tuple[Attachment, ...]  # what the effects read that is not an output
+    has_ids: bool
+    is_lit: bool  # some output may depend on the lights
 
 
 def checked_options(
@@ -66,32 +51,30 @@ def checked_options(
     exposure: float = 1,
     background: Any = None,
     threads: int | None = None,
+    effects: Iterable[Effect] = (),
 ) -> Options:
     if not isinstance(scene, Transform):
         hint = ": wrap a geometry in a Mesh, and open a file with load()"
         raise TypeError(f"scene must be a Scene or another node, got {type(scene).__name__}{hint}")
-    if camera is not None:
-        _checks.instance("camera", camera, Camera)
-    own, ambient, environment = (
-        (scene._background, scene._ambient, scene._environment) if isinstance(scene, Scene) else (None,) * 3
-    )
+    own, _, environment = surroundings_of(scene)
     behind = own if background is None else parse_background(background)
     if background is None and environment is not None and environment.background:
         behind = None
     elif behind is None:
         behind = (0.0, 0.0, 0.0, 0.0)
-    usual_size = camera._size if camera is not None else None
-    if usual_size is None and isinstance(behind, np.ndarray):
-        usual_size = behind.shape[1], behind.shape[0]
-    plain = width, height, usual_size, outputs, samples, tone_mapping, exposure, threads
-    try:
-        settings = _remembered_settings(*plain) if isinstance(outputs, (tuple, str)) else None
-    except TypeError:  # something cannot be hashed, and `_settings` says what it should be
-        settings = None
-    return Options._make((*(settings or _settings(*plain)), behind, ambient, environment))
+    usual_size = None if camera is None else own_size(camera)
+    if isinstance(behind, np.ndarray):
+        usual_size = usual_size or (behind.shape[1], behind.shape[0])
+    arguments = width, height, usual_size, outputs, samples, tone_mapping, exposure, threads
+    if isinstance(outputs, (tuple, str)) and type(effects) is tuple and not effects:
+        try:
+            return _remembered_options(*arguments, behind, ())
+        except TypeError:  # a background image cannot be hashed, nor can some arguments that the checks will refuse
+            pass
+    return _options(*arguments, behind, effects)
 
 
-def _settings(
+def _options(
     width: int | None,
     height: int | None,
     usual_size: tuple[int, int] | None,
@@ -100,23 +83,43 @@ def _settings(
     tone_mapping: str,
     exposure: float,
     threads: int | None,
-) -> tuple[int, int, tuple[str, ...], int, int, float, int]:
-    """The first fields of `Options`."""
+    background: Background,
+    effects: Iterable[Effect],
+) -> Options:
     width, height = image_size(width, height, usual_size)
     if width > MAX_IMAGE_SIDE or height > MAX_IMAGE_SIDE:
         raise LimitError(f"width and height may be up to {MAX_IMAGE_SIDE:,}, got {width:,} and {height:,}")
     if _checks.integer("samples", samples) not in SAMPLE_OFFSETS:
         raise ValueError(f"samples must be one of {', '.join(map(str, SAMPLE_OFFSETS))}, got {samples}")
-    return (
+    names, effects = output_names(outputs), checked_effects(effects)
+    if "color" not in names:
+        effects = ()
+    if isinstance(background, tuple):  # a remembered -0.0 would be taken for 0.0, so neither is kept apart
+        red, green, blue, alpha = (part + 0.0 for part in background)
+        background = red, green, blue, alpha
+    shader_outputs = tuple(name for name in names if name not in OUTPUTS)
+    read = dict.fromkeys(name for effect in effects for name in effect._reads if name not in names)
+    return Options(
         width,
         height,
-        output_names(outputs),
+        names,
         int(samples),
         TONE_MAPPINGS.index(_checks.choice("tone_mapping", tone_mapping, TONE_MAPPINGS)),
         _checks.number("exposure", exposure, 0, 1e30),
-        default_thread_count() if threads is None else min(_checks.integer("threads", threads, 1), MAX_THREADS),
+        checked_threads(threads),
+        background,
+        effects,
+        built_in=tuple(OUTPUTS[name] for name in names if name in OUTPUTS),
+        shader_outputs=shader_outputs,
+        for_effects=tuple(OUTPUTS[name] for name in read),
+        has_ids="instance" in names or "instance" in read,
+        is_lit="color" in names or "linear" in names or bool(shader_outputs),
     )
 
 
-# Checking them takes as long as drawing a small frame.
-_remembered_settings: Callable[..., tuple[Any, ...]] = functools.lru_cache(maxsize=64, typed=True)(_settings)
+def checked_threads(threads: int | None) -> int:
+    return default_thread_count() if threads is None else min(_checks.integer("threads", threads, 1), MAX_THREADS)
+
+
+# Checking the arguments takes as long as drawing a small frame.
+_remembered_options: Callable[..., Options] = functools.lru_cache(maxsize=64, typed=True)(_options)

@@ -10,33 +10,41 @@ from PIL import Image
 
 from pyraster import _color
 from pyraster.images.reading import rgba_image
+from pyraster.rendering.attachments import Attachment, Quantity
 
 _NEAR_TO_FAR = np.array([(255, 240, 170), (245, 160, 70), (200, 70, 100), (100, 45, 135), (20, 25, 80)]) / 255
 
 
-def preview(name: str, values: NDArray[Any]) -> NDArray[np.uint8]:
-    if name == "color":
+def preview(attachment: Attachment, values: NDArray[Any]) -> NDArray[np.uint8]:
+    if attachment.quantity == "sRGB":
         return values.copy()
-    if name == "linear":
+    if attachment.quantity == "light":
         return _encoded(values)
-    covered = values >= 0 if name == "triangle" else (values != 0).reshape(*values.shape[:2], -1).any(-1)
+    covered = (values != attachment.background).reshape(*values.shape[:2], -1).any(-1)
     picture = np.zeros((*covered.shape, 4), np.uint8)
     if covered.any():
-        picture[covered, :3] = np.rint(np.clip(np.nan_to_num(_false_color(name, values[covered])), 0, 1) * 255)
+        colors = _false_color(attachment.quantity, values[covered])
+        picture[covered, :3] = np.rint(np.clip(np.nan_to_num(colors), 0, 1) * 255)
         picture[covered, 3] = 255
     return picture
 
 
-def _false_color(name: str, values: NDArray[Any]) -> Any:
-    if name == "depth":  # even in 1 / depth, so that a distant floor does not take up the whole scale
+def _false_color(quantity: Quantity, values: NDArray[Any]) -> Any:
+    if quantity == "distance":  # even in 1 / distance, so that a distant floor does not take up the whole scale
         farness = _stretched(-1 / values.astype(np.float64) if values.min() > 0 else values)
         return np.column_stack([np.interp(farness, np.linspace(0, 1, len(ramp)), ramp) for ramp in _NEAR_TO_FAR.T])
-    if name in ("instance", "triangle"):  # steps of the golden ratio keep neighbouring ids far apart in hue
+    if quantity == "id":  # steps of the golden ratio keep neighbouring ids far apart in hue
         hue, brightness = values[:, None] * 0.6180339887 % 1, 1 - 0.35 * (values[:, None] * 0.2956 % 1)
         return brightness * (0.3 + 0.7 * np.clip(np.abs((hue * 6 + (0, 4, 2)) % 6 - 3) - 1, 0, 1))
-    if name == "uv":
-        return np.column_stack([values % 1, np.zeros(len(values))])
-    return values * 0.5 + 0.5 if name == "normal" else _stretched(values) if name == "position" else values
+    if quantity == "direction":
+        return values * 0.5 + 0.5
+    if quantity == "uv":
+        values = values % 1
+    elif quantity == "other":
+        values = _stretched(np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0))
+    if values.ndim == 1:
+        return values[:, None]  # grey
+    return np.pad(values[:, :3], ((0, 0), (0, max(3 - values.shape[1], 0))))
 
 
 def _stretched(values: NDArray[Any]) -> Any:

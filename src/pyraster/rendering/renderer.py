@@ -1,18 +1,125 @@
-"""From a scene and a camera to a frame."""
+"""Where a render starts: `Renderer`, and the functions that use a default one."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pyraster.raster.draw_list import DrawList
-from pyraster.raster.viewpoint import Viewpoint
-from pyraster.rendering.frame import Frame, output_arrays, statistics
-from pyraster.rendering.instance_ids import assign_ids
-from pyraster.rendering.options import checked_options
+from numpy.typing import ArrayLike
+
+from pyraster import _checks
+from pyraster.rendering.assembly import draw_frame
+from pyraster.rendering.batch import checked_poses, draw_batch
+from pyraster.rendering.cache import Cache
+from pyraster.rendering.frame import Frame
+from pyraster.rendering.options import checked_options, checked_threads
+from pyraster.rendering.passes.screen import Effect
+from pyraster.rendering.snapshot import take_snapshot
 from pyraster.scene.camera import Camera
 from pyraster.scene.cameras import default_camera
 from pyraster.scene.transform import Transform
+
+
+class Renderer:
+    """Owns what lasts between frames: working memory, lens tables, shadow maps and the memory of dropped frames.
+
+    A frame's bytes never depend on what was kept. Threads may share a renderer, and a copy or a pickle starts empty.
+
+    Args:
+        threads: For the calls that do not give their own. None uses every core.
+        cache_bytes: The most that it keeps; what was used longest ago goes first. Drawing a frame may take more.
+    """
+
+    def __init__(self, *, threads: int | None = None, cache_bytes: int = 512 << 20) -> None:
+        self._threads = None if threads is None else checked_threads(threads)
+        self._cache = Cache(min(_checks.integer("cache_bytes", cache_bytes, 0), sys.maxsize))
+
+    @property
+    def threads(self) -> int | None:
+        """As it was given."""
+        return self._threads
+
+    @property
+    def cache_bytes(self) -> int:
+        """The budget, as it was given."""
+        return self._cache.budget
+
+    @property
+    def cached_bytes(self) -> int:
+        """How much of the budget is in use."""
+        return self._cache.nbytes
+
+    def clear(self) -> None:
+        """Frees all that is kept."""
+        self._cache.clear()
+
+    def render(
+        self,
+        scene: Transform,
+        camera: Camera | None = None,
+        width: int | None = None,
+        height: int | None = None,
+        *,
+        outputs: str | Iterable[str] = ("color",),
+        samples: int = 1,
+        tone_mapping: str = "none",
+        exposure: float = 1,
+        background: Any = None,
+        threads: int | None = None,
+        out: Frame | None = None,
+        effects: Iterable[Effect] = (),
+    ) -> Frame:
+        """As the function `render`."""
+        threads = self._threads if threads is None else threads
+        options = checked_options(
+            scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects
+        )
+        if camera is None:
+            camera = default_camera(scene, options.width / options.height)
+        return draw_frame(take_snapshot(scene, camera, options), options, self._cache, out)
+
+    def render_batch(
+        self,
+        scene: Transform,
+        cameras: Camera | Iterable[Camera] | None,
+        width: int | None = None,
+        height: int | None = None,
+        *,
+        nodes: Sequence[Transform] | None = None,
+        positions: ArrayLike | None = None,
+        rotations: ArrayLike | None = None,
+        scales: ArrayLike | None = None,
+        outputs: str | Iterable[str] = ("color",),
+        samples: int = 1,
+        tone_mapping: str = "none",
+        exposure: float = 1,
+        background: Any = None,
+        threads: int | None = None,
+        out: Frame | None = None,
+        effects: Iterable[Effect] = (),
+    ) -> Frame:
+        """As the function `render_batch`."""
+        threads = self._threads if threads is None else threads
+        poses = checked_poses(nodes, positions, rotations, scales)
+        given: list[Camera | None] = list(cameras) if isinstance(cameras, Iterable) else [cameras]
+        first = given[0] if given else None
+        options = checked_options(
+            scene, first, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects
+        )
+        return draw_batch(scene, given, poses, options, self._cache, out)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"threads": self.threads, "cache_bytes": self.cache_bytes}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Renderer.__init__(self, **state)
+
+    def __repr__(self) -> str:
+        return f"<Renderer: {self.cached_bytes:,} of {self.cache_bytes:,} bytes cached>"
+
+
+default_renderer = Renderer()
 
 
 def render(
@@ -28,33 +135,82 @@ def render(
     background: Any = None,
     threads: int | None = None,
     out: Frame | None = None,
+    effects: Iterable[Effect] = (),
 ) -> Frame:
     """Draws a node and its descendants.
 
     Args:
         camera: None is a three-quarter view that fits the scene.
         width, height: In pixels. The default is a calibrated camera's size, or the background image's, or 800x600.
-        outputs: Any of color, linear, depth, instance, triangle, barycentric, normal, position and uv.
+        outputs: Names of `Frame`'s arrays, or of what a fragment shader returns.
         samples: For each pixel's colour: 1, 2, 4, 8 or 16.
         tone_mapping: "none", "neutral" (Khronos PBR Neutral) or "aces".
         exposure: Multiplies the light before tone mapping.
         background: A colour, or an image of the frame's size, in place of the scene's.
         threads: None uses every core. The result does not depend on it.
         out: An earlier frame of the same size, which is drawn over and returned.
+        effects: Objects from `effects`, which change `color` in turn and leave the other outputs alone.
 
     >>> render(Mesh(shapes.box()), width=64, height=48).color.shape
     (48, 64, 4)
     """
-    options = checked_options(
-        scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads
+    return default_renderer.render(
+        scene,
+        camera,
+        width,
+        height,
+        outputs=outputs,
+        samples=samples,
+        tone_mapping=tone_mapping,
+        exposure=exposure,
+        background=background,
+        threads=threads,
+        out=out,
+        effects=effects,
     )
-    arrays = output_arrays(options.outputs, (options.height, options.width), out)
-    if camera is None:
-        camera = default_camera(scene, options.width / options.height)
-    drawn = DrawList(scene, camera, "instance" in arrays, options.threads)
-    identities = assign_ids(drawn) if "instance" in arrays else None
-    view = Viewpoint(drawn.camera, camera._optics(options.width, options.height), options.width, options.height)
-    prepared = options.prepare(drawn, view, arrays)
-    prepared.run(options.threads)
-    frame = Frame.__new__(Frame) if out is None else out
-    return frame._fill(arrays, identities, [(drawn.camera, view.optics)], [statistics(drawn, prepared)])
+
+
+def render_batch(
+    scene: Transform,
+    cameras: Camera | Iterable[Camera] | None,
+    width: int | None = None,
+    height: int | None = None,
+    *,
+    nodes: Sequence[Transform] | None = None,
+    positions: ArrayLike | None = None,
+    rotations: ArrayLike | None = None,
+    scales: ArrayLike | None = None,
+    outputs: str | Iterable[str] = ("color",),
+    samples: int = 1,
+    tone_mapping: str = "none",
+    exposure: float = 1,
+    background: Any = None,
+    threads: int | None = None,
+    out: Frame | None = None,
+    effects: Iterable[Effect] = (),
+) -> Frame:
+    """B frames, equal to those of `render`, as one frame whose arrays have a leading axis. The scene is left unchanged.
+
+    Args:
+        cameras: B cameras, or one for all.
+        nodes: The N nodes that move. Cameras and lights may be among them.
+        positions, rotations, scales: Their local poses in each frame: (B, N, 3), (B, N, 4) and (B, N, 3) or (B, N).
+    """
+    return default_renderer.render_batch(
+        scene,
+        cameras,
+        width,
+        height,
+        nodes=nodes,
+        positions=positions,
+        rotations=rotations,
+        scales=scales,
+        outputs=outputs,
+        samples=samples,
+        tone_mapping=tone_mapping,
+        exposure=exposure,
+        background=background,
+        threads=threads,
+        out=out,
+        effects=effects,
+    )

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from pyraster._files import atomic_write
 from pyraster.images.stills import WITHOUT_ALPHA, format_of, write_still
+from pyraster.rendering.attachments import Attachment
 from pyraster.rendering.previews import over, preview
 
 if TYPE_CHECKING:
@@ -24,20 +25,20 @@ def save(frame: Frame, path: str | os.PathLike[str], output: str | None, depth_s
         raise TypeError(f"path must be a path, got {type(path).__name__}: to write to an open file, use to_pil()")
     suffix = suffix or Path(path).suffix.lower()
     if suffix == ".npz":
-        save_arrays(path, dict([frame._output(output)]) if output else frame._arrays())
+        save_arrays(path, {name: frame._output(name)[1] for name in ([output] if output else frame.outputs)})
         return
     if suffix == ".npy":
         with atomic_write(path) as file:
             np.save(file, frame._output(output)[1])
         return
-    name, values = frame._single(output)
+    attachment, values = frame._single(output)
     kind = format_of(suffix)
     if kind is None:
         raise ValueError(f"path must end in .npz, .npy or an image's suffix such as .png or .jpg, got {str(path)!r}")
-    if kind == "PNG" and name in ("depth", "instance"):
-        pixels: NDArray[Any] = _sixteen_bits(name, values, depth_scale if name == "depth" else 1)
+    if kind == "PNG" and attachment.quantity in ("distance", "id") and attachment.background == 0:
+        pixels: NDArray[Any] = _sixteen_bits(attachment, values, depth_scale)
     else:
-        pixels = preview(name, values)
+        pixels = preview(attachment, values)
         if kind in WITHOUT_ALPHA:
             pixels = over(pixels, np.full((*pixels.shape[:2], 3), 255, np.uint8), 1)
     write_still(path, pixels, kind)
@@ -51,10 +52,12 @@ def save_arrays(path: str | os.PathLike[str], arrays: dict[str, NDArray[Any]]) -
                 np.save(member, values)
 
 
-def _sixteen_bits(name: str, values: NDArray[Any], scale: float) -> NDArray[np.uint16]:
+def _sixteen_bits(attachment: Attachment, values: NDArray[Any], depth_scale: float) -> NDArray[np.uint16]:
+    name, is_distance = attachment.name, attachment.quantity == "distance"
+    scale = depth_scale if is_distance else 1
     scaled = np.rint(values.astype(np.float64) * scale)
     if not 0 <= scaled.min() <= scaled.max() <= 65535:
         worst = values.min() if scaled.min() < 0 else values.max()
-        remedy = f"lower depth_scale from {scale:g}, or " if name == "depth" and worst > 0 else ""
+        remedy = f"lower depth_scale from {scale:g}, or " if is_distance and worst > 0 else ""
         raise ValueError(f"a 16-bit PNG holds {name} from 0 to {65535 / scale:g}, got {worst:g}: {remedy}save as .npz")
     return np.where(values > 0, np.maximum(scaled, 1), 0).astype(np.uint16)  # 0 means that there is no surface

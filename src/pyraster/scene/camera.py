@@ -11,6 +11,7 @@ from pyraster import _checks
 from pyraster.math import affine, vector3
 from pyraster.math.vector3 import Floats
 from pyraster.scene import fitting
+from pyraster.scene.lens import Lens
 from pyraster.scene.node import CameraNode
 from pyraster.scene.optics import Optics
 from pyraster.scene.transform import Transform
@@ -25,14 +26,6 @@ class Camera(CameraNode, Transform):  # in this order, or Python would allocate 
     _size: tuple[int, int] | None = None
     _settings: Any = None  # immutable, and replaced as a whole, so that a render in another thread sees all or none
     _latest: tuple[Any, float, float, Any] = (None, 0, 0, None)
-
-    def _optics(self, width: float, height: float) -> Optics:
-        settings = self._settings
-        known, known_width, known_height, optics = self._latest
-        if known is not settings or known_width != width or known_height != height:
-            optics = self._build_optics(settings, width, height)
-            self._latest = settings, width, height, optics
-        return optics  # type: ignore[no-any-return]
 
     def _configure(self, settings: Any) -> None:
         """Takes new settings if they give valid optics."""
@@ -56,7 +49,10 @@ class Camera(CameraNode, Transform):  # in this order, or Python would allocate 
 
     def projection_matrix(self, aspect: float | None = None) -> Floats:
         """OpenGL's, for an image `aspect` times as wide as high: 4 / 3 if not given. It leaves out lens distortion."""
-        return self._optics(4 / 3 if aspect is None else _checks.positive("aspect", aspect), 1).matrix
+        optics = optics_of(self, 4 / 3 if aspect is None else _checks.positive("aspect", aspect), 1)
+        if optics.rays is not None:
+            raise TypeError(f"no matrix describes {type(self).__name__}: use project(), unproject() or rays()")
+        return optics.matrix
 
     def pose_of(self, node: Transform) -> Floats:
         """From the node's space to the camera's in OpenCV's axes (x right, y down, z forward), scale included."""
@@ -77,7 +73,7 @@ class Camera(CameraNode, Transform):  # in this order, or Python would allocate 
         size = self._size or (_checks.positive("aspect", aspect), 1)
         forward = self.world_rotation.apply(self._forward) if direction is None else direction
         probe = Transform().look_at(vector3.direction("direction", forward), up, forward=self._forward)
-        framing = fitting.frame(node, probe.rotation.as_matrix(), self._optics(*size), size)
+        framing = fitting.frame(node, probe.rotation.as_matrix(), optics_of(self, *size), size)
         if framing is None:
             raise ValueError(f"node must draw something to fit the view to, got {node!r}, which is empty or hidden")
         self.world_position = framing.position
@@ -89,15 +85,21 @@ class Camera(CameraNode, Transform):  # in this order, or Python would allocate 
         """World points, (N, 3), as column, row and depth along the view axis. Whole numbers are pixel centres.
 
         A point outside the frame has a position too. One behind the camera, or where a lens model folds back, is NaN.
+        A camera that sees all around gives distance in place of depth.
         """
         world, (width, height) = _rows("points", points), self._image_size(width, height)
-        optics = self._optics(width, height)
+        optics = optics_of(self, width, height)
         view = affine.transformed(self.view_matrix, world.reshape(-1, 3) - self.world_position, False)
+        if optics.rays is not None:
+            distance = np.sqrt(np.square(view).sum(1))
+            result = np.column_stack([optics.rays.positions(view) * (width, height) - 0.5, distance])
+            result[~(distance > 0)] = np.nan
+            return result.reshape(world.shape)
         projection = optics.matrix[[0, 1, 3]]
         clip, depth = affine.transformed(projection, view, True), 0 - view[:, 2]
         with np.errstate(all="ignore"):
             screen = (clip[:, :2] / clip[:, 2:] * (1, -1) + 1) * (width / 2, height / 2)
-        if optics.lens is not None:
+        if isinstance(optics.lens, Lens):
             screen = optics.lens.real_positions(screen)
         result = np.column_stack([screen - 0.5, depth])
         behind = depth < min(optics.near, 0) if optics.kind == "orthographic" else clip[:, 2] <= 0
@@ -107,23 +109,42 @@ class Camera(CameraNode, Transform):  # in this order, or Python would allocate 
     def unproject(self, pixels: ArrayLike, width: int | None = None, height: int | None = None) -> Floats:
         """Rows of column, row and depth as world points: the inverse of `project`. NaN stays NaN."""
         given, (width, height) = _rows("pixels", pixels), self._image_size(width, height)
-        optics = self._optics(width, height)
-        screen, z = given.reshape(-1, 3)[:, :2] + 0.5, 0 - given.reshape(-1, 3)[:, 2]
-        if optics.lens is not None:
-            screen = optics.lens.pinhole_positions(screen)
-        m = optics.matrix
-        with np.errstate(all="ignore"):
-            # The point lies on two planes, one for its column and one for its row, at a known z.
-            a = m[0, :, None] - m[3, :, None] * (screen[:, 0] * (2 / width) - 1)
-            b = m[1, :, None] - m[3, :, None] * (1 - screen[:, 1] * (2 / height))
-            rest_a, rest_b, determinant = a[2] * z + a[3], b[2] * z + b[3], a[0] * b[1] - a[1] * b[0]
-            x, y = (a[1] * rest_b - b[1] * rest_a) / determinant, (b[0] * rest_a - a[0] * rest_b) / determinant
-        world = affine.transformed(self.world_rotation.as_matrix(), np.column_stack([x, y, z]), False)
+        local = _unprojected(optics_of(self, width, height), given.reshape(-1, 3), width, height)
+        world = affine.transformed(self.world_rotation.as_matrix(), local, False)
         return (world + self.world_position).reshape(given.shape)
+
+    def rays(self, width: int | None = None, height: int | None = None) -> tuple[Floats, Floats]:
+        """The ray through each pixel's centre, in the world: origins and unit directions, each (H, W, 3).
+
+        An origin is the point of depth 0. Both are NaN where a lens model folds back.
+        """
+        width, height = self._image_size(width, height)
+        optics, turn = optics_of(self, width, height), self.world_rotation.as_matrix()
+        pixels = np.zeros((height, width, 3))
+        pixels[..., 1], pixels[..., 0] = np.indices((height, width))
+        start, end = (_unprojected(optics, np.add(pixels.reshape(-1, 3), (0, 0, z)), width, height) for z in (0, 1))
+        directions = affine.transformed(turn, end - start, False)
+        directions /= np.sqrt(np.square(directions).sum(1, keepdims=True))
+        origins = affine.transformed(turn, start, False) + self.world_position
+        return origins.reshape(pixels.shape), directions.reshape(pixels.shape)
 
     def _image_size(self, width: int | None, height: int | None) -> tuple[int, int]:
         width, height = image_size(width, height, self._size)
         return _checks.integer("width", width, 1, 2**31), _checks.integer("height", height, 1, 2**31)
+
+
+def optics_of(camera: Camera, width: float, height: float) -> Optics:
+    settings = camera._settings
+    known, known_width, known_height, optics = camera._latest
+    if known is not settings or known_width != width or known_height != height:
+        optics = camera._build_optics(settings, width, height)
+        camera._latest = settings, width, height, optics
+    return optics  # type: ignore[no-any-return]
+
+
+def own_size(camera: Camera) -> tuple[int, int] | None:
+    """The size of image that a camera was made for, if any."""
+    return (camera if isinstance(camera, Camera) else _checks.instance("camera", camera, Camera))._size
 
 
 def image_size(width: int | None, height: int | None, usual: tuple[int, int] | None) -> tuple[int, int]:
@@ -133,6 +154,23 @@ def image_size(width: int | None, height: int | None, usual: tuple[int, int] | N
     height = None if height is None else _checks.integer("height", height, 1)
     width = width or (max((2 * height * across + down) // (2 * down), 1) if height else across)
     return width, height or max((2 * width * down + across) // (2 * across), 1)
+
+
+def _unprojected(optics: Optics, pixels: Floats, width: int, height: int) -> Floats:
+    """Rows of column, row and depth as points in the camera's space."""
+    screen, z = pixels[:, :2] + 0.5, 0 - pixels[:, 2]
+    if optics.rays is not None:
+        return np.column_stack(optics.rays.directions(screen[:, 0] / width, screen[:, 1] / height)) * pixels[:, 2:]
+    if isinstance(optics.lens, Lens):
+        screen = optics.lens.pinhole_positions(screen)
+    m = optics.matrix
+    with np.errstate(all="ignore"):
+        # The point lies on two planes, one for its column and one for its row, at a known z.
+        a = m[0, :, None] - m[3, :, None] * (screen[:, 0] * (2 / width) - 1)
+        b = m[1, :, None] - m[3, :, None] * (1 - screen[:, 1] * (2 / height))
+        rest_a, rest_b, determinant = a[2] * z + a[3], b[2] * z + b[3], a[0] * b[1] - a[1] * b[0]
+        x, y = (a[1] * rest_b - b[1] * rest_a) / determinant, (b[0] * rest_a - a[0] * rest_b) / determinant
+    return np.column_stack([x, y, z])
 
 
 def _rows(name: str, value: ArrayLike) -> Floats:

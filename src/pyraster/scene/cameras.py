@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Unpack
 from pyraster import _checks
 from pyraster.math import matrices
 from pyraster.scene import fitting
-from pyraster.scene.camera import Camera
+from pyraster.scene.camera import Camera, optics_of
 from pyraster.scene.optics import Optics
 from pyraster.scene.transform import NodeOptions, Transform
 
@@ -108,7 +108,7 @@ class OrthographicCamera(RangedCamera):
 def default_camera(node: Transform, aspect: float) -> PerspectiveCamera:
     """The fitted three-quarter view, from the front, the right and above."""
     camera = PerspectiveCamera(35).look_at(_THREE_QUARTER_VIEW)
-    framing = fitting.frame(node, camera.rotation.as_matrix(), camera._optics(aspect, 1), (aspect, 1))
+    framing = fitting.frame(node, camera.rotation.as_matrix(), optics_of(camera, aspect, 1), (aspect, 1))
     if framing is not None:
         camera.position = framing.position
         camera._frame(framing.near, framing.far, framing.zoom)

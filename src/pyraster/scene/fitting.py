@@ -9,6 +9,7 @@ import numpy as np
 from pyraster.math import affine
 from pyraster.math.vector3 import Floats
 from pyraster.scene import extent
+from pyraster.scene.lens import Lens
 from pyraster.scene.node import Node
 from pyraster.scene.optics import Optics
 
@@ -25,8 +26,8 @@ class Framing(NamedTuple):
 
 def frame(node: Node, axes: Floats, optics: Optics, size: tuple[float, float]) -> Framing | None:
     """`axes` are the camera's, as columns. None if nothing is drawn."""
-    if optics.kind == "general":
-        raise ValueError("fit needs a perspective or an orthographic projection, and this camera's matrix is neither")
+    if optics.kind not in ("perspective", "orthographic"):
+        raise ValueError("fit needs a perspective or an orthographic projection, and this camera's is neither")
     m = optics.matrix
     low, high = _window(optics, size)
     # The outward normals of the left, bottom, right and top planes, then towards the camera and away from it.
@@ -57,7 +58,7 @@ def frame(node: Node, axes: Floats, optics: Optics, size: tuple[float, float]) -
 def _window(optics: Optics, size: tuple[float, float]) -> tuple[Floats, Floats]:
     """The rectangle to fill, in the pinhole's normalised device coordinates: one whose image stays in the frame."""
     low, high = np.full(2, -FILL), np.full(2, FILL)
-    if optics.lens is None:
+    if not isinstance(optics.lens, Lens):
         return low, high
     half = np.array([size[0], -size[1]]) / 2
     for axis in range(2):

@@ -13,10 +13,18 @@ from pyraster.scene import distortion
 
 @dataclass(frozen=True)
 class Lens:
-    """Both maps take (N, 2) screen positions, with pixel centres at +0.5, and give NaN where there is no match."""
+    """A SampleMap. The two that end in `positions` take (N, 2) positions, and give NaN where there is no match."""
 
     intrinsics: tuple[float, ...]  # K to the screen, row by row
     coefficients: tuple[float, ...]  # all 14 of OpenCV's
+
+    def owns(self, x: Floats, y: Floats) -> bool:
+        return True
+
+    def pinhole_grid(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        points = np.stack(np.broadcast_arrays(x, y), -1)
+        mapped = self.pinhole_positions(points.reshape(-1, 2)).reshape(points.shape)
+        return mapped[..., 0], mapped[..., 1]
 
     def pinhole_positions(self, xy: Floats) -> Floats:
         pinhole, sensor = self._homographies()

@@ -12,7 +12,7 @@ from pyraster import _checks
 from pyraster.math import matrices
 from pyraster.math.read_only import read_only_copy
 from pyraster.math.vector3 import Floats
-from pyraster.scene.camera import Camera
+from pyraster.scene.camera import Camera, optics_of
 from pyraster.scene.optics import Optics
 from pyraster.scene.transform import NodeOptions
 
@@ -45,12 +45,12 @@ class MatrixCamera(Camera):
     @property
     def near(self) -> float:
         """The least depth that the matrix draws; 0 if it is neither perspective nor orthographic."""
-        return self._optics(1, 1).near
+        return optics_of(self, 1, 1).near
 
     @property
     def far(self) -> float:
         """The greatest depth that the matrix draws; infinite if it is neither perspective nor orthographic."""
-        return self._optics(1, 1).far
+        return optics_of(self, 1, 1).far
 
     def _build_optics(self, settings: tuple[float, ...], width: float, height: float) -> Optics:
         depth_x, depth_y, slope, offset, w_x, w_y, w_z, w_1 = settings[8:]
@@ -66,7 +66,7 @@ class MatrixCamera(Camera):
         return Optics(settings, "general", 0.0, math.inf)
 
     def _frame(self, near: float, far: float, zoom: float) -> None:
-        optics = self._optics(1, 1)
+        optics = optics_of(self, 1, 1)
         matrix = optics.matrix
         matrix[:2, :3] /= zoom
         if optics.kind == "perspective":

@@ -82,3 +82,8 @@ class Scene(Transform):
     @environment.setter
     def environment(self, value: Environment | None) -> None:
         self._environment = None if value is None else _checks.instance("environment", value, Environment)
+
+
+def surroundings_of(root: Transform) -> tuple[Background, tuple[float, float, float] | None, Environment | None]:
+    """The background, ambient light and environment. A root that is not a Scene has none."""
+    return (root._background, root._ambient, root._environment) if isinstance(root, Scene) else (None, None, None)

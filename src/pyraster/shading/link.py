@@ -37,6 +37,9 @@ class Layout(NamedTuple):
     coord: int
     discard: int
     alpha_mode: int
+    named: Program | None = None  # gives the further outputs that a frame asks for, from the inputs of `fragment`
+    named_places: Sequence[tuple[int, int]] = ()  # each one's first register and width; the width is 0 if it is absent
+    returned: Sequence[tuple[str, int]] = ()  # the name and width of every further output, asked for or not
 
 
 class _Slot(NamedTuple):
@@ -47,7 +50,8 @@ class _Slot(NamedTuple):
     origins: list[Any]
 
 
-def link(trace: Trace, alpha_mode: str, has_cutoff: bool) -> Linked:
+def link(trace: Trace, alpha_mode: str, has_cutoff: bool, wanted: Sequence[str] = ()) -> Linked:
+    """`wanted` names the further outputs that a frame asks for. The others cost nothing."""
     graph = trace.graph
     alpha = Value(trace.color[3:]) * Value((graph.node("uniform", (), OPACITY),))
     discard = Value((trace.discard,))
@@ -55,8 +59,10 @@ def link(trace: Trace, alpha_mode: str, has_cutoff: bool) -> Linked:
         discard |= alpha < Value((graph.node("uniform", (), CUTOFF),))
     outputs = [(*trace.color[:3], alpha._scalars[0] if alpha_mode in ("blend", "add") else 1.0)]
     outputs += [discard._scalars] * (discard._scalars != (0.0,))
+    named = {name: scalars for name, scalars in trace.outputs if name in wanted}
 
-    leaves = [node for node in ancestors(scalar for output in outputs for scalar in output) if not node.operands]
+    results = [scalar for output in (*outputs, *named.values()) for scalar in output]
+    leaves = [node for node in ancestors(results) if not node.operands]
     used = {node.detail: node for node in leaves if node.operation == "varying"}
     slots = _slots(list(used))
     inputs: dict[Any, list[Node | None]] = {}
@@ -67,7 +73,7 @@ def link(trace: Trace, alpha_mode: str, has_cutoff: bool) -> Linked:
                 inputs[index, axis] = nodes
     if any(node.operation == "coord" for node in leaves):
         inputs["coord"] = [graph.node("coord", (), i) for i in range(4)]
-    fragment, firsts, results = schedule(list(inputs.values()), outputs, trace.uniform_count)
+    fragment, firsts, output_registers = schedule(list(inputs.values()), outputs, trace.uniform_count)
     registers = dict(zip(inputs, firsts, strict=True))
 
     passed = {index: slot.origins for index, slot in enumerate(slots) if slot.source == "vertex"}
@@ -78,8 +84,13 @@ def link(trace: Trace, alpha_mode: str, has_cutoff: bool) -> Linked:
         for i, (source, mode, origins) in enumerate(slots)
     ]
     world_normal = starts[-1] if trace.world_normal else -1
-    rest = world_normal, registers.get("coord", -1), results[1] if len(results) > 1 else -1
-    return Linked(Layout(vertex, position, fragment, attributes, varyings, *rest, ALPHA_MODES.index(alpha_mode)))
+    rest = world_normal, registers.get("coord", -1), output_registers[1] if len(outputs) > 1 else -1
+    layout = Layout(vertex, position, fragment, attributes, varyings, *rest, ALPHA_MODES.index(alpha_mode))
+    if named:
+        program, _, starts = schedule(list(inputs.values()), [(0.0,) * 4, *named.values()], trace.uniform_count)
+        places = {name: (first, len(named[name])) for name, first in zip(named, starts[1:], strict=True)}
+        layout = layout._replace(named=program, named_places=[places.get(name, (0, 0)) for name in wanted])
+    return Linked(layout._replace(returned=[(name, len(scalars)) for name, scalars in trace.outputs]))
 
 
 def _slots(used: list[tuple[Any, int, int | None]]) -> list[_Slot]:

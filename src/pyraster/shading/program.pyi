@@ -2,6 +2,7 @@ from typing import NamedTuple, Self
 
 PACKET: int
 BUILTIN_FLOATS: int
+BUILTIN_OFFSETS: dict[str, int]
 MAX_REGISTERS: int
 MAX_SCALARS: int
 OPERATIONS: dict[str, Operation]

@@ -3,7 +3,7 @@
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 
 from pyraster._native.runtime cimport kernels
-from pyraster._native.shader cimport PR_PACKET
+from pyraster._native.shader cimport PR_PACKET, PrBuiltins
 
 from collections import namedtuple
 
@@ -32,6 +32,19 @@ PACKET = PR_PACKET
 BUILTIN_FLOATS = PR_BUILTIN_FLOATS
 MAX_REGISTERS = 2048  # 1 MB for each thread
 MAX_SCALARS = 1 << 18
+
+
+cdef dict builtin_offsets():
+    """Numbers the floats of a PrBuiltins, and reads back the first of each member."""
+    cdef PrBuiltins numbered
+    cdef int i
+    for i in range(PR_BUILTIN_FLOATS):
+        (<float*>&numbered)[i] = i
+    cdef dict members = numbered
+    return {name: int(floats[0]) for name, floats in members.items()}
+
+
+BUILTIN_OFFSETS = builtin_offsets()
 
 
 cdef object describe(int opcode):

@@ -8,15 +8,22 @@ from dataclasses import dataclass, field
 
 from pyraster.errors import LimitError
 from pyraster.shading.graph import Node, Scalar, ancestors, is_uniform
-from pyraster.shading.program import BUILTIN_FLOATS, MAX_REGISTERS, OPERATIONS, PACKET, Instruction, Program
+from pyraster.shading.program import (
+    BUILTIN_FLOATS,
+    BUILTIN_OFFSETS,
+    MAX_REGISTERS,
+    OPERATIONS,
+    PACKET,
+    Instruction,
+    Program,
+)
 
-# Shapes, in the order of PrBuiltins.
+# The shape of each member of PrBuiltins.
 BUILTINS = {
     **dict.fromkeys(("model", "view", "projection", "model_view", "mvp"), (4, 4)),
     **dict.fromkeys(("normal_matrix", "world_normal_matrix"), (3, 3)),
     "camera_position": (3,),
 }
-_BUILTIN_OFFSETS = dict(zip(BUILTINS, (0, 16, 32, 48, 64, 80, 89, 98), strict=True))
 _SAME_FOR_ALL_DRAWS = ("view", "projection", "camera_position")
 _FEW_REGISTERS = 48  # 24 KB, which a first-level cache holds
 
@@ -205,7 +212,7 @@ class _Scheduler:
         offsets = {scalar: base + BUILTIN_FLOATS + uniform_count + i for i, scalar in enumerate([*constants, *hoisted])}
         for node in uniform:
             if node.operation == "builtin":
-                offsets[node] = base + _BUILTIN_OFFSETS[node.detail[0]] + node.detail[1]
+                offsets[node] = base + BUILTIN_OFFSETS[node.detail[0]] + node.detail[1]
             elif node.operation == "uniform":
                 offsets[node] = base + BUILTIN_FLOATS + node.detail
 

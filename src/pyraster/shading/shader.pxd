@@ -5,5 +5,7 @@ cdef class Shader:
     cdef PrShader data
     cdef readonly tuple attribute_names  # "position", "normal", "uv", "color" or a geometry's own
     cdef readonly bint needs_unwelding  # the vertex stage reads a normal or colour that belongs to a face
+    cdef readonly tuple returned  # the name and width of each output that it can give beside its colour
+    cdef readonly long long revision
     cdef readonly object linked
     cdef tuple samplers

@@ -4,6 +4,7 @@ from pyraster.shading.link import Layout
 from pyraster.shading.texels import Sampler
 
 MAX_ATTRIBUTES: int
+MAX_NAMED_OUTPUTS: int
 MAX_VARYINGS: int
 SOURCES: dict[str, tuple[int, int]]
 
@@ -14,6 +15,8 @@ class Linked:
 class Shader:
     attribute_names: tuple[str, ...]
     needs_unwelding: bool
+    returned: tuple[tuple[str, int], ...]
+    revision: int
     linked: Linked
     def __new__(
         cls,

@@ -4,15 +4,18 @@ from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
 from pyraster._native.lighting cimport PrTexture
 from pyraster._native.shader cimport (
-    PR_ALPHA_ADD, PR_MAX_ATTRIBUTES, PR_MAX_VARYINGS, PR_NOPERSPECTIVE, PR_SIDE_BACK, PR_SOURCE_COLOR, PR_SOURCE_FACING,
-    PR_SOURCE_NORMAL, PR_SOURCE_POSITION, PR_SOURCE_TANGENT, PR_SOURCE_UV, PR_SOURCE_UV2, PR_SOURCE_VERTEX, PrVarying,
+    PR_ALPHA_ADD, PR_MAX_ATTRIBUTES, PR_MAX_NAMED_OUTPUTS, PR_MAX_VARYINGS, PR_NOPERSPECTIVE, PR_SIDE_BACK,
+    PR_SOURCE_COLOR, PR_SOURCE_FACING, PR_SOURCE_NORMAL, PR_SOURCE_POSITION, PR_SOURCE_TANGENT, PR_SOURCE_UV,
+    PR_SOURCE_UV2, PR_SOURCE_VERTEX, PrVarying,
 )
 from pyraster.shading.program cimport Program
 from pyraster.shading.texels cimport Sampler
 
+from pyraster._native.revisions import next_revision
 from pyraster.errors import ShaderError
 
 MAX_ATTRIBUTES = PR_MAX_ATTRIBUTES
+MAX_NAMED_OUTPUTS = PR_MAX_NAMED_OUTPUTS
 MAX_VARYINGS = PR_MAX_VARYINGS
 SOURCES = {  # each with its greatest width
     "position": (PR_SOURCE_POSITION, 3),
@@ -44,19 +47,21 @@ cdef class Linked:
 
     cdef PrShader data
     cdef readonly object layout
-    cdef tuple programs, attribute_names
+    cdef tuple programs, attribute_names, returned
     cdef int uniform_count, texture_count
 
     def __cinit__(self, layout):
         cdef Program vertex = layout.vertex, position = layout.position, fragment = layout.fragment, program
-        self.layout, self.programs = layout, (vertex, position, fragment)
+        cdef Program named = layout.named
+        self.layout, self.programs = layout, (vertex, position, fragment, named)
+        self.returned = tuple(layout.returned)
         require(fragment is not None and (vertex is not None or position is None), "a missing stage")
         for program in self.programs:
             if program is not None:
-                require(program is fragment or not program.uses_lighting, "lighting in a vertex stage")
                 self.uniform_count = max(self.uniform_count, program.data.uniform_count)
                 self.texture_count = max(self.texture_count, program.texture_count)
-        require(not fragment.uses_lighting or fragment not in (vertex, position), "lighting in a vertex stage")
+        for program in (vertex, position):
+            require(program is None or not program.uses_lighting, "lighting in a vertex stage")
         self.data.fragment = fragment.stage
         if vertex is not None:
             self.data.vertex = vertex.stage
@@ -69,6 +74,26 @@ cdef class Linked:
         require(0 <= self.data.alpha_mode <= PR_ALPHA_ADD, "an unknown alpha mode")
         self.set_attributes(tuple(layout.attributes), vertex, position)
         self.set_varyings(tuple(layout.varyings), vertex, fragment)
+        if named is not None:
+            self.set_named(named, tuple(layout.named_places))
+
+    cdef int set_named(self, Program named, tuple places) except -1:
+        cdef int i, first, width
+        require(len(places) <= PR_MAX_NAMED_OUTPUTS, "too many outputs")
+        self.data.named = named.stage
+        self.data.fragment.uses_draw |= named.stage.uses_draw  # the two stages share their packets
+        optional_registers(named, self.data.coord, 4)
+        for i in range(self.data.varying_count):
+            varying = &self.data.varyings[i]
+            for first in (varying.value, varying.ddx, varying.ddy):
+                optional_registers(named, first, varying.width)
+        for i in range(len(places)):
+            first, width = places[i]
+            require(0 <= width <= 4, "an output's width")
+            if width:
+                named.check_registers(first, width)
+            self.data.named_registers[i], self.data.named_widths[i] = first, width
+        return 0
 
     cdef int set_attributes(self, tuple attributes, Program vertex, Program position) except -1:
         cdef int i, first, width
@@ -120,6 +145,7 @@ cdef class Shader:
         require(len(samplers) >= linked.texture_count, "too few textures")
         require(0 <= side <= PR_SIDE_BACK, "an unknown side")
         self.data, self.linked, self.samplers = linked.data, linked, samplers
+        self.returned, self.revision = linked.returned, next_revision()
         self.attribute_names, self.needs_unwelding = linked.attribute_names, needs_unwelding
         self.data.side, self.data.wireframe, self.data.casts_shadows = side, wireframe, casts_shadows
         self.data.depth_test, self.data.depth_write = depth_test, depth_write

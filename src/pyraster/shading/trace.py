@@ -42,12 +42,13 @@ class Trace:
     discard: Scalar
     uniform_count: int
     attribute_widths: dict[str, int]  # of those that the shader asked for; 0 for one that was not there
+    outputs: tuple[tuple[str, tuple[Scalar, ...]], ...]  # what the fragment shader returns beside its colour, by name
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Nodes go as a flat list, because pickle would recurse along every chain."""
         numbers = {node: [i] for i, node in enumerate(list(self.graph.nodes.values()))}
         rows = [_replaced((node.operation, node.operands, node.detail), Node, numbers.__getitem__) for node in numbers]
-        scalars = self.clip, self.world_normal, self.color, self.discard
+        scalars = self.clip, self.world_normal, self.color, self.discard, self.outputs
         return _restore, (
             rows,
             _replaced(scalars, Node, numbers.__getitem__),
@@ -71,8 +72,9 @@ def _restore(rows: list[Any], scalars: Any, uniform_count: int, attribute_widths
 
     for row in rows:
         nodes.append(graph.node(*resolved(row)))
-    clip, world_normal, color, discard = resolved(scalars)
-    return Trace(graph, clip, world_normal, color, discard, uniform_count, attribute_widths)
+    clip, world_normal, color, discard, *rest = resolved(scalars)
+    outputs = rest[0] if rest else ()  # 0.1.0 stored none
+    return Trace(graph, clip, world_normal, color, discard, uniform_count, attribute_widths, outputs)
 
 
 class _Inputs:
@@ -145,10 +147,10 @@ def _trace(
         clip, varyings = _run(vertex, _Inputs("attribute", widths, attribute, asked), uniforms, _vertex_result)
     context.in_fragment = True
     names = [*varyings, "front_facing"] if vertex else [name for name in SOURCES if name != "vertex"]
-    color = _run(fragment, _Inputs("varying", [*names, "coord"], fragment_input), uniforms, _fragment_result)
+    color, outputs = _run(fragment, _Inputs("varying", [*names, "coord"], fragment_input), uniforms, _fragment_result)
     world_normal = varyings["world_normal"].value._scalars if "world_normal" in varyings else ()
     read = {name: widths.get(name, 0) for name in asked}
-    return Trace(graph, clip, world_normal, color, context.discard, uniform_count, read)
+    return Trace(graph, clip, world_normal, color, context.discard, uniform_count, read, outputs)
 
 
 def _uniforms(graph: Graph, signature: Signature) -> tuple[dict[str, Any], int]:
@@ -185,13 +187,26 @@ def _vertex_result(result: Any) -> tuple[tuple[Scalar, ...], dict[str, Interpola
     return position, varyings
 
 
-def _fragment_result(result: Any) -> tuple[Scalar, ...]:
+def _fragment_result(result: Any) -> tuple[tuple[Scalar, ...], tuple[tuple[str, tuple[Scalar, ...]], ...]]:
     if result is None:
         raise ShaderError("a fragment shader must return a vec3 or a vec4, got None")
-    color = vector_of("the colour that a fragment shader returns", result, 3, 4)
+    given = dict(result) if isinstance(result, Mapping) else {"color": result}
+    if "color" not in given:
+        raise ShaderError(f'a fragment shader that returns a dict must have its colour under "color", got {[*given]}')
+    color = vector_of("the colour that a fragment shader returns", given.pop("color"), 3, 4)
     scalars = (color if len(color) == 4 else functions.vec4(color, 1))._scalars
-    _check_own([*scalars, CURRENT.get().discard])
-    return scalars
+    outputs = tuple(_named_output(name, value) for name, value in given.items())
+    _check_own([*scalars, CURRENT.get().discard, *(scalar for _, values in outputs for scalar in values)])
+    return scalars, outputs
+
+
+def _named_output(name: object, given: Any) -> tuple[str, tuple[Scalar, ...]]:
+    if not isinstance(name, str) or not name.isidentifier():
+        raise ShaderError(f"the name of a fragment shader's output must be an identifier, got {name!r}")
+    value = as_value(given)
+    if len(value._shape) > 1 or len(value._scalars) > 4:
+        raise ShaderError(f"the output {name!r} must be a float or a vector: return a matrix's rows one by one")
+    return name, value._scalars
 
 
 def _check_own(scalars: list[Scalar]) -> None:

@@ -13,6 +13,7 @@ from pyraster.debug.fragments import causes
 from pyraster.debug.page.packing import packed, picture_url
 from pyraster.debug.probe import TILE
 from pyraster.debug.shot import Shot
+from pyraster.rendering.attachments import OUTPUTS
 from pyraster.rendering.frame import Frame
 from pyraster.rendering.previews import preview
 
@@ -29,7 +30,7 @@ def step_of(shot: Shot) -> int:
 def views(shot: Shot, frame: Frame) -> dict[str, str]:
     step = step_of(shot)
     names = {"picture": "color", "depth": "depth", "normal": "normal", "id": "instance"}
-    pictures = {title: preview(name, getattr(frame, name)[::step, ::step]) for title, name in names.items()}
+    pictures = {title: preview(OUTPUTS[name], frame[name][::step, ::step]) for title, name in names.items()}
     counts = shot.columns["count"][::step, ::step]
     palette = np.array([[0] * 4, *([*bytes.fromhex(color[1:]), 255] for color in OVERDRAW_SCALE.values())], np.uint8)
     pictures["overdraw"] = palette[np.searchsorted(list(OVERDRAW_SCALE), counts, "right")]

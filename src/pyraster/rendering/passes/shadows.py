@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,13 +22,20 @@ from pyraster.raster.draw_list import DrawList
 from pyraster.raster.light_setup import Lighting
 from pyraster.raster.raster_pass import RasterPass
 from pyraster.raster.viewpoint import Viewpoint
+from pyraster.rendering.attachments import COLOR, OUTPUTS
+from pyraster.rendering.cache import Cache
+from pyraster.rendering.frame_memory import frame_arrays
+from pyraster.rendering.passes.surfaces import run_in_turn, surface_pass, viewpoints
+from pyraster.rendering.snapshot import Snapshot
 from pyraster.scene.lights import DIRECTIONAL, SPOT, Emission
 from pyraster.scene.optics import Optics
 from pyraster.scene.transform import Transform
 
+_DEPTH, _POSITION = OUTPUTS["depth"], OUTPUTS["position"]
 _SURVEY_SIDE = 96  # pixels
 _SMALLEST, _LARGEST = 768, 2560  # texels along a map's longer side
 _TEXEL_BUDGET = 1 << 26  # for all the lights together: 256 MB, and half as much again with glass
+_MOST_KEPT = 1 << 26  # bytes of earlier frames' maps
 _BORDER = 6  # texels, for the filter and for the lift off the surface
 _CASCADES, _CASCADE_RATIO = 4, 2.5  # each reaches this many times as far from the camera as the one before
 _WIDEST_TANGENT = 2.0  # of one perspective map; past it a cube is sharper
@@ -58,10 +65,21 @@ class _Survey(NamedTuple):
     depths: Floats  # all the same for an orthographic camera
 
 
-def shadow_maps(scene: DrawList, camera: Viewpoint, threads: int) -> list[list[ShadowMap]]:
-    """The maps of each of the scene's lights."""
-    survey = _survey(scene, camera, threads)
-    side = min(max(2 * max(camera.size), _SMALLEST), _LARGEST)
+def shadow_maps(snapshot: Snapshot, width: int, height: int, cache: Cache, threads: int) -> list[list[ShadowMap]]:
+    """The maps of each of the scene's lights. They are kept until something that they depend on changes."""
+    key = snapshot.revisions(), width, height
+    maps: list[list[ShadowMap]] | None = cache.find("shadow maps", key)
+    if maps is None:
+        maps = _fit_and_draw(snapshot, width, height, cache, threads)
+        arrays = [array for each in itertools.chain(*maps) for array in (each.depths, each.glass) if array is not None]
+        nbytes = len(key[0].poses) + sum(array.nbytes for array in arrays)
+        cache.keep("shadow maps", key, maps, nbytes, max(nbytes, _MOST_KEPT))
+    return maps
+
+
+def _fit_and_draw(snapshot: Snapshot, width: int, height: int, cache: Cache, threads: int) -> list[list[ShadowMap]]:
+    scene, survey = snapshot.draws, _survey(snapshot, (width, height), cache, threads)
+    side = min(max(2 * max(width, height), _SMALLEST), _LARGEST)
     kinds = (False, True) if casters.has_glass(scene) else (False,)
     with np.errstate(all="ignore"):
         middle = casters.box_along(scene, np.eye(3)).mean(0)
@@ -72,7 +90,7 @@ def shadow_maps(scene: DrawList, camera: Viewpoint, threads: int) -> list[list[S
     share = math.sqrt(_TEXEL_BUDGET / max(texels, _TEXEL_BUDGET))
     lights = [[window._replace(side=max(int(window.side * share), 8)) for window in windows] for windows in lights]
     return [
-        [_draw(scene, window, is_glass, middle, threads) for is_glass in kinds for window in windows]
+        [_draw(scene, window, is_glass, middle, cache, threads) for is_glass in kinds for window in windows]
         for windows in lights
     ]
 
@@ -89,13 +107,16 @@ def _windows(scene: DrawList, index: int, survey: _Survey, side: int) -> list[_W
     return [window for window in windows if 1e-30 < _span(window.box) < 1e30]
 
 
-def _survey(scene: DrawList, camera: Viewpoint, threads: int) -> _Survey:
-    width, height = (max(length * _SURVEY_SIDE // max(camera.size), 8) for length in camera.size)
-    view = Viewpoint(scene.camera, camera.optics, width, height)
-    depth, position = np.empty((height, width), np.float32), np.empty((height, width, 3))
-    RasterPass(scene, view, Lighting(scene, view, (0, 0, 0), None), {"depth": depth, "position": position}).run(threads)
+def _survey(snapshot: Snapshot, size: tuple[int, int], cache: Cache, threads: int) -> _Survey:
+    width, height = (max(length * _SURVEY_SIDE // max(size), 8) for length in size)
+    scene, optics = snapshot.draws, snapshot.optics._replace(lens=None)  # a lens is for one size of image
+    arrays, views = frame_arrays((_DEPTH, _POSITION), (height, width), cache), viewpoints(scene, optics, width, height)
+    unlit = Lighting(scene, views[0], (0, 0, 0), None)
+    run_in_turn([surface_pass(scene, view, unlit, arrays, 1, cache) for view in views], cache, threads)
+    depth, position = arrays.values()
     seen = (depth != 0) & (np.abs(position) < 1e100).all(-1)
-    return _Survey(position[seen], depth[seen] if camera.optics.kind == "perspective" else np.ones(seen.sum()))
+    has_perspective = optics.kind == "perspective" or optics.rays is not None
+    return _Survey(position[seen], depth[seen] if has_perspective else np.ones(seen.sum()))
 
 
 def _nearest_first(depths: Floats) -> list[NDArray[np.bool_]]:
@@ -200,7 +221,7 @@ def _around(scene: DrawList, light: Transform, emission: Emission, survey: _Surv
     return windows
 
 
-def _draw(scene: DrawList, window: _Window, is_glass: bool, middle: Floats, threads: int) -> ShadowMap:
+def _draw(scene: DrawList, window: _Window, is_glass: bool, middle: Floats, cache: Cache, threads: int) -> ShadowMap:
     """`middle` is the scene's. Float32 vertices are less exact the farther the map is from it."""
     spans = np.ptp(window.box, axis=0)
     texel = float(spans.max()) / (window.side >> is_glass)
@@ -215,10 +236,10 @@ def _draw(scene: DrawList, window: _Window, is_glass: bool, middle: Floats, thre
         projection[2:] = (0, 0, -1, -2 * window.near), (0, 0, -1, 0)
         optics = Optics(tuple(projection.ravel().tolist()), "perspective", window.near, math.inf)
     view = Viewpoint(window.pose, optics, width, height)
-    arrays: dict[str, NDArray[Any]] = {"depth": np.empty((height, width), np.float32)}
-    if is_glass:
-        arrays["color"] = np.empty((height, width, 4), np.uint8)
-    RasterPass(scene, view, Lighting(scene, view, (0, 0, 0), None), arrays, is_shadow=True).run(threads)
+    arrays = frame_arrays((_DEPTH, COLOR) if is_glass else (_DEPTH,), (height, width), cache)
+    run_in_turn(
+        [RasterPass(scene, view, Lighting(scene, view, (0, 0, 0), None), arrays, is_shadow=True)], cache, threads
+    )
 
     x, y, _, w = projection
     slack = 3e-7 * np.abs(window.pose.position - middle).max()
@@ -227,6 +248,4 @@ def _draw(scene: DrawList, window: _Window, is_glass: bool, middle: Floats, thre
     to_light[:3, :3] = window.pose.rotation.as_matrix().T
     to_light[:3, 3] = affine.transformed(to_light, np.asarray(scene.camera.position - window.pose.position), False)
     axes = to_light[0, :3].tolist(), (-to_light[1, :3]).tolist()
-    return ShadowMap(
-        affine.product(to_map, to_light).ravel().tolist(), *axes, texel, arrays["depth"], arrays.get("color")
-    )
+    return ShadowMap(affine.product(to_map, to_light).ravel().tolist(), *axes, texel, arrays[_DEPTH], arrays.get(COLOR))

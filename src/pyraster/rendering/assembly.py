@@ -1,0 +1,72 @@
+"""Puts a frame together from its passes. `render`, `render_batch` and `capture` all come here."""
+
+from __future__ import annotations
+
+from pyraster.raster.light_setup import Lighting
+from pyraster.rendering.attachments import Attachment, find_attachments
+from pyraster.rendering.cache import Cache
+from pyraster.rendering.frame import Frame
+from pyraster.rendering.frame_memory import Arrays, frame_arrays
+from pyraster.rendering.options import Options
+from pyraster.rendering.passes.screen import Screen
+from pyraster.rendering.passes.surfaces import run_in_turn, surface_pass, viewpoints
+from pyraster.rendering.snapshot import Snapshot
+from pyraster.scene.optics import pixel_size
+
+
+def draw_frame(snapshot: Snapshot, options: Options, cache: Cache, out: Frame | None = None) -> Frame:
+    arrays = frame_arrays(attachments_of(snapshot, options), (options.height, options.width), cache, out)
+    passes = FramePasses(snapshot, options, arrays, cache)
+    run_in_turn(passes.surfaces, cache, options.threads)
+    frame = Frame.__new__(Frame) if out is None else out
+    return frame._fill(arrays, snapshot.identities, [(snapshot.draws.camera, snapshot.optics)], [passes.finish()])
+
+
+def attachments_of(snapshot: Snapshot, options: Options) -> tuple[Attachment, ...]:
+    """Those of the frame's outputs. The scene's shaders decide how wide their own are."""
+    if options.shader_outputs or snapshot.draws.shader_outputs:
+        return find_attachments(options.outputs, snapshot.draws.shader_outputs)
+    return options.built_in
+
+
+class FramePasses:
+    """The passes of one frame, in their order: shadows, surfaces, effects.
+
+    Making it draws the shadow maps. The caller then runs `surfaces`, alone or beside other frames', and calls `finish`.
+    """
+
+    __slots__ = ("_arrays", "_options", "_snapshot", "surfaces")
+
+    def __init__(self, snapshot: Snapshot, options: Options, arrays: Arrays, cache: Cache) -> None:
+        draws = snapshot.draws
+        if options.for_effects:
+            arrays = arrays | frame_arrays(options.for_effects, (options.height, options.width), cache)
+        self._snapshot, self._options, self._arrays = snapshot, options, arrays
+
+        shadows = None
+        if draws.has_shadows and options.is_lit:
+            from pyraster.rendering.passes.shadows import shadow_maps
+
+            shadows = shadow_maps(snapshot, options.width, options.height, cache, options.threads)
+
+        views = viewpoints(draws, snapshot.optics, options.width, options.height)
+        ambient = snapshot.ambient if options.is_lit else (0, 0, 0)  # None would prepare the studio's light
+        lighting = Lighting(draws, views[0], ambient, snapshot.environment, shadows)
+        self.surfaces = []
+        for view in views:
+            prepared = surface_pass(draws, view, lighting, arrays, options.samples, cache)
+            if options.is_lit:
+                prepared.set_tone_and_background(options.tone_mapping, options.exposure, options.background)
+            self.surfaces.append(prepared)
+
+    def finish(self) -> tuple[int, int, int, int, float, float]:
+        """Runs the effects, and returns the fields of the frame's `Stats`."""
+        draws, options = self._snapshot.draws, self._options
+        for effect in options.effects:
+            arrays = {attachment.name: array for attachment, array in self._arrays.items()}
+            effect._run(Screen(arrays, pixel_size(self._snapshot.optics, options.height), options.threads))
+        binned, rasterized, bin_seconds, tile_seconds = 0, 0, 0.0, 0.0
+        for done in self.surfaces:
+            binned, rasterized = binned + done.binned, rasterized + done.rasterized
+            bin_seconds, tile_seconds = bin_seconds + done.bin_seconds, tile_seconds + done.tile_seconds
+        return len(draws), draws.triangle_count, binned, rasterized, bin_seconds, tile_seconds

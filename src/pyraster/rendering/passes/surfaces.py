@@ -1,0 +1,54 @@
+"""The pass that finds what each pixel sees, shades it and encodes it, in one loop over the tiles of each view."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyraster.raster.draw_list import DrawList
+from pyraster.raster.lens_table import LensTable
+from pyraster.raster.light_setup import Lighting
+from pyraster.raster.raster_pass import RasterPass, run_side_by_side
+from pyraster.raster.viewpoint import Viewpoint
+from pyraster.raster.workspace import Workspace
+from pyraster.rendering.cache import Cache
+from pyraster.rendering.frame_memory import Arrays
+from pyraster.scene.optics import Optics
+from pyraster.scene.views import views_of
+
+
+def viewpoints(draws: DrawList, optics: Optics, width: int, height: int) -> list[Viewpoint]:
+    """One for each of the camera's views."""
+    if optics.rays is None:  # the usual case, by a quicker way
+        return [Viewpoint(draws.camera, optics, width, height)]
+    return [Viewpoint(draws.camera, view, width, height) for view in views_of(optics, width, height)]
+
+
+def surface_pass(
+    draws: DrawList, view: Viewpoint, lighting: Lighting, arrays: Arrays, samples: int, cache: Cache
+) -> RasterPass:
+    """Ready to run. It writes the pixels that its view owns."""
+    prepared, lens = RasterPass(draws, view, lighting, arrays, samples), view.optics.lens
+    if lens is not None:
+        key = lens, *view.size, prepared.offsets
+        table = cache.find("lens table", key)
+        if table is None:
+            table = LensTable(*key)
+            cache.keep("lens table", key, table, table.nbytes)
+        prepared.set_lens(table)
+    return prepared
+
+
+def run_in_turn(passes: Sequence[RasterPass], cache: Cache, threads: int) -> None:
+    """Each pass has all the threads."""
+    workspace = cache.take("workspace") or Workspace()
+    for each in passes:
+        each.run(workspace, threads)
+    cache.keep("workspace", None, workspace, workspace.nbytes)
+
+
+def run_together(passes: Sequence[RasterPass], cache: Cache, threads: int) -> None:
+    """Each pass has one thread, which suits many small ones."""
+    workspaces = [cache.take("workspace") or Workspace() for _ in range(min(threads, len(passes)))]
+    run_side_by_side(passes, workspaces)
+    for workspace in workspaces:
+        cache.keep("workspace", None, workspace, workspace.nbytes)

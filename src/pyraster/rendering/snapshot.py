@@ -1,0 +1,54 @@
+"""A scene and a camera at one moment. It is all that the passes read, so the scene may change while they run."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pyraster.materials.environment import EnvironmentLight, light_of
+from pyraster.raster.batch_poses import Poses
+from pyraster.raster.draw_list import DrawList
+from pyraster.rendering.instance_ids import Identities, assign_ids
+from pyraster.rendering.options import Options
+from pyraster.scene.camera import Camera, optics_of
+from pyraster.scene.optics import Optics
+from pyraster.scene.scene import surroundings_of
+from pyraster.scene.transform import Transform
+
+
+class Revisions(NamedTuple):
+    """Each is equal in two snapshots if that part of them is. None keeps a geometry or a texture alive."""
+
+    geometries: bytes
+    materials: bytes
+    poses: bytes
+    lights: object
+    camera: object
+
+
+class Snapshot(NamedTuple):
+    draws: DrawList  # the geometries, materials and lights, each with its world pose, and the camera's pose
+    optics: Optics
+    ambient: tuple[float, float, float] | None
+    environment: EnvironmentLight | None
+    identities: Identities | None  # None unless instance ids are drawn
+
+    def revisions(self) -> Revisions:
+        """They take time in proportion to the draws, so only a pass that caches its result asks for them."""
+        pose = self.draws.camera
+        camera = pose.position.tobytes(), tuple(pose.rotation), self.optics
+        return Revisions(*self.draws.revisions(), self.draws.light_revision(), camera)
+
+
+def take_snapshot(
+    scene: Transform, camera: Camera, options: Options, poses: Poses | None = None, frame: int = 0
+) -> Snapshot:
+    """With `poses`, as the scene is in one frame of a batch."""
+    draws = DrawList(scene, camera, options.has_ids, options.threads, options.shader_outputs, poses, frame)
+    _, ambient, environment = surroundings_of(scene)
+    return Snapshot(
+        draws,
+        optics_of(camera, options.width, options.height),
+        ambient,
+        light_of(environment) if environment is not None and options.is_lit else None,
+        assign_ids(draws) if options.has_ids else None,
+    )
