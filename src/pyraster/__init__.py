@@ -19,12 +19,12 @@ from pyraster.rendering.frame import Frame
 from pyraster.rendering.renderer import Renderer, render, render_batch
 from pyraster.scene import helpers
 from pyraster.scene.animation import Animation, Track
-from pyraster.scene.calibrated import CalibratedCamera
-from pyraster.scene.camera import Camera
-from pyraster.scene.cameras import OrthographicCamera, PerspectiveCamera
+from pyraster.scene.cameras.calibrated import CalibratedCamera
+from pyraster.scene.cameras.camera import Camera
+from pyraster.scene.cameras.matrix import MatrixCamera
+from pyraster.scene.cameras.projective import OrthographicCamera, PerspectiveCamera
 from pyraster.scene.drawables import InstancedMesh, Lines, Mesh, Points
 from pyraster.scene.lights import DirectionalLight, Light, PointLight, SpotLight
-from pyraster.scene.matrix_camera import MatrixCamera
 from pyraster.scene.poses import set_poses, world_matrices
 from pyraster.scene.scene import Scene
 from pyraster.scene.shear import ShearReport

@@ -22,6 +22,14 @@ MOVED = {
     "pipeline.frame": "rendering.frame",
     "pipeline.identities": "rendering.instance_ids",
     "pipeline.render": "rendering.renderer",
+    "scene.calibrated": "scene.cameras.calibrated",
+    "scene.camera": "scene.cameras.camera",
+    "scene.lens": "scene.cameras.lens",
+    "scene.matrix_camera": "scene.cameras.matrix",
+    "scene.optics": "scene.cameras.optics",
+    "scene.cameras:OrthographicCamera": "scene.cameras.projective",
+    "scene.cameras:PerspectiveCamera": "scene.cameras.projective",
+    "scene.cameras:_Settings": "scene.cameras.projective",
 }
 
 _PREFIX = "pyraster."

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyraster as pr
-from pyraster.scene.cameras import default_camera
+from pyraster.scene.cameras.projective import default_camera
 
 K = [[500, 40, 250], [0, 420, 300], [0, 0, 1]]
 SLANTED = pr.matrices.rotation_z(0.3) @ pr.matrices.translation((0.2, -0.1, 0))

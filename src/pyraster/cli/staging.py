@@ -13,8 +13,8 @@ import numpy as np
 import pyraster as pr
 from pyraster.io.model import Model
 from pyraster.io.wires import point_size
-from pyraster.scene.camera import Camera
-from pyraster.scene.cameras import default_camera
+from pyraster.scene.cameras.camera import Camera
+from pyraster.scene.cameras.projective import default_camera
 from pyraster.scene.lights import Light
 
 T = TypeVar("T", Camera, pr.Animation)

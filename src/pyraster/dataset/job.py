@@ -19,7 +19,7 @@ from pyraster.dataset.settings import Settings
 from pyraster.rendering.attachments import OUTPUTS
 from pyraster.rendering.options import checked_options
 from pyraster.rendering.renderer import render
-from pyraster.scene.cameras import default_camera
+from pyraster.scene.cameras.projective import default_camera
 
 SampleMaker: TypeAlias = Callable[[int, np.random.Generator], Sample]
 

@@ -12,8 +12,8 @@ from pyraster.dataset.masks import run_lengths
 from pyraster.math import affine
 from pyraster.math.vector3 import Floats
 from pyraster.rendering.frame import Frame
-from pyraster.scene.calibrated import CalibratedCamera
-from pyraster.scene.camera import OPENCV_AXES, Camera, optics_of
+from pyraster.scene.cameras.calibrated import CalibratedCamera
+from pyraster.scene.cameras.camera import OPENCV_AXES, Camera, optics_of
 from pyraster.scene.drawables import InstancedMesh
 from pyraster.scene.transform import Transform
 

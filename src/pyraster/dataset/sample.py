@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pyraster import _checks
-from pyraster.scene.camera import Camera
+from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.transform import Transform
 
 

@@ -15,7 +15,7 @@ from pyraster.debug.draws import Draw
 from pyraster.debug.fragments import Fragment, fragments_at
 from pyraster.debug.page.document import document, listed_rows
 from pyraster.debug.shot import Shot
-from pyraster.scene.camera import Camera
+from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.transform import Transform
 
 

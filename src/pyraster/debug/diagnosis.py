@@ -13,7 +13,7 @@ from pyraster.debug.checks import depth, faces, light, placement, poses, shaders
 from pyraster.debug.checks.subjects import Subjects
 from pyraster.debug.findings import Finding
 from pyraster.debug.shot import Shot
-from pyraster.scene.camera import Camera
+from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.transform import Transform
 
 MOST_OF_A_KIND = 20

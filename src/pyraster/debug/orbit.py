@@ -8,8 +8,8 @@ import numpy as np
 
 from pyraster.math.quaternion import Quaternion
 from pyraster.math.vector3 import Floats
-from pyraster.scene.camera import Camera, optics_of
-from pyraster.scene.cameras import default_camera
+from pyraster.scene.cameras.camera import Camera, optics_of
+from pyraster.scene.cameras.projective import default_camera
 from pyraster.scene.transform import Transform
 
 TURN_A_HEIGHT = math.pi  # radians for a drag as long as the window is high

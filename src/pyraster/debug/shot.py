@@ -19,8 +19,8 @@ from pyraster.rendering.frame import Frame
 from pyraster.rendering.frame_memory import frame_arrays
 from pyraster.rendering.options import checked_options
 from pyraster.rendering.snapshot import take_snapshot
-from pyraster.scene.camera import Camera
-from pyraster.scene.cameras import default_camera
+from pyraster.scene.cameras.camera import Camera
+from pyraster.scene.cameras.projective import default_camera
 from pyraster.scene.transform import Transform
 
 _CACHE_BYTES = 256 << 20  # its renders share their shadow maps and lens table

@@ -14,8 +14,8 @@ from pyraster.debug.probe import PLANES
 from pyraster.debug.shot import Shot
 from pyraster.math import affine
 from pyraster.math.vector3 import Floats
-from pyraster.scene.camera import Camera
-from pyraster.scene.lens import Lens
+from pyraster.scene.cameras.camera import Camera
+from pyraster.scene.cameras.lens import Lens
 from pyraster.scene.node import Drawable
 from pyraster.scene.transform import Transform
 

@@ -14,7 +14,7 @@ from pyraster.errors import PyrasterError
 from pyraster.io.model import Model
 from pyraster.rendering.options import checked_options
 from pyraster.scene.animation import Animation
-from pyraster.scene.camera import Camera
+from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.transform import Transform
 
 NO_DISPLAY = (

@@ -16,7 +16,7 @@ from pyraster.debug.playback import Playback
 from pyraster.debug.shot import Shot
 from pyraster.errors import PyrasterError
 from pyraster.rendering.renderer import render
-from pyraster.scene.camera import Camera
+from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.transform import Transform
 
 OUTPUTS = ("color", "depth", "normal", "instance", "triangle", "barycentric", "position", "uv")  # keys 1 to 8

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 
 from pyraster.scene.animation import Animation
-from pyraster.scene.camera import Camera
+from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.node import Drawable
 from pyraster.scene.transform import NodeOptions, Transform
 

@@ -1,6 +1,6 @@
 from typing import Self
 
-from pyraster.scene.optics import SampleMap
+from pyraster.scene.cameras.optics import SampleMap
 
 class LensTable:
     @property

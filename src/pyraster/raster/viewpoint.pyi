@@ -1,7 +1,7 @@
 from typing import Self
 
+from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.node import Node
-from pyraster.scene.optics import Optics
 
 MAX_IMAGE_SIDE: int
 

@@ -11,7 +11,7 @@ from pyraster.rendering.options import Options
 from pyraster.rendering.passes.screen import Screen
 from pyraster.rendering.passes.surfaces import run_in_turn, surface_pass, viewpoints
 from pyraster.rendering.snapshot import Snapshot
-from pyraster.scene.optics import pixel_size
+from pyraster.scene.cameras.optics import pixel_size
 
 
 def draw_frame(snapshot: Snapshot, options: Options, cache: Cache, out: Frame | None = None) -> Frame:

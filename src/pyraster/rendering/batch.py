@@ -15,8 +15,8 @@ from pyraster.rendering.frame_memory import frame_arrays
 from pyraster.rendering.options import Options
 from pyraster.rendering.passes.surfaces import run_in_turn, run_together
 from pyraster.rendering.snapshot import take_snapshot
-from pyraster.scene.camera import Camera
-from pyraster.scene.cameras import PerspectiveCamera, default_camera
+from pyraster.scene.cameras.camera import Camera
+from pyraster.scene.cameras.projective import PerspectiveCamera, default_camera
 from pyraster.scene.transform import Transform
 
 _FRAMES_A_THREAD = 16  # prepared at a time

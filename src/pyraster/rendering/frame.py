@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from pyraster import _checks
 from pyraster.rendering.attachments import OUTPUTS, Attachment, shader_attachment
 from pyraster.rendering.instance_ids import Identities
-from pyraster.scene.camera import Camera
+from pyraster.scene.cameras.camera import Camera
+from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.node import Node
-from pyraster.scene.optics import Optics
 from pyraster.scene.transform import Transform
 
 if TYPE_CHECKING:

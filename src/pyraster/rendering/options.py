@@ -15,7 +15,7 @@ from pyraster.raster.sample_patterns import SAMPLE_OFFSETS
 from pyraster.raster.viewpoint import MAX_IMAGE_SIDE
 from pyraster.rendering.attachments import OUTPUTS, Attachment, output_names
 from pyraster.rendering.passes.screen import Effect, checked_effects
-from pyraster.scene.camera import Camera, image_size, own_size
+from pyraster.scene.cameras.camera import Camera, image_size, own_size
 from pyraster.scene.scene import Background, parse_background, surroundings_of
 from pyraster.scene.transform import Transform
 

@@ -16,8 +16,8 @@ from pyraster.rendering.frame import Frame
 from pyraster.rendering.options import checked_options, checked_threads
 from pyraster.rendering.passes.screen import Effect
 from pyraster.rendering.snapshot import take_snapshot
-from pyraster.scene.camera import Camera
-from pyraster.scene.cameras import default_camera
+from pyraster.scene.cameras.camera import Camera
+from pyraster.scene.cameras.projective import default_camera
 from pyraster.scene.transform import Transform
 
 

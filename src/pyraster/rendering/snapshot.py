@@ -9,8 +9,8 @@ from pyraster.raster.batch_poses import Poses
 from pyraster.raster.draw_list import DrawList
 from pyraster.rendering.instance_ids import Identities, assign_ids
 from pyraster.rendering.options import Options
-from pyraster.scene.camera import Camera, optics_of
-from pyraster.scene.optics import Optics
+from pyraster.scene.cameras.camera import Camera, optics_of
+from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.scene import surroundings_of
 from pyraster.scene.transform import Transform
 

@@ -14,7 +14,7 @@ from pyraster.compat.pyrender._stage import Stage
 from pyraster.compat.pyrender.camera import OrthographicCamera, PerspectiveCamera
 from pyraster.compat.pyrender.constants import DEFAULT_SCENE_SCALE, RenderFlags
 from pyraster.compat.pyrender.scene import Scene
-from pyraster.scene.cameras import default_camera
+from pyraster.scene.cameras.projective import default_camera
 
 _SWITCHES = {
     "flip_wireframe": RenderFlags.FLIP_WIREFRAME,

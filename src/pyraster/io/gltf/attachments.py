@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 
 from pyraster.io.gltf.entry import Entry
-from pyraster.scene.camera import Camera
-from pyraster.scene.cameras import OrthographicCamera, PerspectiveCamera
+from pyraster.scene.cameras.camera import Camera
+from pyraster.scene.cameras.projective import OrthographicCamera, PerspectiveCamera
 from pyraster.scene.lights import DirectionalLight, Light, PointLight, SpotLight
 
 

@@ -16,7 +16,7 @@ from pyraster.io.gltf.size import check_size
 from pyraster.io.model import Model
 from pyraster.io.source import Source
 from pyraster.io.vertex_data import Array
-from pyraster.scene.camera import Camera
+from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.deformer import Deformer, Skin
 from pyraster.scene.drawables import InstancedMesh, Lines, Mesh, Points
 from pyraster.scene.transform import Transform

@@ -27,8 +27,8 @@ from pyraster.rendering.cache import Cache
 from pyraster.rendering.frame_memory import frame_arrays
 from pyraster.rendering.passes.surfaces import run_in_turn, surface_pass, viewpoints
 from pyraster.rendering.snapshot import Snapshot
+from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.lights import DIRECTIONAL, SPOT, Emission
-from pyraster.scene.optics import Optics
 from pyraster.scene.transform import Transform
 
 _DEPTH, _POSITION = OUTPUTS["depth"], OUTPUTS["position"]

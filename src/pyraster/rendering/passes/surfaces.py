@@ -12,8 +12,8 @@ from pyraster.raster.viewpoint import Viewpoint
 from pyraster.raster.workspace import Workspace
 from pyraster.rendering.cache import Cache
 from pyraster.rendering.frame_memory import Arrays
-from pyraster.scene.optics import Optics
-from pyraster.scene.views import views_of
+from pyraster.scene.cameras.optics import Optics
+from pyraster.scene.cameras.views import views_of
 
 
 def viewpoints(draws: DrawList, optics: Optics, width: int, height: int) -> list[Viewpoint]:

@@ -9,9 +9,9 @@ import numpy as np
 from pyraster.math import affine
 from pyraster.math.vector3 import Floats
 from pyraster.scene import extent
-from pyraster.scene.lens import Lens
+from pyraster.scene.cameras.lens import Lens
+from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.node import Node
-from pyraster.scene.optics import Optics
 
 FILL = 0.9  # of the frame's width or height
 DEPTH_ROOM = 20  # near and far leave this factor to spare, so that the camera can orbit and zoom afterwards

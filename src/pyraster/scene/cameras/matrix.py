@@ -12,8 +12,8 @@ from pyraster import _checks
 from pyraster.math import matrices
 from pyraster.math.read_only import read_only_copy
 from pyraster.math.vector3 import Floats
-from pyraster.scene.camera import Camera, optics_of
-from pyraster.scene.optics import Optics
+from pyraster.scene.cameras.camera import Camera, optics_of
+from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.transform import NodeOptions
 
 

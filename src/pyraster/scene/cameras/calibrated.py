@@ -13,10 +13,10 @@ from pyraster.math import matrices
 from pyraster.math.quaternion import Quaternion, as_quaternion
 from pyraster.math.read_only import read_only_copy
 from pyraster.math.vector3 import Floats
-from pyraster.scene.camera import OPENCV_AXES
-from pyraster.scene.cameras import RangedCamera
-from pyraster.scene.lens import Lens
-from pyraster.scene.optics import Optics
+from pyraster.scene.cameras.camera import OPENCV_AXES
+from pyraster.scene.cameras.lens import Lens
+from pyraster.scene.cameras.optics import Optics
+from pyraster.scene.cameras.projective import RangedCamera
 from pyraster.scene.transform import NodeOptions
 
 _HALF_TURN_ABOUT_X = Quaternion(1, 0, 0, 0)  # from our camera axes to OpenCV's, and back

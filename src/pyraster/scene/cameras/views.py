@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster.math.vector3 import Floats
-from pyraster.scene.optics import Optics, RayModel
+from pyraster.scene.cameras.optics import Optics, RayModel
 
 # Each face's right, up and backward directions in the camera's axes. It looks against the last.
 _FACES = (

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyraster.math import affine, matrices
 from pyraster.math.vector3 import Floats
-from pyraster.scene import distortion
+from pyraster.scene.cameras import distortion
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Unpack
 
 from pyraster import _checks
 from pyraster.math import matrices
-from pyraster.scene import fitting
-from pyraster.scene.camera import Camera, optics_of
-from pyraster.scene.optics import Optics
+from pyraster.scene.cameras import fitting
+from pyraster.scene.cameras.camera import Camera, optics_of
+from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.transform import NodeOptions, Transform
 
 _THREE_QUARTER_VIEW = (-0.5, -0.4, -0.8)

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from pyraster import _checks
 from pyraster.math import affine, vector3
 from pyraster.math.vector3 import Floats
-from pyraster.scene import fitting
-from pyraster.scene.lens import Lens
+from pyraster.scene.cameras import fitting
+from pyraster.scene.cameras.lens import Lens
+from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.node import CameraNode
-from pyraster.scene.optics import Optics
 from pyraster.scene.transform import Transform
 
 OPENCV_AXES = np.array([[1.0], [-1.0], [-1.0], [1.0]])  # the signs that turn the rows of a view matrix into OpenCV's

@@ -10,7 +10,7 @@ from libc.math cimport NAN, fabs, sqrt
 
 import numpy as np
 
-from pyraster.scene.radial_range import radial_range
+from pyraster.scene.cameras.radial_range import radial_range
 
 cdef enum:
     MOST_STEPS = 64  # 3 to 6 are usual; a point next to the fold takes about 25
