@@ -7,6 +7,7 @@
 #include "output/output.h"
 #include "output/screen_pass.h"
 #include "raster/flat_layers.h"
+#include "shade/calls.h"
 #include "shade/interpolation.h"
 #include "shade/lighting.h"
 
@@ -21,6 +22,7 @@
     PR_SHADER_KERNELS(X) \
     PR_TEXTURE_KERNELS(X) \
     PR_LIGHTING_KERNELS(X) \
+    PR_REFLECTION_KERNELS(X) \
     PR_ACCUMULATION_KERNELS(X) \
     PR_OUTPUT_KERNELS(X) \
     PR_SCREEN_KERNELS(X)

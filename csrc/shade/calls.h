@@ -21,4 +21,15 @@ enum {
     X(phong, "333331", 3, PR_CALL_LIGHTING, PR_KERNEL(light_phong)(lighting, in, out, lanes))                          \
     X(standard, "3333111", 3, PR_CALL_LIGHTING, PR_KERNEL(light_standard)(lighting, in, out, lanes))
 
+/* The reflection models of brdf.c. Their first three inputs are the position, the shading normal and the geometric
+ * normal; neither normal need be unit. Each writes the reflected light to three registers.
+ *
+ * light_diffuse    for a white Lambert surface
+ * light_phong      then the colour, the specular colour and the shininess
+ * light_standard   then the colour, metallic, roughness and occlusion */
+#define PR_REFLECTION_KERNELS(X)                                                                                       \
+    X(void, light_diffuse, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                \
+    X(void, light_phong, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                  \
+    X(void, light_standard, (const PrLighting *lighting, const float *const *in, float *out, int lanes))
+
 #endif

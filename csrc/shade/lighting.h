@@ -5,6 +5,7 @@
 #include "texture/texture.h"
 
 #define PR_REFLECTION_LEVELS 5
+#define PR_LEAST_ROUGHNESS 0.03f /* a smoother highlight is narrower than float32 resolves */
 
 typedef struct {
     float matrix[16];        /* by row: x and y in texels (both times w), depth, w */
@@ -44,19 +45,10 @@ struct PrLighting {
     float eye[4];                     /* homogeneous: w is 0 for an orthographic camera */
 };
 
-/* The three models take registers: in[0] the position, in[1] the shading normal and in[2] the surface's own, which
- * keeps shadows off it; neither need be unit. Each writes the reflected light to three registers.
- *
- * light_diffuse    for a white Lambert surface
- * light_phong      in[3] colour, in[4] specular colour, in[5] shininess
- * light_standard   in[3] colour, in[4] metallic, in[5] roughness, in[6] occlusion
- * sample_panorama      the panorama in each direction
- * blur_reflections convolves `count` source texels (x, y, z, solid angle, r, g, b, each as a row of `count`, a multiple
- *                  of 8) with GGX, for each of `outputs` directions; `out` has RGBA rows */
+/* sample_panorama    the panorama's colour in each direction
+ * blur_reflections   convolves `count` source texels with the GGX lobe, for each of `outputs` directions. `source` is
+ *                    seven rows of `count`, a multiple of 8: x, y, z, solid angle, r, g and b. `out` has RGBA rows. */
 #define PR_LIGHTING_KERNELS(X)                                                                                         \
-    X(void, light_diffuse, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                \
-    X(void, light_phong, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                  \
-    X(void, light_standard, (const PrLighting *lighting, const float *const *in, float *out, int lanes))               \
     X(void, sample_panorama, (const PrEnvironment *environment, const float *directions, float *out, int lanes))       \
     X(void, blur_reflections,                                                                                          \
       (const float *source, int count, const float *directions, int outputs, float roughness, float *out))

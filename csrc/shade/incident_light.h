@@ -1,0 +1,192 @@
+/* Lighting, first half: finds the light that arrives at a packet's surfaces. It knows lights, shadows and environments,
+ * and nothing of materials. It takes the frame's lights (lighting.h), and hands directions and amounts to the
+ * reflection models in brdf.c, through these functions:
+ *
+ * place_receivers     starts a packet
+ * next_light          steps to the next light that reaches any lane, with its direction and strength, shadows included
+ * add_light           adds what a surface reflects of that light to a sum
+ * diffuse_ambient     the ambient and environment light on a matt surface
+ * read_reflections    reads the environment around each mirror direction, for specular_ambient
+ * specular_ambient    the ambient and environment light that a glossy surface mirrors
+ * total_irradiance    all the light at once, for a model that needs no directions
+ *
+ * Each step is a short loop over the whole packet. The processor can overlap its iterations, where one long loop would
+ * wait on its square roots and divisions. */
+#ifndef PR_INCIDENT_LIGHT_H
+#define PR_INCIDENT_LIGHT_H
+
+#include "shade/shadow_filter.h"
+#include "texture/texels.h"
+
+#define EACH_VECTOR(i, lanes) for (int i = 0; i < (lanes); i += PR_LANES)
+
+typedef float Register[PR_PACKET] __attribute__((aligned(64))), Registers3[3 * PR_PACKET] __attribute__((aligned(64)));
+
+/* The points that are lit, one a lane. */
+typedef struct {
+    Registers3 normals; /* for shading, unit */
+    const PrLighting *lighting;
+    const float *positions;
+    const float *geometric_normals; /* with no normal map, so that a surface does not shadow itself; any length */
+    int lanes;
+} Receivers;
+
+/* What one light brings to each of them. `light` is NULL before the first call of next_light. */
+typedef struct {
+    Registers3 directions; /* toward the light, unit */
+    Register strengths;    /* the cosine at the normal, times falloff, cone and shadow; times the colour, irradiance */
+    const PrLight *light;
+} IncidentLight;
+
+/* `in` starts with the three inputs that all reflection models share (calls.h). */
+PR_INLINE void place_receivers(const PrLighting *lighting, const float *const *in, int lanes, Receivers *out) {
+    out->lighting = lighting, out->positions = in[0], out->geometric_normals = in[2], out->lanes = lanes;
+    const float *normals = in[1];
+    EACH_VECTOR(i, lanes)
+        v3_store(out->normals + i, v3_unit(v3_load(normals + i)));
+}
+
+/* Fills in `out` for its light, and returns whether that reaches any lane. Falloff and cones are those of
+ * KHR_lights_punctual. */
+static int measure_light(const Receivers *at, IncidentLight *out) {
+    const PrLight light = *out->light;
+    const float *positions = at->positions;
+    const int lanes = at->lanes;
+    vi any = {0};
+    EACH_VECTOR(i, lanes) {
+        V3 to_light = v3_all(light.backward);
+        vf strength = vf_all(1);
+        if (light.kind != PR_LIGHT_DIRECTIONAL) {
+            V3 offset = v3_subtract(v3_all(light.position), v3_load(positions + i));
+            vf squared = vf_max(v3_dot(offset, offset), vf_all(1e-30f)), inverse = 1.0f / vf_sqrt(squared);
+            vf reach = squared * light.inverse_range * light.inverse_range;
+            to_light = v3_scale(offset, inverse);
+            strength = inverse * inverse * vf_max(1.0f - reach * reach, vf_all(0));
+        }
+        if (light.kind == PR_LIGHT_SPOT) {
+            vf cone = vf_clamp(v3_dot(to_light, v3_all(light.backward)) * light.cone_scale + light.cone_offset, 0, 1);
+            strength *= cone * cone;
+        }
+        strength = vf_max(v3_dot(v3_load(at->normals + i), to_light) * strength, vf_all(0));
+        v3_store(out->directions + i, to_light), vf_store(out->strengths + i, strength), any |= (vi)strength;
+    }
+    for (int i = 0; i < lanes && light.map_count; i += PR_LANES) {
+        V3 to_light = v3_load(out->directions + i);
+        vi wanted = vf_gt(vf_load(out->strengths + i), vf_all(0));
+        apply_shadow(out->light, positions + i, at->geometric_normals + i, &to_light, &wanted,
+                     (vf *)(out->strengths + i));
+    }
+    return vi_bits(-any) != 0;
+}
+
+/* Returns 0 after the last. */
+PR_INLINE int next_light(const Receivers *at, IncidentLight *incident) {
+    const PrLight *first = at->lighting->lights, *end = first + at->lighting->light_count;
+    for (incident->light = incident->light ? incident->light + 1 : first; incident->light < end; incident->light++)
+        if (measure_light(at, incident))
+            return 1;
+    return 0;
+}
+
+/* For the vector from lane `i`. It adds exactly nothing where no light falls, even if `reflectance` is NaN there, so a
+ * lane's result does not depend on whether its neighbours kept the light from being skipped. */
+PR_INLINE void add_light(const IncidentLight *incident, int i, V3 reflectance, float *sums) {
+    vf strength = vf_load(incident->strengths + i);
+    V3 before = v3_load(sums + i);
+    V3 after = v3_add(before, v3_multiply(v3_scale(v3_all(incident->light->color), strength), reflectance));
+    vi is_lit = vf_gt(strength, vf_all(0));
+    v3_store(sums + i, (V3){vf_select(is_lit, after.x, before.x), vf_select(is_lit, after.y, before.y),
+                            vf_select(is_lit, after.z, before.z)});
+}
+
+PR_INLINE int has_ambient(const PrLighting *lighting) {
+    return lighting->environment || lighting->ambient[0] + lighting->ambient[1] + lighting->ambient[2] > 0;
+}
+
+/* Ramamoorthi and Hanrahan 2001, "An efficient representation for irradiance environment maps". */
+PR_INLINE V3 diffuse_ambient(const PrLighting *lighting, V3 normal) {
+    const PrEnvironment *environment = lighting->environment;
+    if (!environment)
+        return v3_all(lighting->ambient);
+    V3 n = v3_turn(environment->rotation, normal), sum = v3_all(environment->irradiance[0]);
+    vf terms[8] = {n.x, n.y, n.z, n.x * n.y, n.y * n.z, n.x * n.z, n.y * n.y, n.x * n.x - n.z * n.z};
+    for (int k = 0; k < 8; k++)
+        sum = v3_add(sum, v3_scale(v3_all(environment->irradiance[k + 1]), terms[k]));
+    sum = (V3){vf_max(sum.x, vf_all(0)), vf_max(sum.y, vf_all(0)), vf_max(sum.z, vf_all(0))};
+    return v3_add(v3_all(lighting->ambient), v3_scale(sum, vf_all(environment->intensity)));
+}
+
+/* Fills three registers, if there is an environment. The octahedral mapping is from Cigolle and others 2014, "A survey
+ * of efficient representations for independent unit vectors". */
+static void read_reflections(const PrLighting *lighting, const float *normals, const float *views,
+                             const float *roughnesses, int lanes, float *out) {
+    const PrEnvironment *environment = lighting->environment;
+    if (!environment)
+        return;
+    Registers3 place; /* u, v and the level */
+    EACH_VECTOR(i, lanes) {
+        V3 n = v3_load(normals + i), view = v3_load(views + i);
+        V3 d = v3_turn(environment->rotation, v3_subtract(v3_scale(n, 2.0f * v3_dot(n, view)), view));
+        vf scale = 0.5f / (vf_abs(d.x) + vf_abs(d.y) + vf_abs(d.z)), x = d.x * scale, z = d.z * scale;
+        vf fold = vf_max(-d.y * scale, vf_all(0)),
+           roughness = vf_clamp(vf_load(roughnesses + i), PR_LEAST_ROUGHNESS, 1);
+        v3_store(place + i, (V3){vf_clamp(x + vf_flip_sign(fold, (vi)x) + 0.5f, 0, 1),
+                                 vf_clamp(z + vf_flip_sign(fold, (vi)z) + 0.5f, 0, 1),
+                                 roughness * (2.0f - roughness) * (PR_REFLECTION_LEVELS - 1.0f)});
+    }
+    read_texture(&environment->reflections, (TexelKind){1, 3, 0}, place, place + 2 * PR_PACKET, lanes, out);
+}
+
+/* `blurred` points at one vector of what read_reflections wrote. */
+PR_INLINE V3 specular_ambient(const PrLighting *lighting, const float *blurred) {
+    if (!lighting->environment)
+        return v3_all(lighting->ambient);
+    return v3_add(v3_all(lighting->ambient), v3_scale(v3_load(blurred), vf_all(lighting->environment->intensity)));
+}
+
+PR_INLINE int is_same_everywhere(const PrLight *light) {
+    return light->kind == PR_LIGHT_DIRECTIONAL && !light->map_count;
+}
+
+/* Whether all the lanes get the same irradiance, as a flat face does from distant lights. */
+PR_INLINE int is_evenly_lit(const PrLighting *lighting, const float *normals, int lanes) {
+    V3 first = {vf_all(normals[0]), vf_all(normals[PR_PACKET]), vf_all(normals[2 * PR_PACKET])};
+    if (normals[lanes - 1] != normals[0])
+        return 0;
+    vi differs = {0};
+    EACH_VECTOR(i, lanes) {
+        V3 n = v3_load(normals + i);
+        differs |= ((vi)n.x ^ (vi)first.x) | ((vi)n.y ^ (vi)first.y) | ((vi)n.z ^ (vi)first.z);
+    }
+    int is_even = vi_bits(vi_eq(differs, vi_all(0))) == PR_ALL_LANES;
+    for (int i = 0; i < lighting->light_count && is_even; i++)
+        is_even = is_same_everywhere(lighting->lights + i);
+    return is_even;
+}
+
+/* Over pi, as three registers. `in` is as for place_receivers. An evenly lit packet is worked out for one vector. */
+PR_INLINE void total_irradiance(const PrLighting *given, const float *const *in, int all_lanes, float *out) {
+    const PrLighting lighting = *given;
+    int lanes = all_lanes > PR_LANES && is_evenly_lit(&lighting, in[1], all_lanes) ? PR_LANES : all_lanes;
+    Receivers at;
+    IncidentLight incident;
+    place_receivers(given, in, lanes, &at);
+    EACH_VECTOR(i, lanes)
+        v3_store(out + i, diffuse_ambient(&lighting, v3_load(at.normals + i)));
+    for (const PrLight *light = lighting.lights; light < lighting.lights + lighting.light_count; light++) {
+        V3 color = v3_all(light->color), backward = v3_all(light->backward);
+        int is_same = is_same_everywhere(light);
+        if (!is_same)
+            incident.light = light, measure_light(&at, &incident);
+        EACH_VECTOR(i, lanes) {
+            vf strength = is_same ? vf_max(v3_dot(v3_load(at.normals + i), backward), vf_all(0))
+                                  : vf_load(incident.strengths + i);
+            v3_store(out + i, v3_add(v3_load(out + i), v3_scale(color, strength)));
+        }
+    }
+    V3 first = v3_load(out);
+    for (int i = lanes; i < all_lanes; i += PR_LANES)
+        v3_store(out + i, first);
+}
+
+#endif
