@@ -3,6 +3,7 @@
 #ifndef PR_KERNELS_H
 #define PR_KERNELS_H
 
+#include "check.h"
 #include "geometry/partition.h"
 #include "output/output.h"
 #include "output/screen_pass.h"

@@ -1,4 +1,5 @@
 #include "pool.h"
+#include "check.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -80,6 +81,7 @@ static int64_t take(Share *share, int from_end) {
  * each frame, far from the others, and few cache lines move between cores. */
 static void work(const Job *shared, int worker) {
     const Job job = *shared;
+    PR_ASSERT(0 <= worker && worker < job.threads && job.threads <= PR_MAX_THREADS);
     for (int turn = 0; turn < job.threads; turn++)
         for (int64_t index; (index = take(job.shares + (worker + turn) % job.threads, turn > 0)) >= 0;)
             job.task(job.context, index, worker);
@@ -131,6 +133,7 @@ __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL
 
 /* Where the system refuses more threads, those that did start do the work. Signals stay with the program's threads. */
 static void start_workers(int count) {
+    PR_ASSERT(pool.started < count && count < PR_MAX_THREADS);
     pthread_attr_t attributes;
 #ifndef _WIN32
     sigset_t all, before;
@@ -150,6 +153,7 @@ static void start_workers(int count) {
 }
 
 static void share(Job *job) {
+    PR_ASSERT(!pool.job); /* `taken` admits one caller at a time */
     pool.wanted = job->threads;
     pool.job = job;
     pool.generation++;
@@ -161,12 +165,14 @@ static void share(Job *job) {
         pthread_mutex_unlock(&pool.mutex);
     }
     work(job, 0);
+    PR_ASSERT_EACH(i, job->threads, job->shares[i].range >> 32 == (uint32_t)job->shares[i].range);
     pool.job = NULL;
     while (pool.inside)
         pause_briefly();
 }
 
 void pr_parallel_for(int64_t count, int threads, PrTask task, void *context) {
+    PR_ASSERT(count >= 0);
     if (threads > PR_MAX_THREADS)
         threads = PR_MAX_THREADS;
     static Share shares[PR_MAX_THREADS]; /* guarded by `taken` */

@@ -100,6 +100,7 @@ static void sort_bucket(void *context, int64_t bucket, int worker) {
 
 int PR_KERNEL(morton_order)(const PrMesh *mesh, int threads, PrBuffer *items) {
     size_t count = (size_t)mesh->primitive_count, slabs = (count + SLAB - 1) / SLAB;
+    PR_ASSERT_RANGE(count, 1, UINT32_MAX); /* a row is the low half of an item */
     double box[6], size = 0;
     PR_KERNEL(mesh_box)(mesh, box);
     for (int axis = 0; axis < 3; axis++)
@@ -119,8 +120,10 @@ int PR_KERNEL(morton_order)(const PrMesh *mesh, int threads, PrBuffer *items) {
         for (uint32_t digit = 0, total = 0; digit < CELLS; sorting.buckets[++digit] = total)
             for (size_t slab = 0; slab < slabs; slab++)
                 total += sorting.starts[slab][digit], sorting.starts[slab][digit] = total - sorting.starts[slab][digit];
+        PR_ASSERT(sorting.buckets[CELLS] == count);
         pr_parallel_for((int64_t)slabs, threads, deal_slab, &sorting);
         pr_parallel_for(CELLS, slabs > 1 ? threads : 1, sort_bucket, &sorting);
+        PR_ASSERT_EACH(i, count - 1, sorting.failed || sorting.items[i] < sorting.items[i + 1]);
     }
     pr_release(&codes), pr_release(&starts);
     for (int worker = 0; worker < PR_MAX_THREADS; worker++)

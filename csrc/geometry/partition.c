@@ -53,6 +53,8 @@ static int64_t emit(const Builder *builder, PrPartition *out, uint8_t *places, i
             corner[i] = (uint8_t)place;
         }
     }
+    PR_ASSERT_RANGE(count, 1, PR_CLUSTER_SIZE);
+    PR_ASSERT_RANGE(used, 1, PR_CLUSTER_SIZE);
     spans[out->count++] = (PrSpan){out->vertex_slots, out->groups, first, (int32_t)used, (int32_t)count};
     for (; used % 8; used++)
         vertices[used] = vertices[used - 1];
@@ -74,6 +76,7 @@ static int64_t find_jump(const uint64_t *items, int64_t first, int64_t end) {
         int64_t middle = (low + high) / 2;
         *(items[middle] & bit ? &high : &low) = middle;
     }
+    PR_ASSERT(first < high && high < end && !(items[high - 1] & bit) && items[high] & bit);
     return high;
 }
 
@@ -112,6 +115,8 @@ static void join_piece(void *context, int64_t index, __attribute__((unused)) int
     const Builder *builder = context;
     const Piece *piece = (Piece *)builder->pieces.data + index;
     const PrPartition *own = &piece->own, *out = builder->out;
+    PR_ASSERT(piece->first_span + own->count <= out->count && piece->first_group + own->groups <= out->groups);
+    PR_ASSERT(piece->first_vertex % 8 == 0 && piece->first_vertex + own->vertex_slots <= out->vertex_slots);
     memcpy((uint32_t *)out->vertices.data + piece->first_vertex, own->vertices.data,
            (size_t)own->vertex_slots * sizeof(uint32_t));
     memcpy((uint8_t *)out->corners.data + 32 * piece->first_group, own->corners.data, 32 * (size_t)own->groups);
@@ -138,6 +143,8 @@ static int make_room_to_join(const Builder *builder) {
 int PR_KERNEL(partition)(const PrMesh *mesh, int ordered, int threads, PrPartition *out) {
     if (!mesh->primitive_count || !mesh->vertex_count)
         return 1;
+    PR_ASSERT_RANGE(mesh->corners, 1, 3);
+    PR_ASSERT(!out->count && !out->vertex_slots && !out->groups);
     PrBuffer items = {0};
     int done = ordered || mesh->primitive_count <= PR_CLUSTER_SIZE || PR_KERNEL(morton_order)(mesh, threads, &items);
     Builder builder = {.mesh = mesh, .items = items.data, .out = out};

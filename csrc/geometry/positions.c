@@ -35,6 +35,7 @@ void PR_KERNEL(mesh_box)(const PrMesh *mesh, double *box) {
 
 void PR_KERNEL(gather_positions)(const PrMesh *given, const double *origin, const uint32_t *vertices, int count,
                                  float *out) {
+    PR_ASSERT_EACH(i, (count + 7) / 8 * 8, vertices[i] < given->vertex_count);
     const PrMesh mesh = *given;
     const double from[3] = {origin[0], origin[1], origin[2]};
     for (int first = 0; first < count; first += 8, out += 24)

@@ -76,6 +76,7 @@ PR_INLINE void list_blocks(const int32_t *boxes, int box_count, int tall, const 
         sift_boxes(boxes, box_count, tall, pattern->reach, small);
     else
         list_boxes(boxes, box_count, tall, small);
+    PR_ASSERT(small->block_count <= blocks && blocks <= PR_CLUSTER_SIZE * PR_SMALL_BLOCKS);
 }
 
 #endif

@@ -25,10 +25,39 @@ static const _Alignas(64) float ROW_Y[PR_BLOCK_ROWS][8] = {PR_SIXTEEN(PR_ROW, 0)
 typedef uint16_t BlockRun __attribute__((vector_size(32), aligned(2), may_alias)); /* sixteen blocks' numbers */
 static const BlockRun BLOCK_STEPS = {PR_SIXTEEN(, 0)};
 
+PR_INLINE void check_tile(const PrTile *tile) {
+    PR_ASSERT_RANGE(tile->width, 1, PR_TILE);
+    PR_ASSERT_RANGE(tile->height, 1, PR_TILE);
+    PR_ASSERT_RANGE(tile->pattern->sample_count, 1, PR_MAX_SAMPLES);
+    PR_ASSERT(tile->pattern->color_samples <= tile->pattern->sample_count);
+    PR_ASSERT(tile->pattern->centre < tile->pattern->sample_count && tile->pattern->reach <= PR_MAX_REACH);
+    PR_ASSERT((uintptr_t)tile->samples % 64 == 0);
+}
+
+PR_INLINE void check_cluster(const PrCluster *cluster) {
+    PR_ASSERT_RANGE(cluster->vertex_count, 1, PR_CLUSTER_SIZE);
+    PR_ASSERT_RANGE(cluster->primitive_count, 1, PR_CLUSTER_SIZE);
+    PR_ASSERT_EACH(i, 4 * cluster->primitive_count,
+                   i % 4 == 3 ? cluster->corners[i] == i / 4 : cluster->corners[i] < cluster->vertex_count);
+}
+
+/* All the lanes of a block are checked, idle ones too, because their records are read. */
+PR_INLINE void check_packet(const PrPacket *packet) {
+    PR_ASSERT_RANGE(packet->count, 1, PR_PACKET_BLOCKS);
+    PR_ASSERT_EACH(i, packet->count, 0 <= packet->block[i] && packet->block[i] < PR_BLOCKS);
+    if (packet->kind == PR_PACKET_CONSTANT)
+        return;
+    PR_ASSERT_EACH(i, 8 * packet->count, packet->id[i / 8][i % 8] >= 0);
+    PR_ASSERT_EACH(i, 8 * packet->count,
+                   packet->kind == PR_PACKET_MIXED ||
+                       packet->id[i / 8][i % 8] == packet->id[packet->kind == PR_PACKET_SINGLE ? 0 : i / 8][0]);
+}
+
 /* A vector holds this many blocks, or groups. Functions that take two use the second only if it does. */
 #define PR_EIGHTS (PR_LANES / 8)
 
 PR_INLINE const float *lens_positions(const PrTile *tile, unsigned block, int sample) {
+    PR_ASSERT(block < PR_BLOCKS && 0 <= sample && sample <= tile->pattern->sample_count);
     return tile->lens->positions + 16 * (block * (size_t)(tile->pattern->sample_count + 1) + (size_t)sample);
 }
 

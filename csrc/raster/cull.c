@@ -54,6 +54,8 @@ static void measure_cone(const PrCluster *cluster, PrClusterBounds *bounds, int 
 }
 
 void PR_KERNEL(measure_cluster)(const PrCluster *cluster, PrClusterBounds *bounds, int lane) {
+    check_cluster(cluster);
+    PR_ASSERT_RANGE(lane, 0, 7);
     measure_box(cluster, bounds, lane);
     bounds->spread[lane] = 2;
     measure_cone(cluster, bounds, lane);
@@ -149,6 +151,7 @@ unsigned PR_KERNEL(cull_first)(const PrClusterBounds *bounds, const float *matri
 }
 
 void PR_KERNEL(measure_groups)(const PrCluster *cluster, const PrVertex *vertices, PrFootprints *out) {
+    check_cluster(cluster);
     for (int group = 0; 8 * group < cluster->primitive_count; group++) {
         vf left = vf_all(PR_INFINITY), top = left, right = -left, bottom = right, nearest = right;
         for (int i = 0; i < 3; i++) {

@@ -34,6 +34,7 @@ PR_INLINE void cover_opaque(const Target *target, size_t index, size_t below, vi
 
 /* Eight lanes only. */
 PR_INLINE void add_fragment(Target *target, size_t index, vi outside, vf key, vi id) {
+    PR_ASSERT(index < PR_BLOCKS * PR_MAX_SAMPLES && id[0] >= 0 && target->next_fragment);
     const PrSamples *sample = target->samples + index;
     vf depth = vf_load(sample->depth_key);
     key = vf_min(target->nearest, key);

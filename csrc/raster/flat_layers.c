@@ -77,6 +77,7 @@ static int overlap(const PrFlatLayer *a, const PrFlatLayer *b) {
 
 int PR_KERNEL(order_flat_layers)(const PrTile *tile, int any_opaque, PrFlatLayer *flat_layers, int count,
                                  const PrFlatLayer **order) {
+    PR_ASSERT(count <= PR_MAX_FLAT_LAYERS && tile->pattern->sample_count == 1 && !tile->lens);
     float solid = any_opaque ? nearest_solid(tile) : tile->far_key;
     int shown = 0;
     for (PrFlatLayer *layer = flat_layers; layer < flat_layers + count; layer++) {
@@ -98,6 +99,8 @@ int PR_KERNEL(order_flat_layers)(const PrTile *tile, int any_opaque, PrFlatLayer
 
 void PR_KERNEL(blend_flat_layers)(const PrFlatLayer *const *order, int count, PrAccumulation *accumulation) {
     float colors[PR_MAX_FLAT_LAYERS][4];
+    PR_ASSERT_RANGE(count, 1, PR_MAX_FLAT_LAYERS);
+    PR_ASSERT_EACH(k, count - 1, !(order[k]->nearest < order[k + 1]->nearest));
     for (int k = 0; k < count; k++)
         for (int i = 0; i < 4; i++)
             colors[k][i] = vf_clamp(vf_all(order[k]->color[i]), 0, i < 3 ? PR_BRIGHTEST : 1)[0];

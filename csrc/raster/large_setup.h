@@ -17,6 +17,8 @@ PR_INLINE int32_t most(int32_t a, int32_t b) { return a > b ? a : b; }
 
 /* Returns 0 for a triangle with no area or the wrong winding. */
 PR_INLINE int set_up_large(const PrTile *tile, const PrTriangle *in, int kept_winding, Large *out) {
+    PR_ASSERT_EACH(i, 3, __builtin_fabsf(in->x[i]) <= PR_GUARD_BAND + PR_HALF_WIDEST);
+    PR_ASSERT_EACH(i, 3, __builtin_fabsf(in->y[i]) <= PR_GUARD_BAND + PR_HALF_WIDEST);
     vi snapped = vi_round((vf){in->x[0], in->x[1], in->x[2], 0, in->y[0], in->y[1], in->y[2], 0});
     int32_t x[3], y[3];
     for (int i = 0; i < 3; i++)

@@ -93,6 +93,8 @@ PR_INLINE void fill_spans(const PrTile *tile, Target *target, const Large *t, in
     float key_dx = (float)t->key_dx, key_dy = (float)t->key_dy;
     if (last_row < first_row)
         return;
+    PR_ASSERT(first_row >= 0 && last_row < PR_BLOCK_ROWS);
+    PR_ASSERT_EACH(i, last_row - first_row + 1, firsts[first_row + i] >= 0 && lasts[first_row + i] < PR_BLOCK_COLUMNS);
     if (lasts[(first_row + last_row) / 2] - firsts[(first_row + last_row) / 2] < LONG_ROW) {
         uint16_t blocks[PR_BLOCKS + PR_BLOCK_COLUMNS];
         int count = 0;

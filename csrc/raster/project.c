@@ -33,6 +33,7 @@ PR_INLINE unsigned divide(vf x, vf y, vf k, vf w, Screen screen, int first) {
 int PR_KERNEL(project_vertices)(const PrCluster *cluster, const float *matrix, float near_key, const int32_t *centre,
                                 PrVertex *out, int32_t *tile_xy) {
     const Screen screen = {near_key, (uint32_t)centre[0], (uint32_t)centre[1], out, tile_xy};
+    PR_ASSERT_RANGE(cluster->vertex_count, 1, PR_CLUSTER_SIZE);
     const float *positions = cluster->positions;
     vf m[16];
     for (int i = 0; i < 16; i++)
@@ -50,6 +51,7 @@ int PR_KERNEL(project_vertices)(const PrCluster *cluster, const float *matrix, f
 
 int PR_KERNEL(project_shaded)(const float *clip, int count, const PrFrustum *frustum, const int32_t *centre,
                               float *homogeneous, PrVertex *out, int32_t *tile_xy) {
+    PR_ASSERT_RANGE(count, 1, PR_CLUSTER_SIZE);
     const Screen screen = {frustum->near_key, (uint32_t)centre[0], (uint32_t)centre[1], out, tile_xy};
     unsigned clipped = 0;
     for (int first = 0; first < count; first += PR_LANES) {

@@ -25,6 +25,7 @@ PR_INLINE void cover_blocks(PrTile *tile, const PrRasterState *state, const PrSm
     }
     for (const uint16_t *listed = small->block_list, *end = listed + small->block_count; listed < end; listed++) {
         size_t t = *listed >> 9, block = *listed % PR_BLOCKS;
+        PR_ASSERT(block + (opaque ? PR_EIGHTS - 1 : 0) * PR_BLOCK_COLUMNS < PR_BLOCKS);
         vf key_dx = vf_all(small->key_dx[t]), key_dy = vf_all(small->key_dy[t]);
         vf depth_key = small->depth_key[t] + (key_dx * vf_repeat_eight(COLUMN_X[block % PR_BLOCK_COLUMNS]) +
                                               key_dy * vf_load(ROW_Y[block / PR_BLOCK_COLUMNS]));

@@ -6,6 +6,7 @@
 size_t PR_KERNEL(count_layers)(const PrTile *tile, size_t *first, uint32_t *counts) {
     size_t sample_count = (size_t)tile->pattern->sample_count, total = 0;
     memset(counts, 0, PR_BLOCKS * sample_count * sizeof *counts);
+    PR_ASSERT_EACH(i, tile->fragment_count, tile->fragments[i].sample < PR_BLOCKS * sample_count);
     for (size_t i = 0; i < tile->fragment_count; i++)
         counts[tile->fragments[i].sample]++;
     for (size_t block = 0; block < PR_BLOCKS; block++) {
@@ -50,6 +51,7 @@ PR_INLINE int insert(const PrFragment *fragment, PrSamples *stack, vf *sort_keys
 PR_INLINE void insert_all(const PrFragment *fragment, size_t count, const size_t *first, PrSamples *layers,
                           vf *sort_keys, uint32_t *counts, uint8_t *seen, unsigned sample_count, int by_depth) {
     for (const PrFragment *end = fragment + count; fragment < end; fragment++) {
+        PR_ASSERT(!by_depth || fragment->depth_mode == PR_DEPTH_SORTED);
         size_t at = first[fragment->sample / sample_count] + fragment->sample % sample_count;
         counts[fragment->sample] += (uint32_t)insert(fragment, layers + at, by_depth ? NULL : sort_keys + at,
                                                      sample_count, counts[fragment->sample], by_depth);
@@ -60,6 +62,7 @@ PR_INLINE void insert_all(const PrFragment *fragment, size_t count, const size_t
 void PR_KERNEL(insert_fragments)(const PrTile *tile, size_t start, size_t count, const size_t *first, PrSamples *layers,
                                  float *sort_keys, uint32_t *counts, uint8_t *seen) {
     unsigned sample_count = (unsigned)tile->pattern->sample_count;
+    PR_ASSERT(start + count <= tile->fragment_count && (uintptr_t)sort_keys % sizeof(vf) == 0);
     if (sort_keys)
         insert_all(tile->fragments + start, count, first, layers, (vf *)sort_keys, counts, seen, sample_count, 0);
     else if (sample_count == 1)
@@ -81,6 +84,10 @@ void PR_KERNEL(close_layers)(const PrTile *tile, const size_t *first, const uint
                 PrSamples *empty = layers + first[block] + layer * sample_count + s;
                 vf_store(empty->depth_key, vf_all(-PR_INFINITY)), vi_store(empty->id, vi_all(-1));
             }
+        PR_ASSERT(block + 1 == PR_BLOCKS || first[block] + deepest * sample_count <= first[block + 1]);
+        const PrSamples *stack = layers + first[block]; /* in each lane, the empty layers are the last */
+        PR_ASSERT_EACH(i, ((long long)deepest - 1) * (long long)sample_count,
+                       !vi_bits(vi_load(stack[i].id) & ~vi_load(stack[(size_t)i + sample_count].id)));
         layer_counts[block] = (int)deepest;
     }
 }

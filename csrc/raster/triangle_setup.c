@@ -43,6 +43,7 @@ static __attribute__((noinline)) void leave_large(const Setup *setup, const Corn
     }
     for (lanes &= ~vi_bits(missed & sure); lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
+        PR_ASSERT(setup->deferred->large_count < PR_CLUSTER_SIZE);
         PrTriangle *out = &setup->deferred->large[setup->deferred->large_count++];
         for (int i = 0; i < 3; i++)
             out->x[i] = v[i].x[lane], out->y[i] = v[i].y[lane], out->depth_key[i] = v[i].depth_key[lane];
@@ -135,6 +136,9 @@ PR_INLINE void set_up_group(Setup *setup, const Corner v[3], unsigned lanes, int
     }
     depth_plane(setup, v, x, y, area, extent, first);
     vi_store(setup->small->id + first, (vi)((vu)vi_load(setup->list + first) >> 24) + setup->state->first_id);
+    PR_ASSERT_EACH(i, PR_LANES,
+                   !(lanes >> i & 1) || (1 <= blocks.count[i] && blocks.count[i] <= PR_SMALL_BLOCKS &&
+                                         blocks.columns[i] <= PR_BLOCK_COLUMNS && extent[i] < SMALL_EXTENT));
     vu start = ((vu)(vi_lanes() + first) << 9) + (vu)blocks.first;
     vi box = (vi)((vu)blocks.count << 24 | (vu)blocks.columns << 16 | start);
     setup->box_count += vi_compress(setup->boxes + setup->box_count, box, lanes);
@@ -251,6 +255,7 @@ PR_INLINE int list_primitives(const PrTile *tile, const PrCluster *cluster, cons
         }
         count += vi_compress(list + count, listed_primitives(cluster, group, second), lanes);
     }
+    PR_ASSERT(count <= total);
     vi_store(list + count, vi_all(0));
     return count;
 }
@@ -258,6 +263,9 @@ PR_INLINE int list_primitives(const PrTile *tile, const PrCluster *cluster, cons
 void PR_KERNEL(set_up)(const PrTile *tile, const PrRasterState *state, const PrCluster *given, const PrVertex *vertices,
                        const int32_t *tile_xy, unsigned groups, int piece, PrSmallTriangles *small,
                        PrDeferred *deferred) {
+    check_tile(tile), check_cluster(given);
+    PR_ASSERT(state->first_id >= 0);
+    PR_ASSERT_RANGE(piece, 0, state->shape == PR_SHAPE_TRIANGLE ? 0 : state->shape == PR_SHAPE_WIRE ? 5 : 1);
     const PrCluster cluster = *given;
     Setup setup;
     setup.tile = tile, setup.state = state, setup.small = small, setup.deferred = deferred;
@@ -280,5 +288,6 @@ void PR_KERNEL(set_up)(const PrTile *tile, const PrRasterState *state, const PrC
         else
             set_up_outline(&setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first, piece);
     }
+    PR_ASSERT(setup.box_count + deferred->large_count + deferred->clip_count <= count);
     list_blocks(setup.boxes, setup.box_count, is_tall(state), tile->pattern, small);
 }

@@ -10,6 +10,8 @@ void PR_KERNEL(load_positions)(const PrCluster *cluster, const double *origin, i
 
 void PR_KERNEL(load_attribute)(const PrCluster *cluster, const float *values, int given_width, int white, int width,
                                float *registers) {
+    PR_ASSERT_RANGE(width, 1, 4);
+    PR_ASSERT(!values || (1 <= given_width && given_width <= 4));
     for (int first = 0; first < cluster->vertex_count; first += 8) {
         vf v[4] = {vf_all((float)white), vf_all((float)white), vf_all((float)white), vf_all(1)};
         if (values) {
@@ -24,6 +26,7 @@ void PR_KERNEL(load_attribute)(const PrCluster *cluster, const float *values, in
 }
 
 void PR_KERNEL(tabulate)(const float *registers, int width, int count, float *table) {
+    PR_ASSERT(1 <= width && width <= 4 && count <= PR_CLUSTER_SIZE);
     for (int first = 0; first < count; first += 8) {
         vf v[4];
         for (int i = 0; i < 4; i++)

@@ -2,6 +2,7 @@
 #include "raster/large_setup.h"
 
 void PR_KERNEL(clear_tile)(PrTile *tile) {
+    check_tile(tile);
     int sample_count = tile->pattern->sample_count;
     vf far = vf_all(tile->far_key), never = vf_all(PR_INFINITY);
     PrSamples *sample = tile->samples;
@@ -42,6 +43,8 @@ int PR_KERNEL(clear_to_large)(PrTile *tile, const PrRasterState *state, const Pr
 }
 
 float PR_KERNEL(farthest_key)(const PrTile *tile, const int *blocks, float enough) {
+    PR_ASSERT(0 <= blocks[0] && blocks[0] <= blocks[2] && blocks[2] < PR_BLOCK_COLUMNS);
+    PR_ASSERT(0 <= blocks[1] && blocks[1] <= blocks[3] && blocks[3] < PR_BLOCK_ROWS);
     int sample_count = tile->pattern->sample_count, count = (blocks[2] - blocks[0] + 1) * sample_count;
     vf even = vf_all(PR_INFINITY), odd = even;
     for (int row = blocks[1]; row <= blocks[3]; row++) {

@@ -70,6 +70,7 @@ PR_INLINE void blend_packet(const PrPacket *packet, const float *color, const fl
 
 void PR_KERNEL(blend)(const PrTile *tile, const PrPacket *packet, const float *color, const float *discard,
                       int alpha_mode, float solid_from, PrAccumulation *accumulation) {
+    check_packet(packet);
     int color_samples = tile->pattern->color_samples, centre = solid_from <= 1 ? tile->pattern->centre : -1;
     int is_constant = packet->kind == PR_PACKET_CONSTANT;
     int is_plain = color_samples == 1 && centre < 0 && alpha_mode == PR_ALPHA_BLEND && !discard;
@@ -94,6 +95,7 @@ void PR_KERNEL(view_rays)(const PrTile *tile, const PrUnprojection *view, int fi
         slope[i][2] += slope[i][0] * tile->centre[0] + slope[i][1] * tile->centre[1];
         forward += slope[i][2] * view->forward[i];
     }
+    PR_ASSERT(first >= 0 && count <= PR_PACKET_BLOCKS && first + count <= PR_BLOCKS);
     for (int block = first; block < first + count; block++, directions += PR_LANES) {
         vf x, y;
         pixel_centres(tile, (unsigned)block, 0, &x, &y);
@@ -106,6 +108,7 @@ void PR_KERNEL(view_rays)(const PrTile *tile, const PrUnprojection *view, int fi
 
 void PR_KERNEL(blend_skybox)(const PrTile *tile, const float *rgb, int first, int count, PrAccumulation *accumulation) {
     int color_samples = tile->pattern->color_samples;
+    PR_ASSERT(first >= 0 && count <= PR_PACKET_BLOCKS && first + count <= PR_BLOCKS && color_samples > 0);
     for (int block = first; block < first + count; block++, rgb += PR_LANES) {
         vf weight = vf_all(0);
         for (int s = block * color_samples; s < (block + 1) * color_samples; s++)

@@ -19,6 +19,7 @@ void PR_KERNEL(sample_panorama)(const PrEnvironment *environment, const float *d
 /* Karis 2013, "Real shading in Unreal Engine 4": the view, the normal and the reflection are taken to be one. */
 void PR_KERNEL(blur_reflections)(const float *source, int count, const float *directions, int outputs, float roughness,
                                  float *out) {
+    PR_ASSERT(count % PR_LANES == 0);
     float a2 = roughness * roughness * roughness * roughness;
     for (; outputs--; directions += 3, out += 4) {
         vf sums[4] = {0};

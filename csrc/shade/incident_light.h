@@ -40,6 +40,7 @@ typedef struct {
 
 /* `in` starts with the three inputs that all reflection models share (calls.h). */
 PR_INLINE void place_receivers(const PrLighting *lighting, const float *const *in, int lanes, Receivers *out) {
+    PR_ASSERT_RANGE(lanes, 1, PR_PACKET);
     out->lighting = lighting, out->positions = in[0], out->geometric_normals = in[2], out->lanes = lanes;
     const float *normals = in[1];
     EACH_VECTOR(i, lanes)
@@ -52,6 +53,7 @@ static int measure_light(const Receivers *at, IncidentLight *out) {
     const PrLight light = *out->light;
     const float *positions = at->positions;
     const int lanes = at->lanes;
+    PR_ASSERT(PR_LIGHT_DIRECTIONAL <= light.kind && light.kind <= PR_LIGHT_SPOT && (!light.map_count || light.maps));
     vi any = {0};
     EACH_VECTOR(i, lanes) {
         V3 to_light = v3_all(light.backward);

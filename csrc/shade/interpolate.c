@@ -162,6 +162,9 @@ PR_INLINE void interpolate_packet(const PrTile *tile, const PrPacket *packet, in
 
 void PR_KERNEL(interpolate)(const PrTile *tile, const PrPacket *packet, const PrRecords *records,
                             const PrVarying *varyings, int count, float *registers) {
+    check_packet(packet);
+    PR_ASSERT(count <= PR_MAX_VARYINGS);
+    PR_ASSERT_EACH(i, count, 1 <= varyings[i].width && varyings[i].width <= 4);
     int block_count = packet->kind == PR_PACKET_CONSTANT ? 1 : packet->count;
     if (packet->kind == PR_PACKET_MIXED)
         interpolate_packet(tile, packet, block_count, records, varyings, count, registers, PR_PACKET_MIXED);

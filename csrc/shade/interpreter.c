@@ -90,7 +90,10 @@ void PR_KERNEL(run_stage)(const PrStage *stage, const PrBinding *binding, float 
     const PrProgram *program = stage->program;
     const PrInstruction *instruction = program->instructions + program->hoisted_count + program->fill_count;
     const size_t lanes = (size_t)count;
+    PR_ASSERT(0 < count && count <= PR_PACKET && (uintptr_t)memory % 64 == 0);
     for (const PrInstruction *end = instruction + program->body_count; instruction < end; instruction++) {
+        PR_ASSERT(0 <= instruction->opcode && instruction->opcode < PR_OPCODE_COUNT);
+        PR_ASSERT(instruction->result % PR_PACKET == 0 && instruction->result + PR_PACKET <= program->scalars);
         const int32_t *operands = instruction->operands;
         const float *in[3] = {memory + operands[0], memory + operands[1], memory + operands[2]};
         float *out = memory + instruction->result;
@@ -114,6 +117,8 @@ float PR_KERNEL(evaluate)(int opcode, float first, float second, float third) {
 void PR_KERNEL(bind_stage)(const PrStage *stage, const PrBinding *binding, float *memory) {
     const PrProgram *program = stage->program;
     float *uniforms = memory + program->scalars + PR_BUILTIN_FLOATS;
+    PR_ASSERT(program->scalars + PR_BUILTIN_FLOATS + program->uniform_count + program->constant_count <=
+              stage->register_count * PR_PACKET);
     if (program->uses_builtins)
         memcpy(memory + program->scalars, binding->builtins, sizeof(PrBuiltins));
     memcpy(uniforms, binding->shader->uniforms, (size_t)program->uniform_count * sizeof(float));

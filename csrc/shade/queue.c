@@ -3,6 +3,7 @@
 #include "shade/queue.h"
 
 PR_INLINE void put(PrPacket *packet, int slot, vi ids, const PrSamples *samples, unsigned block, unsigned lanes) {
+    PR_ASSERT(0 <= slot && slot < PR_PACKET_BLOCKS && block < PR_BLOCKS && lanes <= 0xFF);
     vi_store(packet->id[slot], ids);
     packet->samples[slot] = samples, packet->block[slot] = (int32_t)block, packet->lanes[slot] = (uint8_t)lanes;
 }
@@ -172,6 +173,8 @@ void PR_KERNEL(queue_layer)(const PrTile *tile, const PrAccumulation *accumulati
                      .accumulation = accumulation,
                      .color_samples = pattern->color_samples,
                      .centre = pattern->centre};
+    PR_ASSERT(layer >= 0 && count <= PR_BLOCKS);
+    PR_ASSERT(pattern->sample_count == 1 || pattern->sample_count == pattern->color_samples + (pattern->centre >= 0));
     uint16_t own[PR_BLOCKS];
     memcpy(own, blocks, (size_t)count * sizeof *own);
     if (pattern->sample_count == 1) {
@@ -189,6 +192,7 @@ void PR_KERNEL(queue_layer)(const PrTile *tile, const PrAccumulation *accumulati
 }
 
 int PR_KERNEL(next_in_order)(const PrTile *tile, const PrAccumulation *accumulation, size_t *next, PrPacket *packet) {
+    PR_ASSERT(tile->pattern->sample_count == 1 && *next <= tile->fragment_count);
     const PrFragment *fragment = tile->fragments + *next, *end = tile->fragments + tile->fragment_count;
     int count = 0, color_samples = tile->pattern->color_samples, has_centre = tile->pattern->centre >= 0;
     for (int32_t id = -1; fragment < end && count < PR_PACKET_BLOCKS && (!count || fragment->id == id); fragment++) {

@@ -15,6 +15,7 @@ typedef struct {
 
 PR_INLINE PrPacket *open_packet(PrQueues *queues, int queue) {
     PrPacket *packet = queues->packets + queues->packet_count;
+    PR_ASSERT(queue >= 0 && queues->heads[queue] < queues->packet_count && (uintptr_t)packet % 64 == 0);
     packet->count = 0, packet->kind = queue & 1 ? PR_PACKET_MIXED : PR_PACKET_SINGLE,
     packet->next = queues->heads[queue];
     if (packet->next < 0)

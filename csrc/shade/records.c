@@ -14,6 +14,7 @@ void PR_KERNEL(list_seen)(const PrCluster *cluster, uint8_t *seen, uint32_t *rec
         count += vi_compress(list + count, listed_primitives(cluster, group, group + (group + 1 < groups)), lanes);
     }
     vi_store(list + count, vi_all(0));
+    PR_ASSERT(count <= cluster->primitive_count && stride >= PR_RECORD_FLOATS(0));
     memset(seen, 0, PR_CLUSTER_SIZE);
     for (int i = 0; i < count; i++)
         record_of[(uint32_t)list[i] >> 24] = first + (uint32_t)(i * stride);
@@ -151,6 +152,8 @@ PR_INLINE void write_all(const PrCluster *cluster_in, const PrFetch *given_fetch
 
 void PR_KERNEL(write_varying)(const PrCluster *cluster, const PrFetch *fetch, int shape, const PrVisible *visible,
                               float *records, int stride, int index) {
+    PR_ASSERT(index >= 0 && PR_RECORD_FLOATS(index + 1) <= stride && visible->count <= PR_CLUSTER_SIZE);
+    PR_ASSERT(fetch->kind != PR_FETCH_DIRECTION || fetch->width == 3 || fetch->width == 4);
 #define SPECIALISED(kind)                                                                                              \
     case kind:                                                                                                         \
         write_all(cluster, fetch, kind, shape, visible, records, stride, index);                                       \

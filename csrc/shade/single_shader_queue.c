@@ -6,6 +6,8 @@
 /* `blocks` is whole rows, so those of a vector lie side by side. */
 PR_INLINE void list_masked_blocks(const PrSamples *plane, size_t stride, const uint16_t *blocks, int count,
                                   MaskedBlocks *lists) {
+    PR_ASSERT(count <= PR_BLOCKS && count % PR_BLOCK_COLUMNS == 0);
+    PR_ASSERT_EACH(i, count, blocks[i] == blocks[i - i % PR_BLOCK_COLUMNS] + i % PR_BLOCK_COLUMNS);
     int uniform_count = 0, mixed_count = 0;
     for (int i = 0; i < count; i += PR_BLOCK_COLUMNS) {
         size_t first = blocks[i];
@@ -29,6 +31,7 @@ PR_INLINE void list_masked_blocks(const PrSamples *plane, size_t stride, const u
             mixed_count += vi_compress(lists->masked[1] + mixed_count, masked, mixed);
         }
     }
+    PR_ASSERT(uniform_count + mixed_count <= count);
     lists->counts[0] = uniform_count, lists->counts[1] = mixed_count;
 }
 

@@ -89,6 +89,7 @@ PR_INLINE void halve(const PrTexture *t, Level from, Level to, int is_float) {
 }
 
 static void add_border(const PrTexture *t, Level level) {
+    PR_ASSERT(level.first % (size_t)t->stride + (size_t)level.width < (size_t)t->stride); /* room for the border */
     ptrdiff_t size = t->is_float ? 16 : 8, row = t->stride * size, last = (level.width - 1) * size;
     char *first = (char *)t->texels + (ptrdiff_t)level.first * size, *bottom = first + (level.height - 1) * row;
     for (char *at = first; at <= bottom; at += row) {
@@ -101,6 +102,8 @@ static void add_border(const PrTexture *t, Level level) {
 
 void PR_KERNEL(fill_texture)(const PrTexture *texture, const void *image, int channels, int wide,
                              const int16_t *table) {
+    PR_ASSERT_RANGE(channels, 1, 4);
+    PR_ASSERT(texture->width > 0 && texture->height > 0 && (texture->is_float || table));
     for (size_t y = 0; y < (size_t)texture->height; y++)
         decode_row(texture, image, channels, wide, table, y);
     for (int level = 0; level < texture->levels; level++) {

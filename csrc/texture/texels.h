@@ -55,6 +55,8 @@ PR_INLINE void find_footprints(const PrTexture *t, const Atlas *atlas, TexelKind
         }
         vi column = vi_trunc(x), row = vi_trunc(y);
         vf across = x - vf_from(column), down = y - vf_from(row);
+        PR_ASSERT_EACH(k, PR_LANES, 0 <= level[k] && level[k] < t->levels);
+        PR_ASSERT_EACH(k, PR_LANES, 0 <= column[k] && column[k] <= width[k] && 0 <= row[k] && row[k] <= height[k]);
         if (fixed_levels)
             column += (vi)vf_choose(atlas->corners, level);
         vi_store(out->index + i, row * t->stride + column);
@@ -129,6 +131,8 @@ PR_INLINE void add_floats(const PrTexture *t, const Footprints *at, int channels
 PR_INLINE void read_texture(const PrTexture *given, TexelKind kind, const float *uv, const float *levels, int lanes,
                             float *out) {
     const PrTexture t = *given;
+    PR_ASSERT(lanes <= PR_PACKET && t.is_float == kind.is_float);
+    PR_ASSERT_RANGE(t.levels, 1, 16);
     _Alignas(64) int32_t fixed[PR_PACKET];
     vi any = {0};
     for (int i = 0; i < lanes; i += PR_LANES) {
