@@ -29,7 +29,7 @@ static __attribute__((noinline, unused)) void *pr_grow(PrBuffer *buffer, size_t 
     if (data != allocation + offset)
         memmove(data, allocation + offset, buffer->capacity);
 #ifdef MADV_HUGEPAGE
-    if (capacity >> 22 && !buffer->capacity) /* faulting small pages in takes longer than filling them */
+    if (capacity >> 22 && !buffer->capacity) /* from 4 MB, page faults take longer than filling the pages */
         madvise(data + (-(uintptr_t)data & 4095), capacity - 4096, MADV_HUGEPAGE);
 #endif
     *buffer = (PrBuffer){data, capacity, allocation};

@@ -1,4 +1,4 @@
-/* Asks the CPU which builds of the kernels it can run. */
+/* Asks the CPU which instruction sets it runs, and hands Python the table of kernels (kernels.h) for each. */
 #include "kernels.h"
 
 #include <stddef.h>

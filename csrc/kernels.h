@@ -1,5 +1,21 @@
-/* The table of vector kernels. Each .c file in a subfolder is compiled once for each instruction set, with PR_ISA
- * naming it; each header lists its kernels as X(result, name, parameters). */
+/* The table of vector kernels, through which the Cython loops in pyraster/raster/ call the C code. Each .c file in a
+ * subfolder is compiled once for each instruction set, with PR_ISA naming it. A header lists its kernels as
+ * X(result, name, parameters), and states their contract.
+ *
+ * A triangle passes through these stages, in this order. Each file's heading starts with the name of its stage.
+ *
+ * Clustering      geometry/morton.c, partition.c     once for a geometry: neighbouring triangles become clusters
+ * Culling         raster/cull.c                      clusters that cannot be seen are dropped; the rest go to tiles
+ * Projection      raster/project.c                   from here on, for one tile: vertices get their screen positions
+ * Set-up          raster/triangle_setup.c            triangles get edge functions and a depth plane
+ * Rasterization   raster/small_triangles.h,          each sample learns the depth and id of what it sees
+ *                 large_triangles.c
+ * Ordering        raster/sort_fragments.c            what is not opaque is sorted into layers
+ * Queueing        shade/queue.c                      visible pixels are gathered into packets, by shader
+ * Interpolation   shade/records.c, interpolate.c     each pixel of a packet gets its varyings
+ * Shading         shade/interpreter.c                the fragment shader runs, and calls texture/ and shade/brdf.c
+ * Blending        shade/blend.c                      layers and samples are added up
+ * Output          output/                            colours are encoded, and the frame's arrays written */
 #ifndef PR_KERNELS_H
 #define PR_KERNELS_H
 

@@ -1,3 +1,5 @@
+/* The thread pool that every parallel stage runs on (pool.h). It takes a task and a count, deals the indices into
+ * one share for each thread, and returns when all are done. */
 #include "pool.h"
 #include "check.h"
 
@@ -26,11 +28,11 @@ static uint64_t swap_float_mode(uint64_t mode) {
 }
 #endif
 
-/* Waking a sleeping thread takes as long as a small frame, so an idle worker watches for the next job this long. */
+/* Waking a sleeping thread takes as long as a small frame, so an idle worker polls this long before it sleeps. */
 #define WATCH_SECONDS 1e-3
 #define STACK_BYTES (1 << 20)
 
-/* The indices left in a worker's share: the first << 32 | the end. */
+/* The indices that a worker has yet to do, as first << 32 | end. Each share has cache lines of its own. */
 typedef struct {
     _Alignas(128) _Atomic uint64_t range;
 } Share;
@@ -48,7 +50,7 @@ static struct {
     Job *_Atomic job;       /* on the caller's stack; NULL between calls */
     atomic_uint generation; /* counts jobs */
     atomic_int wanted;      /* the latest job's thread count */
-    atomic_int inside;      /* workers that may hold `job` */
+    atomic_int inside;      /* workers that may be reading `job`; the caller waits for 0 */
     atomic_int asleep;
     pthread_mutex_t mutex;
     pthread_cond_t wake;
@@ -67,7 +69,7 @@ static void pause_briefly(void) {
     sched_yield();
 }
 
-/* -1 if the share is used up. */
+/* Removes one index from a share and returns it, or -1 if none is left. */
 static int64_t take(Share *share, int from_end) {
     uint64_t range = atomic_load_explicit(&share->range, memory_order_relaxed);
     while (range >> 32 < (uint32_t)range)
@@ -117,7 +119,7 @@ static void *serve(void *argument) {
 }
 
 #ifndef _WIN32
-/* A child has only the thread that forked, and locks in whatever state the others left them. */
+/* A forked child has only the thread that forked, and its locks may be held by threads that no longer exist. */
 static void forget_workers(void) {
     pool.started = 0;
     pool.inside = 0;
@@ -131,7 +133,8 @@ static void forget_workers(void) {
 __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, forget_workers); }
 #endif
 
-/* Where the system refuses more threads, those that did start do the work. Signals stay with the program's threads. */
+/* If the system refuses more threads, those that did start do the work. Workers block all signals, so that the
+ * program's own threads receive them. */
 static void start_workers(int count) {
     PR_ASSERT(pool.started < count && count < PR_MAX_THREADS);
     pthread_attr_t attributes;
@@ -152,7 +155,7 @@ static void start_workers(int count) {
 #endif
 }
 
-static void share(Job *job) {
+static void run_job(Job *job) {
     PR_ASSERT(!pool.job); /* `taken` admits one caller at a time */
     pool.wanted = job->threads;
     pool.job = job;
@@ -181,7 +184,7 @@ void pr_parallel_for(int64_t count, int threads, PrTask task, void *context) {
     if (job.threads > 1 && count <= UINT32_MAX && !atomic_flag_test_and_set(&pool.taken)) {
         for (int64_t i = 0; i < job.threads; i++)
             shares[i].range = (uint64_t)(count * i / job.threads) << 32 | (uint64_t)(count * (i + 1) / job.threads);
-        share(&job);
+        run_job(&job);
         atomic_flag_clear(&pool.taken);
     } else {
         for (int64_t index = 0; index < count; index++)

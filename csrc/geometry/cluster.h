@@ -11,6 +11,7 @@
 
 #define PR_CLUSTER_BITS 7
 #define PR_CLUSTER_SIZE (1 << PR_CLUSTER_BITS) /* most primitives, and most vertices: one shader packet */
+#define PR_GROUP_BYTES (8 * 4)                 /* of PrCluster.corners: four for each of a group's eight primitives */
 #define PR_SUBPIXELS 256
 /* Vertices within this distance of the centre are not clipped. With half of the widest line on top, an edge's
  * |dx| + |dy| times 63 pixels stays under 2^30, which large_triangles.c relies on. */

@@ -1,4 +1,4 @@
-/* Reads a geometry's arrays. */
+/* Clustering: reads a geometry's positions and indices (PrMesh), for the other files of this folder. */
 #ifndef PR_MESH_H
 #define PR_MESH_H
 
@@ -13,7 +13,7 @@ static inline uint32_t vertex_of(const PrMesh *mesh, size_t row, int corner) {
     return vertex < mesh->vertex_count ? vertex : (uint32_t)(mesh->vertex_count - 1);
 }
 
-/* Each primitive as its Morton code << 32 | its row, in order. Returns 0 if memory ran out. */
+/* Fills `items` with Morton code << 32 | row for each primitive, in ascending order. Returns 0 if memory ran out. */
 int PR_KERNEL(morton_order)(const PrMesh *mesh, int threads, PrBuffer *items);
 
 #endif

@@ -1,24 +1,29 @@
-/* Sorts primitives along a Morton curve: a radix sort whose first digit splits the work among the threads. */
+/* Clustering, first step: takes a geometry's primitives, and hands them to partition.c sorted along a Morton curve
+ * through their centres, so that neighbours in the list are neighbours in space.
+ *
+ * It is a radix sort of 30-bit codes. The highest ten bits deal the primitives into buckets, which threads then sort
+ * on their own. */
 #include "geometry/mesh.h"
 #include "pool.h"
 #include "simd/simd.h"
 
 #define AXIS_BITS 10
-#define CELLS (1 << AXIS_BITS) /* along an axis, and in a digit */
-#define SLAB 65536             /* rows that are coded by one task */
-#define FEW 48                 /* items, up to which insertion is the faster sort */
+#define CELLS (1 << AXIS_BITS) /* grid cells along an axis, and also the values of one radix digit */
+#define SLAB 65536             /* primitives in one task */
+#define FEW 48                 /* up to this many items, an insertion sort is faster */
 
 typedef struct {
     const PrMesh *mesh;
     double low[3], scale;
     uint32_t *codes;
-    uint32_t (*starts)[CELLS]; /* by slab and first digit */
+    uint32_t (*starts)[CELLS]; /* by slab and bucket: first a count, then where the next item goes */
     uint32_t buckets[CELLS + 1];
     uint64_t *items;
     PrBuffer spares[PR_MAX_THREADS];
     _Atomic int failed;
 } Sorting;
 
+/* Moves bit i to bit 3 i. */
 PR_INLINE vi spread_bits(vi x) {
     x = (x | x << 16) & 0x030000FF, x = (x | x << 8) & 0x0300F00F, x = (x | x << 4) & 0x030C30C3;
     return (x | x << 2) & 0x09249249;

@@ -1,14 +1,15 @@
-/* Cuts the Morton curve of a geometry's primitives into clusters, in pieces that threads build apart. */
+/* Clustering, second step: takes the primitives in Morton order (morton.c), and cuts that list into clusters
+ * (cluster.h), which every later stage works on. The list is first cut into large pieces, one for each task. */
 #include "geometry/mesh.h"
 #include "pool.h"
 
-#define PIECE 16384 /* most primitives */
+#define PIECE 16384 /* the most primitives in one task */
 #define HASH_BITS 12
-#define AHEAD 16 /* rows whose indices are asked for early */
+#define AHEAD 16 /* how many primitives ahead their indices are prefetched */
 
 typedef struct {
     int64_t first, end;
-    PrPartition own;                               /* all but the rows */
+    PrPartition own;                               /* its clusters; their rows go straight to the whole */
     int64_t first_span, first_vertex, first_group; /* where its arrays go in the whole */
     int failed;
 } Piece;
@@ -21,17 +22,18 @@ typedef struct {
     int64_t piece_count;
 } Builder;
 
-/* Makes one cluster of as many primitives from `first` as fit. Returns the next, or -1 if memory ran out. `places` is a
- * hash table of where a vertex may be in the cluster; on a collision the vertex is merely listed twice. */
-static int64_t emit(const Builder *builder, PrPartition *out, uint8_t *places, int64_t first, int64_t end) {
+/* Makes one cluster of as many primitives from `first` as fit. Returns the first one left over, or -1 if memory ran
+ * out. `places` is a hash table of where a vertex may be in the cluster; on a collision the vertex is merely listed
+ * twice. */
+static int64_t add_cluster(const Builder *builder, PrPartition *out, uint8_t *places, int64_t first, int64_t end) {
     const PrMesh mesh = *builder->mesh;
     const uint64_t *items = builder->items;
     PrSpan *spans = pr_reserve(&out->spans, (size_t)(out->count + 1) * sizeof *spans);
     uint32_t *vertices = pr_reserve(&out->vertices, (size_t)(out->vertex_slots + PR_CLUSTER_SIZE) * sizeof *vertices);
-    uint8_t *corners = pr_reserve(&out->corners, (size_t)out->groups * 32 + 4 * PR_CLUSTER_SIZE);
+    uint8_t *corners = pr_reserve(&out->corners, (size_t)out->groups * PR_GROUP_BYTES + 4 * PR_CLUSTER_SIZE);
     if (!spans || !vertices || !corners)
         return -1;
-    vertices += out->vertex_slots, corners += 32 * out->groups;
+    vertices += out->vertex_slots, corners += PR_GROUP_BYTES * out->groups;
     memset(vertices, 0xFF, PR_CLUSTER_SIZE * sizeof *vertices);
     uint32_t *rows = (uint32_t *)builder->out->rows.data + first, used = 0;
     unsigned count = 0;
@@ -64,8 +66,8 @@ static int64_t emit(const Builder *builder, PrPartition *out, uint8_t *places, i
     return first + count;
 }
 
-/* Where a range's codes first differ, so that neither half spans one of the curve's jumps; 0 if they are all the same.
- */
+/* Where to split a range: at the change of the highest bit in which its codes differ. The curve jumps there, and a
+ * cluster across the jump would have a large box. Returns 0 if all the codes are the same. */
 static int64_t find_jump(const uint64_t *items, int64_t first, int64_t end) {
     uint64_t differing = items ? (items[first] ^ items[end - 1]) >> 32 : 0;
     if (!differing)
@@ -85,7 +87,7 @@ static int cut_clusters(const Builder *builder, PrPartition *out, uint8_t *place
     if (jump)
         return cut_clusters(builder, out, places, first, jump) && cut_clusters(builder, out, places, jump, end);
     while (first >= 0 && first < end)
-        first = emit(builder, out, places, first, end);
+        first = add_cluster(builder, out, places, first, end);
     return first >= 0;
 }
 
@@ -119,7 +121,8 @@ static void join_piece(void *context, int64_t index, __attribute__((unused)) int
     PR_ASSERT(piece->first_vertex % 8 == 0 && piece->first_vertex + own->vertex_slots <= out->vertex_slots);
     memcpy((uint32_t *)out->vertices.data + piece->first_vertex, own->vertices.data,
            (size_t)own->vertex_slots * sizeof(uint32_t));
-    memcpy((uint8_t *)out->corners.data + 32 * piece->first_group, own->corners.data, 32 * (size_t)own->groups);
+    memcpy((uint8_t *)out->corners.data + PR_GROUP_BYTES * piece->first_group, own->corners.data,
+           PR_GROUP_BYTES * (size_t)own->groups);
     for (int64_t i = 0; i < own->count; i++) {
         PrSpan span = ((PrSpan *)own->spans.data)[i];
         span.first_vertex += piece->first_vertex, span.first_group += piece->first_group;
@@ -136,7 +139,7 @@ static int make_room_to_join(const Builder *builder) {
         out->count += piece->own.count, out->vertex_slots += piece->own.vertex_slots, out->groups += piece->own.groups;
     }
     return pr_reserve(&out->spans, (size_t)out->count * sizeof(PrSpan)) &&
-           pr_reserve(&out->corners, 32 * (size_t)out->groups) &&
+           pr_reserve(&out->corners, PR_GROUP_BYTES * (size_t)out->groups) &&
            pr_reserve(&out->vertices, (size_t)out->vertex_slots * sizeof(uint32_t));
 }
 

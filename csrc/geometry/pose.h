@@ -1,4 +1,5 @@
-/* A node's local pose, and the one rule that turns it into a world matrix. Float64 throughout. */
+/* Before the pipeline: takes a node's local pose and its parent's world matrix, and gives the node's own. The scene
+ * graph and the draw list share this one rule. Float64 throughout. */
 #ifndef PR_POSE_H
 #define PR_POSE_H
 
@@ -26,7 +27,7 @@ static inline void pr_quaternion_multiply(const double a[4], const double b[4], 
     out[0] = x, out[1] = y, out[2] = z, out[3] = w;
 }
 
-/* The left 3x3 of `m` becomes R H S. */
+/* The left 3x3 of `m` becomes rotation * shear * scale. */
 static inline void pr_linear_part(const double q[4], const double shear[3], const double scale[3], double m[12]) {
     double x = q[0], y = q[1], z = q[2], w = q[3];
     double r[3][3] = {{1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)},
@@ -39,7 +40,7 @@ static inline void pr_linear_part(const double q[4], const double shear[3], cons
     }
 }
 
-/* T R H S */
+/* Translation * rotation * shear * scale. */
 static inline void pr_local_matrix(const PrPose *pose, double m[12]) {
     pr_linear_part(pose->rotation, pose->shear, pose->scale, m);
     m[3] = pose->position[0], m[7] = pose->position[1], m[11] = pose->position[2];

@@ -1,7 +1,8 @@
-/* Measures and copies a geometry's positions. */
+/* Clustering: takes a geometry's positions, in float32 or float64. Gives their bounding box, and each cluster's own
+ * float32 copy, which culling and projection read. */
 #include "geometry/mesh.h"
 
-/* Twelve numbers at a time, so that the loop is vectorised. */
+/* Four vertices at a time: twelve numbers fill whole vectors, so the compiler can vectorise the loop. */
 #define BOX_OF(type)                                                                                                   \
     const type *values = mesh->positions;                                                                              \
     type low[12], high[12];                                                                                            \

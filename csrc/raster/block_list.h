@@ -1,21 +1,26 @@
-/* Lists the blocks that each small triangle must visit. A box is visits << 24 | columns << 16 | the first visit. */
+/* Set-up, last step for small triangles. Takes each one's box of blocks (triangle_setup.c), and lists the blocks
+ * that small_triangles.h must test, for all of them in one list.
+ *
+ * An entry of the list is slot << 9 | block. A box is its count of entries << 24 | its columns << 16 | its first
+ * entry. */
 #ifndef PR_BLOCK_LIST_H
 #define PR_BLOCK_LIST_H
 
 #include "raster/blocks.h"
 
-#define SIFTED_FROM 12 /* visits, times the samples, in the average box */
+/* Trimming pays once the average box's entries, times the samples in a pixel, are more than this. */
+#define TRIMMED_FROM 12
 
-/* The first 16 visits of a box `columns` wide, from its corner, if each is one block. */
+/* For each width of a box: the numbers of its first 16 blocks, relative to its top-left one. */
 #define STEP(i, columns) ((i) / (columns) * PR_BLOCK_COLUMNS + (i) % (columns))
 #define FOUR_STEPS(i, columns) STEP(i, columns), STEP(i + 1, columns), STEP(i + 2, columns), STEP(i + 3, columns)
 #define BOX(columns) {FOUR_STEPS(0, columns), FOUR_STEPS(4, columns), FOUR_STEPS(8, columns), FOUR_STEPS(12, columns)}
 static const BlockRun BOXES[PR_BLOCK_COLUMNS] = {PR_SIXTEEN(BOX, 1)};
 
-/* 1 if a visit is a block and the one below it, which fill a wide vector; else 0. */
+/* 1 if an entry stands for a block and the one below it, which together fill a vector of sixteen lanes; else 0. */
 PR_INLINE int is_tall(const PrRasterState *state) { return PR_EIGHTS == 2 && state->depth_mode == PR_DEPTH_OPAQUE; }
 
-PR_INLINE void list_boxes(const int32_t *boxes, int box_count, int tall, PrSmallTriangles *small) {
+PR_INLINE void list_whole_boxes(const int32_t *boxes, int box_count, int tall, PrSmallTriangles *small) {
     uint16_t *block_list = small->block_list;
     for (int i = 0; i < box_count; i++) {
         size_t count = (uint32_t)boxes[i] >> 24, columns = boxes[i] >> 16 & 0xFF;
@@ -31,9 +36,9 @@ PR_INLINE void list_boxes(const int32_t *boxes, int box_count, int tall, PrSmall
     small->block_count = (int)(block_list - small->block_list);
 }
 
-/* Half of a box lies outside its triangle. A vector's worth of blocks, four across, is tested at the corner of each
- * that is farthest inside each edge. */
-PR_INLINE void sift_boxes(const int32_t *boxes, int box_count, int tall, int reach, PrSmallTriangles *small) {
+/* At least half of a box lies outside its triangle, and this leaves those blocks out. A block is outside an edge if
+ * even its innermost corner is. Each lane tests one entry, in rows of four. */
+PR_INLINE void list_trimmed_boxes(const int32_t *boxes, int box_count, int tall, int reach, PrSmallTriangles *small) {
     const vi across = vi_lanes() & 3, down = vi_lanes() >> 2;
     const vus extent =
         (vus)pack(vi_all(3 * PR_SUBPIXELS + 2 * reach), vi_all((1 + 2 * tall) * PR_SUBPIXELS + 2 * reach));
@@ -72,10 +77,10 @@ PR_INLINE void list_blocks(const int32_t *boxes, int box_count, int tall, const 
     int blocks = 0;
     for (int i = 0; i < box_count; i++)
         blocks += boxes[i] >> 24;
-    if (blocks * pattern->sample_count > SIFTED_FROM * box_count)
-        sift_boxes(boxes, box_count, tall, pattern->reach, small);
+    if (blocks * pattern->sample_count > TRIMMED_FROM * box_count)
+        list_trimmed_boxes(boxes, box_count, tall, pattern->reach, small);
     else
-        list_boxes(boxes, box_count, tall, small);
+        list_whole_boxes(boxes, box_count, tall, small);
     PR_ASSERT(small->block_count <= blocks && blocks <= PR_CLUSTER_SIZE * PR_SMALL_BLOCKS);
 }
 

@@ -1,4 +1,5 @@
-/* Where a block's lanes lie in a tile, and how a group's vertices are fetched. */
+/* What the stages that work on a tile share: where the eight pixels of a block lie (tile.h), and how the corners of
+ * a cluster's primitives are loaded into lanes (cluster.h). */
 #ifndef PR_BLOCKS_H
 #define PR_BLOCKS_H
 
@@ -8,6 +9,7 @@
 #define PR_INFINITY __builtin_inff()
 #define PR_HALF_TILE (PR_TILE / 2 * PR_SUBPIXELS)
 
+/* The centre of a tile's column or row of pixels, in tile coordinates. */
 #define PR_CENTRE(pixel) ((pixel) * PR_SUBPIXELS + PR_SUBPIXELS / 2 - PR_HALF_TILE)
 #define PR_FOUR(f, i) f(i), f(i + 1), f(i + 2), f(i + 3)
 #define PR_SIXTEEN(f, i) PR_FOUR(f, i), PR_FOUR(f, i + 4), PR_FOUR(f, i + 8), PR_FOUR(f, i + 12)
@@ -22,7 +24,7 @@ static const _Alignas(64) float ROW_Y[PR_BLOCK_ROWS][8] = {PR_SIXTEEN(PR_ROW, 0)
 #define LANE_X (vi_lanes() & 3)
 #define LANE_Y (vi_lanes() >> 2 & 1)
 
-typedef uint16_t BlockRun __attribute__((vector_size(32), aligned(2), may_alias)); /* sixteen blocks' numbers */
+typedef uint16_t BlockRun __attribute__((vector_size(32), aligned(2), may_alias)); /* sixteen block numbers */
 static const BlockRun BLOCK_STEPS = {PR_SIXTEEN(, 0)};
 
 PR_INLINE void check_tile(const PrTile *tile) {
@@ -53,7 +55,7 @@ PR_INLINE void check_packet(const PrPacket *packet) {
                        packet->id[i / 8][i % 8] == packet->id[packet->kind == PR_PACKET_SINGLE ? 0 : i / 8][0]);
 }
 
-/* A vector holds this many blocks, or groups. Functions that take two use the second only if it does. */
+/* How many blocks, or groups of primitives, a vector holds: 1 or 2. With 1, a `second` argument is ignored. */
 #define PR_EIGHTS (PR_LANES / 8)
 
 PR_INLINE const float *lens_positions(const PrTile *tile, unsigned block, int sample) {
@@ -101,16 +103,18 @@ typedef struct {
     vf x, y, depth_key, inverse_w;
 } Corner;
 
-PR_INLINE const uint8_t *corners_of(const PrCluster *cluster, int group) { return cluster->corners + 32 * group; }
+PR_INLINE const uint8_t *corners_of(const PrCluster *cluster, int group) {
+    return cluster->corners + PR_GROUP_BYTES * group;
+}
 
-/* The lanes' vertex numbers are four bytes apart. */
+/* `index` points at the first lane's vertex number, and each further lane's is four bytes on. */
 PR_INLINE Corner gather_corner(const PrVertex *vertices, const uint8_t *index) {
     vf v[4];
     PR_GATHER4(v, vertices + index[4 * lane]);
     return (Corner){v[0], v[1], v[2], v[3]};
 }
 
-/* A list of primitives has their four bytes of `corners` as a word each. */
+/* In a list of primitives, each is one int32: its four bytes of PrCluster.corners. This loads whole groups so. */
 PR_INLINE vi listed_primitives(const PrCluster *cluster, int group, int second) {
     return (vi)vf_from_eights(corners_of(cluster, group), corners_of(cluster, second));
 }
@@ -132,8 +136,7 @@ PR_INLINE vf4 row_of(const float *values, size_t row, int width) {
 PR_INLINE vf vf_min3(vf a, vf b, vf c) { return vf_min(vf_min(a, b), c); }
 PR_INLINE vf vf_max3(vf a, vf b, vf c) { return vf_max(vf_max(a, b), c); }
 
-/* Each lane gets f of all in its eight, where f picks one of two. Shuffles stay within halves, as the baseline needs.
- */
+/* Reduces each eight lanes by f, a minimum or maximum, and leaves the result in all eight. */
 #define PR_FOLD(name, type, f)                                                                                         \
     PR_INLINE type name(type a) {                                                                                      \
         a = f(a, (type)vf_swap_fours((vf)a));                                                                          \

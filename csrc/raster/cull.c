@@ -1,4 +1,6 @@
-/* Bounds of clusters, and culling by frustum and by normal cone. */
+/* Culling. Takes the bounds of eight clusters and a matrix, and drops those that lie outside the view or face away.
+ * For the rest it hands on a footprint, the box on the screen and the nearest depth key, by which raster/bin.pyx
+ * sorts them into tiles. The bounds themselves, a box and a cone of normals, are measured here too. */
 #include "raster/blocks.h"
 
 static void measure_box(const PrCluster *cluster, PrClusterBounds *bounds, int lane) {
@@ -18,20 +20,22 @@ static void measure_box(const PrCluster *cluster, PrClusterBounds *bounds, int l
 PR_INLINE float sum_of(vf a) { return ((a[0] + a[1]) + (a[2] + a[3])) + ((a[4] + a[5]) + (a[6] + a[7])); }
 
 static void measure_cone(const PrCluster *cluster, PrClusterBounds *bounds, int lane) {
-    PrVertex points[PR_CLUSTER_SIZE];
+    float points[PR_CLUSTER_SIZE][4];
     float size = bounds->extent[0][lane] + bounds->extent[1][lane] + bounds->extent[2][lane], scale = 1 / size;
     for (int first = 0; first < cluster->vertex_count; first += 8) {
         const float *p = cluster->positions + 3 * first;
-        vf_scatter4(&points[first].x, 4, vf_load(p), vf_load(p + 8), vf_load(p + 16), vf_all(0));
+        vf_scatter4(points[first], 4, vf_load(p), vf_load(p + 8), vf_load(p + 16), vf_all(0));
     }
     int groups = (cluster->primitive_count + 7) / 8;
     vf normals[PR_CLUSTER_SIZE / 8][3], total[3] = {0};
     for (int group = 0; group < groups; group++) {
         const uint8_t *corners = corners_of(cluster, group);
-        Corner a = gather_corner(points, corners), b = gather_corner(points, corners + 1);
-        Corner c = gather_corner(points, corners + 2);
-        vf ux = (b.x - a.x) * scale, uy = (b.y - a.y) * scale, uz = (b.depth_key - a.depth_key) * scale;
-        vf vx = (c.x - a.x) * scale, vy = (c.y - a.y) * scale, vz = (c.depth_key - a.depth_key) * scale;
+        vf a[4], b[4], c[4];
+        PR_GATHER4(a, points[corners[4 * lane]]);
+        PR_GATHER4(b, points[corners[4 * lane + 1]]);
+        PR_GATHER4(c, points[corners[4 * lane + 2]]);
+        vf ux = (b[0] - a[0]) * scale, uy = (b[1] - a[1]) * scale, uz = (b[2] - a[2]) * scale;
+        vf vx = (c[0] - a[0]) * scale, vy = (c[1] - a[1]) * scale, vz = (c[2] - a[2]) * scale;
         vf n[3] = {uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx};
         vf inverse = 1.0f / vf_sqrt(n[0] * n[0] + n[1] * n[1] + n[2] * n[2]);
         for (int axis = 0; axis < 3; axis++) {
@@ -61,7 +65,8 @@ void PR_KERNEL(measure_cluster)(const PrCluster *cluster, PrClusterBounds *bound
     measure_cone(cluster, bounds, lane);
 }
 
-/* In the geometry's own space, where the test holds under any scale or shear. */
+/* Whether every face of each cluster points away from the eye. It is tested in the geometry's own space, so that it
+ * holds under any scale or shear. */
 PR_INLINE vi faces_away(const PrClusterBounds *bounds, const vf centre[3], const vf extent[3], const float *eye) {
     vf along = {0}, distance = {0}, radius = {0};
     for (int axis = 0; axis < 3; axis++) {
@@ -82,7 +87,7 @@ PR_INLINE vi is_outside(const float *row_a, float a, const float *row_b, float b
     return vf_lt(most, vf_all(0));
 }
 
-/* A single box has its eight corners in the lanes, instead of one after another. */
+/* The lanes hold eight boxes, whose corners are projected in turn. With `is_single`, they hold one box's corners. */
 PR_INLINE unsigned cull_boxes(const PrClusterBounds *bounds, int is_single, const float *matrix, const float *eye,
                               const PrFrustum *frustum, float margin, PrFootprints *out) {
     vf centre[3], extent[3], middle[4], reach[4][3];
@@ -102,7 +107,7 @@ PR_INLINE unsigned cull_boxes(const PrClusterBounds *bounds, int is_single, cons
                 (vf)((vu)(extent[axis] * m[axis]) ^ (is_single ? (vu)vi_lanes() >> axis << 31 : (vu){0}));
     }
     vf left = vf_all(PR_INFINITY), top = left, right = -left, bottom = right, nearest = right;
-    vi bounded = vi_all(-1);
+    vi bounded = vi_all(-1); /* whether the box is wholly past the near plane, and so has a footprint */
     int corners = is_single ? 1 : 8;
 #pragma GCC unroll 8
     for (int corner = 0; corner < corners; corner++) {

@@ -1,4 +1,6 @@
-/* The depth test of one block's covered samples. */
+/* Rasterization, last step: the depth test. Takes the samples of a block that a triangle covers, with their depth
+ * keys. An opaque triangle writes those that pass into the visibility buffer, for shade/queue.c. Any other adds a
+ * fragment, for sort_fragments.c. */
 #ifndef PR_DEPTH_TEST_H
 #define PR_DEPTH_TEST_H
 
@@ -24,28 +26,28 @@ PR_INLINE void finish(PrTile *tile, const Target *target) {
 }
 
 /* A lane is covered unless the sign of `outside` is set. A wide vector's second block is `below` samples further on. */
-PR_INLINE void cover_opaque(const Target *target, size_t index, size_t below, vi outside, vf key, vi id) {
+PR_INLINE void cover_opaque(const Target *target, size_t index, size_t below, vi outside, vf depth_key, vi id) {
     PrSamples *sample = target->samples + index, *second = sample + (PR_EIGHTS - 1) * below;
-    vf depth = vf_from_eights(sample->depth_key, second->depth_key);
+    vf stored_key = vf_from_eights(sample->depth_key, second->depth_key);
     vi ids = (vi)vf_from_eights(sample->id, second->id);
-    vf_keep_nearer(&depth, &ids, outside, vf_min(target->nearest, key), id);
-    vf_store_eights(sample->depth_key, second->depth_key, depth), vf_store_eights(sample->id, second->id, (vf)ids);
+    vf_keep_nearer(&stored_key, &ids, outside, vf_min(target->nearest, depth_key), id);
+    vf_store_eights(sample->depth_key, second->depth_key, stored_key), vf_store_eights(sample->id, second->id, (vf)ids);
 }
 
-/* Eight lanes only. */
-PR_INLINE void add_fragment(Target *target, size_t index, vi outside, vf key, vi id) {
+/* For vectors of eight lanes. To avoid a branch, the fragment is always written, and counted if it shows. */
+PR_INLINE void add_fragment(Target *target, size_t index, vi outside, vf depth_key, vi id) {
     PR_ASSERT(index < PR_BLOCKS * PR_MAX_SAMPLES && id[0] >= 0 && target->next_fragment);
     const PrSamples *sample = target->samples + index;
-    vf depth = vf_load(sample->depth_key);
-    key = vf_min(target->nearest, key);
-    vi shows = vf_ge(key, depth);
+    vf stored_key = vf_load(sample->depth_key);
+    depth_key = vf_min(target->nearest, depth_key);
+    vi shows = vf_ge(depth_key, stored_key);
     if (target->depth_mode == PR_DEPTH_OVERLAY)
-        shows = vf_ge(key, vf_all(target->far_key)) & vf_lt(depth, vf_all(PR_INFINITY));
+        shows = vf_ge(depth_key, vf_all(target->far_key)) & vf_lt(stored_key, vf_all(PR_INFINITY));
     else if (target->depth_mode == PR_DEPTH_UNDERLAY)
         shows &= vi_gt(id, vi_load(sample->id));
     shows &= ~(outside >> 31);
     PrFragment *fragment = target->next_fragment;
-    vf_store(fragment->depth_key, vf_select(shows, key, vf_all(-PR_INFINITY)));
+    vf_store(fragment->depth_key, vf_select(shows, depth_key, vf_all(-PR_INFINITY)));
     fragment->id = id[0], fragment->sample = (uint16_t)index, fragment->depth_mode = (uint16_t)target->depth_mode;
     target->next_fragment += vi_bits(shows) != 0;
 }

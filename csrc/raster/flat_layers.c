@@ -1,8 +1,10 @@
-/* Covers, orders and blends flat layers (flat_layers.h), with the same arithmetic as large_triangles.c and blend.c. */
+/* The short cut for flat layers (flat_layers.h). Takes large triangles from set-up, each with its one colour, and
+ * fills the accumulation buffer. The arithmetic is that of large_triangles.c and shade/blend.c, so the bytes are the
+ * same as by the long way. */
 #define PR_WIDE
 #include "raster/large_setup.h"
 
-/* Bounds the keys of a flat layer's samples, with room for rounding. */
+/* Bounds the depth keys of a flat layer's samples, with room for rounding. */
 static void bound_keys(const Large *t, PrFlatLayer *layer) {
     const float *keys = layer->triangle.depth_key;
     double reach = (__builtin_fabs(t->key_dx) + __builtin_fabs(t->key_dy)) * PR_HALF_TILE;
@@ -16,14 +18,14 @@ static void bound_keys(const Large *t, PrFlatLayer *layer) {
     layer->farthest = (float)low < layer->state.nearest ? (float)low : layer->state.nearest;
 }
 
-/* Returns whether the flat layer shows at all. `solid` is the nearest key in the samples. */
-static int cover(const PrTile *tile, float solid, PrFlatLayer *layer) {
+/* Marks where the layer shows, and returns whether it does at all. `opaque_key` is the nearest opaque depth key. */
+static int cover(const PrTile *tile, float opaque_key, PrFlatLayer *layer) {
     Large t;
     if (!set_up_large(tile, &layer->triangle, layer->state.kept_winding, &t))
         return 0;
     bound_keys(&t, layer);
     vu lanes[3], across[3];
-    int is_whole = layer->farthest >= solid;
+    int is_whole = layer->farthest >= opaque_key;
     for (int i = 0; i < 3; i++) {
         int32_t start = edge_at(&t, i, PR_CENTRE(0), PR_CENTRE(0));
         is_whole &= holds_tile(&t, i, start);
@@ -46,7 +48,7 @@ static int cover(const PrTile *tile, float solid, PrFlatLayer *layer) {
         uint8_t *out = layer->lanes + row * PR_BLOCK_COLUMNS;
         for (int column = 0; column < PR_BLOCK_COLUMNS; column += PR_EIGHTS) {
             vi shows = (vi) ~(edge[0] | edge[1] | edge[2]);
-            if (!(layer->farthest >= solid))
+            if (!(layer->farthest >= opaque_key))
                 shows &= vf_ge(vf_min(nearest, row_key + key_dx * vf_load(COLUMN_X[column])),
                                vf_from_eights(samples[column].depth_key, samples[column + PR_EIGHTS - 1].depth_key));
             uint16_t bits = (uint16_t)vi_bits(shows);
@@ -57,7 +59,7 @@ static int cover(const PrTile *tile, float solid, PrFlatLayer *layer) {
     return any != 0;
 }
 
-static float nearest_solid(const PrTile *tile) {
+static float nearest_opaque_key(const PrTile *tile) {
     vf nearest = vf_all(tile->far_key);
     for (int block = 0; block < PR_BLOCKS; block += PR_EIGHTS)
         nearest = vf_max(
@@ -78,10 +80,10 @@ static int overlap(const PrFlatLayer *a, const PrFlatLayer *b) {
 int PR_KERNEL(order_flat_layers)(const PrTile *tile, int any_opaque, PrFlatLayer *flat_layers, int count,
                                  const PrFlatLayer **order) {
     PR_ASSERT(count <= PR_MAX_FLAT_LAYERS && tile->pattern->sample_count == 1 && !tile->lens);
-    float solid = any_opaque ? nearest_solid(tile) : tile->far_key;
+    float opaque_key = any_opaque ? nearest_opaque_key(tile) : tile->far_key;
     int shown = 0;
     for (PrFlatLayer *layer = flat_layers; layer < flat_layers + count; layer++) {
-        if (!cover(tile, solid, layer))
+        if (!cover(tile, opaque_key, layer))
             continue;
         int at = shown++;
         for (; at && order[at - 1]->nearest < layer->nearest; at--)

@@ -1,4 +1,5 @@
-/* Set-up for one triangle of any size. */
+/* Set-up for one large triangle. Takes its corners (PrTriangle), and hands exact edge functions and a depth plane to
+ * large_triangles.c, or to the short cuts in visibility_buffer.c and flat_layers.c. */
 #ifndef PR_LARGE_SETUP_H
 #define PR_LARGE_SETUP_H
 
@@ -51,8 +52,7 @@ PR_INLINE int set_up_large(const PrTile *tile, const PrTriangle *in, int kept_wi
 }
 
 /* An edge is evaluated in int64 at the tile's first sample. Samples are whole pixels apart, so dropping the eight low
- * bits changes no sign, and what is left can be stepped in int32: by a for each pixel across, and by b for each down.
- */
+ * bits changes no sign, and what is left can be stepped in int32: by a for a pixel across, and by b for one down. */
 PR_INLINE int32_t edge_at(const Large *t, int i, int32_t x, int32_t y) {
     int64_t value = (t->c[i] + (int64_t)t->a[i] * x + (int64_t)t->b[i] * y) >> 8;
     return (int32_t)(value > 1 << 30 ? 1 << 30 : value < -(1 << 30) ? -(1 << 30) : value);

@@ -1,4 +1,5 @@
-/* The model-view-projection product, the perspective divide and the viewport, one vertex a lane. */
+/* Projection. Takes a cluster's positions and a matrix, or else a vertex shader's clip positions. Divides by w, and
+ * hands each vertex to set-up (triangle_setup.c) as a PrVertex, marked if it must be clipped. One vertex a lane. */
 #define PR_WIDE
 #include "raster/blocks.h"
 
@@ -9,7 +10,7 @@ typedef struct {
     int32_t *tile_xy;
 } Screen;
 
-/* Returns the lanes that must be clipped. */
+/* Stores the vertices from `first`, given as X, Y, K and W (cluster.h). Returns the lanes that must be clipped. */
 PR_INLINE unsigned divide(vf x, vf y, vf k, vf w, Screen screen, int first) {
     vf inverse = 1.0f / w, screen_x = x * inverse, screen_y = y * inverse, depth_key = k * inverse;
     vi in_front = vf_gt(w, vf_all(0)) & vf_le(depth_key, vf_all(screen.near_key));
@@ -59,8 +60,8 @@ int PR_KERNEL(project_shaded)(const float *clip, int count, const PrFrustum *fru
         vf x = vf_load(in) * frustum->scale_x, y = vf_load(in + PR_PACKET) * frustum->scale_y;
         vf w = vf_load(in + 3 * PR_PACKET), from_z = vf_load(in + 2 * PR_PACKET) * frustum->key_z;
         vf k = from_z + w * frustum->key_w;
-        /* Float32 keeps few digits of z - w. Where it agrees with the camera, 1/w is the same depth with all of them.
-         */
+        /* For a perspective camera k should be a constant, but it is a difference of z and w that loses most of its
+         * digits. Where it is that constant up to rounding, the exact value replaces it. */
         if (frustum->key_unit != 0)
             k = vf_select(vf_le(vf_abs(k - frustum->key_unit), (vf_abs(from_z) + frustum->key_unit) * 0x1p-17f),
                           vf_all(frustum->key_unit), k);

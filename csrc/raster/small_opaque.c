@@ -1,4 +1,5 @@
-/* Small triangles into the tile's samples. */
+/* Rasterization of small opaque triangles: the loop of small_triangles.h, on two blocks at a time where vectors are
+ * wide enough. It takes what set-up left, and writes the tile's visibility buffer. */
 #define PR_WIDE
 #include "raster/small_triangles.h"
 

@@ -1,5 +1,8 @@
-/* Coverage of the triangles in PrSmallTriangles: one flat loop over every visit, so that the branch predictor has
- * nothing to get wrong. A visit is as many blocks as a vector holds, one above the other. */
+/* Rasterization of triangles under 64 pixels across. Takes set-up's edge functions and block list
+ * (PrSmallTriangles), finds the samples that each triangle covers, and hands them to the depth test (depth_test.h).
+ *
+ * All the triangles share one flat loop over the block list, so that the branch predictor has nothing to get wrong.
+ * small_opaque.c and small_fragments.c each compile that loop for their own vector width. */
 #ifndef PR_SMALL_TRIANGLES_H
 #define PR_SMALL_TRIANGLES_H
 
@@ -23,16 +26,16 @@ PR_INLINE void cover_blocks(PrTile *tile, const PrRasterState *state, const PrSm
                                (vi_lanes() >> 2) * PR_SUBPIXELS + tile->pattern->dy[s]);
         dx[s] = (float)tile->pattern->dx[s], dy[s] = (float)tile->pattern->dy[s];
     }
-    for (const uint16_t *listed = small->block_list, *end = listed + small->block_count; listed < end; listed++) {
-        size_t t = *listed >> 9, block = *listed % PR_BLOCKS;
+    for (const uint16_t *entry = small->block_list, *end = entry + small->block_count; entry < end; entry++) {
+        size_t slot = *entry >> 9, block = *entry % PR_BLOCKS;
         PR_ASSERT(block + (opaque ? PR_EIGHTS - 1 : 0) * PR_BLOCK_COLUMNS < PR_BLOCKS);
-        vf key_dx = vf_all(small->key_dx[t]), key_dy = vf_all(small->key_dy[t]);
-        vf depth_key = small->depth_key[t] + (key_dx * vf_repeat_eight(COLUMN_X[block % PR_BLOCK_COLUMNS]) +
-                                              key_dy * vf_load(ROW_Y[block / PR_BLOCK_COLUMNS]));
-        vi edge[3], id = vi_all(small->id[t]);
+        vf key_dx = vf_all(small->key_dx[slot]), key_dy = vf_all(small->key_dy[slot]);
+        vf depth_key = small->depth_key[slot] + (key_dx * vf_repeat_eight(COLUMN_X[block % PR_BLOCK_COLUMNS]) +
+                                                 key_dy * vf_load(ROW_Y[block / PR_BLOCK_COLUMNS]));
+        vi edge[3], id = vi_all(small->id[slot]);
         vu offset[3];
         for (int i = 0; i < 3; i++)
-            edge[i] = vi_all(small->edge[i][t]), offset[i] = (vu)vi_all(small->offset[i][t]);
+            edge[i] = vi_all(small->edge[i][slot]), offset[i] = (vu)vi_all(small->offset[i][slot]);
         for (int s = 0; s < sample_count; s++) {
             vi at = (vi)(offsets[s] + (vus)vi_all((int32_t)BLOCK_XY[block])), signs = {0};
             for (int i = 0; i < 3; i++)

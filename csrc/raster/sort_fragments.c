@@ -1,4 +1,6 @@
-/* Orders the fragments of blended, cut-out and overlaid surfaces, for each sample on its own. */
+/* Ordering. Takes the fragments that blended, cut-out and overlaid surfaces left in a tile (depth_test.h), and sorts
+ * them front to back, for each sample on its own. It hands them to shade/queue.c as layers: layer k holds the k-th
+ * nearest surface at each sample. */
 #include "raster/blocks.h"
 
 #include <float.h>
@@ -19,8 +21,8 @@ size_t PR_KERNEL(count_layers)(const PrTile *tile, size_t *first, uint32_t *coun
     return total;
 }
 
-/* An insertion sort in each lane, from the back, because fragments arrive nearly front to back. Empty lanes rank
- * lowest, so small triangles side by side settle into one layer. Returns whether the stack grew. */
+/* An insertion sort in each lane, from the back, because fragments arrive nearly front to back. Empty lanes sort
+ * last, so small triangles side by side settle into one layer. Returns whether the stack grew. */
 PR_INLINE int insert(const PrFragment *fragment, PrSamples *stack, vf *sort_keys, size_t stride, size_t count,
                      int by_depth) {
     vf depth = vf_load(fragment->depth_key), sort_key = depth;
@@ -30,17 +32,17 @@ PR_INLINE int insert(const PrFragment *fragment, PrSamples *stack, vf *sort_keys
     size_t at = count * stride;
     for (; at; at -= stride) {
         vf other_depth = vf_load(stack[at - stride].depth_key),
-           other_key = by_depth ? other_depth : sort_keys[at - stride];
+           other_sort_key = by_depth ? other_depth : sort_keys[at - stride];
         vi other_id = vi_load(stack[at - stride].id);
-        vi rises = vf_gt(sort_key, other_key) | (vf_eq(sort_key, other_key) & vi_gt(id, other_id));
+        vi rises = vf_gt(sort_key, other_sort_key) | (vf_eq(sort_key, other_sort_key) & vi_gt(id, other_id));
         if (!vi_bits(rises))
             break;
         vf_store(stack[at].depth_key, vf_select(rises, other_depth, depth));
         vi_store(stack[at].id, vi_select(rises, other_id, id));
         if (!by_depth)
-            sort_keys[at] = vf_select(rises, other_key, sort_key);
+            sort_keys[at] = vf_select(rises, other_sort_key, sort_key);
         depth = vf_select(rises, depth, other_depth), id = vi_select(rises, id, other_id);
-        sort_key = by_depth ? depth : vf_select(rises, sort_key, other_key);
+        sort_key = by_depth ? depth : vf_select(rises, sort_key, other_sort_key);
     }
     vf_store(stack[at].depth_key, depth), vi_store(stack[at].id, id);
     if (!by_depth)

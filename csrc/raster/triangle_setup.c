@@ -1,4 +1,13 @@
-/* Triangle set-up, one a lane: snapping, face culling, edge functions and the depth plane. */
+/* Set-up. Takes a cluster's projected vertices (project.c), snaps them to subpixels, and drops the primitives that
+ * face away or miss the tile. Lines, points and wireframes become triangles here. The rest are handed on in three
+ * lists:
+ *
+ * small triangles     with edge functions, a depth plane and a block list, to small_triangles.h
+ * large triangles     as they are, to large_triangles.c; through a lens, all count as large
+ * clipped primitives  to raster/clip.pyx, which sends their parts back here
+ *
+ * One primitive a lane. Those that pass a first cheap test are packed together, and a "slot" is a place in that
+ * list. */
 #define PR_WIDE
 #include "raster/block_list.h"
 
@@ -11,8 +20,8 @@ typedef struct {
     const PrRasterState *state;
     PrSmallTriangles *small;
     PrDeferred *deferred;
-    int32_t list[PR_CLUSTER_SIZE + PR_LANES];  /* by slot, as blocks.h lists primitives */
-    int32_t boxes[PR_CLUSTER_SIZE + PR_LANES]; /* of the small ones (block_list.h) */
+    int32_t list[PR_CLUSTER_SIZE + PR_LANES];  /* the primitive in each slot (listed_primitives) */
+    int32_t boxes[PR_CLUSTER_SIZE + PR_LANES]; /* of the small triangles (block_list.h) */
     int box_count;
 } Setup;
 
@@ -21,11 +30,11 @@ PR_INLINE int primitive_in(const Setup *setup, int slot) { return (int)((uint32_
 PR_INLINE vi vi_min3(vi a, vi b, vi c) { return vi_min(vi_min(a, b), c); }
 PR_INLINE vi vi_max3(vi a, vi b, vi c) { return vi_max(vi_max(a, b), c); }
 
-/* Unsigned, because idle lanes hold anything. */
+/* To whole subpixels, in tile coordinates. The subtraction is unsigned, because idle lanes may overflow. */
 PR_INLINE vi snap(vf position, int32_t centre) { return (vi)((vu)vi_round(position) - (uint32_t)centre); }
 
 /* Passes on the large triangles, except those that clearly face away or miss the tile. */
-static __attribute__((noinline)) void leave_large(const Setup *setup, const Corner v[3], unsigned lanes, int first,
+static __attribute__((noinline)) void defer_large(const Setup *setup, const Corner v[3], unsigned lanes, int first,
                                                   int kept_winding) {
     const PrTile *tile = setup->tile;
     vf x[3], y[3];
@@ -68,24 +77,25 @@ PR_INLINE void depth_plane(const Setup *setup, const Corner v[3], const vi x[3],
 }
 
 typedef struct {
-    vi is_empty, first, columns, count; /* only the sign of the first counts */
-} Blocks;
+    vi is_empty;              /* negative if so */
+    vi first, columns, count; /* the top-left block, the width in blocks, and the entries of the block list */
+} BlockBox;
 
-/* Those with a sample in a box, when samples are up to `reach` from their pixel's centre. */
-PR_INLINE Blocks blocks_under(const PrTile *tile, vi left, vi top, vi right, vi bottom, int reach, int tall) {
+/* The blocks that may have a sample in a box, when samples are up to `reach` from their pixel's centre. */
+PR_INLINE BlockBox blocks_under(const PrTile *tile, vi left, vi top, vi right, vi bottom, int reach, int tall) {
     uint32_t low = (uint32_t)(PR_SUBPIXELS - 1 - PR_CENTRE(0) - reach), high = (uint32_t)(reach - PR_CENTRE(0));
     vi first_x = vi_max((vi)((vu)left + low) >> 8, vi_all(0)), first_y = vi_max((vi)((vu)top + low) >> 8, vi_all(0));
     vi last_x = vi_min((vi)((vu)right + high) >> 8, vi_all(tile->width - 1));
     vi last_y = vi_min((vi)((vu)bottom + high) >> 8, vi_all(tile->height - 1));
     vi column = first_x >> 2, row = first_y >> 1, columns = (last_x >> 2) - column + 1;
     vi rows = (((last_y >> 1) - row) >> tall) + 1;
-    if (tall) /* an odd row is made up above, if there is no room below */
+    if (tall) /* pairs of rows must not pass the tile's bottom, so the box may start a row higher */
         row = vi_min(row, PR_BLOCK_ROWS - (rows + rows));
-    return (Blocks){(last_x - first_x) | (last_y - first_y), row * PR_BLOCK_COLUMNS + column, columns,
-                    vi_dot16(columns & 0xFFFF, rows)};
+    return (BlockBox){(last_x - first_x) | (last_y - first_y), row * PR_BLOCK_COLUMNS + column, columns,
+                      vi_dot16(columns & 0xFFFF, rows)};
 }
 
-PR_INLINE void set_up_group(Setup *setup, const Corner v[3], unsigned lanes, int first, int kept_winding) {
+PR_INLINE void set_up_triangles(Setup *setup, const Corner v[3], unsigned lanes, int first, int kept_winding) {
     const PrTile *tile = setup->tile;
     vi x[3], y[3];
     for (int i = 0; i < 3; i++)
@@ -96,11 +106,11 @@ PR_INLINE void set_up_group(Setup *setup, const Corner v[3], unsigned lanes, int
         lanes &= ~vi_bits(vi_gt(left, vi_all(tile->box[2])) | vi_gt(vi_all(tile->box[0]), right) |
                           vi_gt(top, vi_all(tile->box[3])) | vi_gt(vi_all(tile->box[1]), bottom));
         if (lanes)
-            leave_large(setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first, kept_winding);
+            defer_large(setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first, kept_winding);
         return;
     }
 
-    Blocks blocks = blocks_under(tile, left, top, right, bottom, tile->pattern->reach, is_tall(setup->state));
+    BlockBox blocks = blocks_under(tile, left, top, right, bottom, tile->pattern->reach, is_tall(setup->state));
     lanes &= ~vi_bits(blocks.is_empty);
     if (!lanes)
         return;
@@ -112,7 +122,7 @@ PR_INLINE void set_up_group(Setup *setup, const Corner v[3], unsigned lanes, int
             vi_gt(extent, vi_all(SMALL_EXTENT - 1)) |
             vi_gt(blocks_under(tile, left, top, right, bottom, PR_MAX_REACH, 0).count, vi_all(PR_SMALL_BLOCKS)));
     if (large)
-        leave_large(setup, (Corner[3]){v[0], v[1], v[2]}, large, first, kept_winding);
+        defer_large(setup, (Corner[3]){v[0], v[1], v[2]}, large, first, kept_winding);
 
     /* The edge from corner i to j is (yi - yj)(x - xi) + (xj - xi)(y - yi), positive inside if the area is. */
     vi edge[3], corner[3];
@@ -144,14 +154,15 @@ PR_INLINE void set_up_group(Setup *setup, const Corner v[3], unsigned lanes, int
     setup->box_count += vi_compress(setup->boxes + setup->box_count, box, lanes);
 }
 
-/* By a distance in the real image, so that points and lines keep their size through a lens. */
-PR_INLINE Corner moved(const PrLensTile *lens, Corner from, vf dx, vf dy, vf depth_key) {
+/* Moves a corner by (dx, dy) in the final image, so that points and lines keep their size through a lens, and brings
+ * it nearer by `lift`. */
+PR_INLINE Corner moved(const PrLensTile *lens, Corner from, vf dx, vf dy, vf lift) {
     if (lens) {
         vf x = dx * lens->stretch[0] + dy * lens->stretch[1], y = dx * lens->stretch[2] + dy * lens->stretch[3];
         dx = vf_from(vi_round(vf_clamp(x, -PR_HALF_WIDEST, PR_HALF_WIDEST)));
         dy = vf_from(vi_round(vf_clamp(y, -PR_HALF_WIDEST, PR_HALF_WIDEST)));
     }
-    return (Corner){vf_from(vi_round(from.x)) + dx, vf_from(vi_round(from.y)) + dy, from.depth_key + depth_key,
+    return (Corner){vf_from(vi_round(from.x)) + dx, vf_from(vi_round(from.y)) + dy, from.depth_key + lift,
                     from.inverse_w};
 }
 
@@ -167,7 +178,8 @@ PR_INLINE unsigned half_of_line(const PrLensTile *lens, Corner a, Corner b, floa
     return vi_bits(vf_gt(length, vf_all(0.5f)));
 }
 
-/* Replaces a triangle by a piece of its outline, lifted by as much as the face can rise under the line's width. */
+/* Replaces a triangle by half of the line along one of its edges. The line is brought nearer by as much as the face's
+ * depth changes across the line's width, so that the face does not hide it. */
 PR_INLINE unsigned piece_of_wire(const PrLensTile *lens, const PrRasterState *state, int piece, Corner v[3]) {
     vf x1 = v[1].x - v[0].x, y1 = v[1].y - v[0].y, x2 = v[2].x - v[0].x, y2 = v[2].y - v[0].y, area = x1 * y2 - y1 * x2;
     vf rise1 = v[1].depth_key - v[0].depth_key, rise2 = v[2].depth_key - v[0].depth_key;
@@ -191,11 +203,11 @@ static __attribute__((noinline)) void set_up_outline(Setup *setup, Corner v[3], 
     } else {
         lanes &= piece_of_wire(lens, state, piece, v);
     }
-    set_up_group(setup, v, lanes, first, 0);
+    set_up_triangles(setup, v, lanes, first, 0);
 }
 
 /* Returns the lanes with a vertex to clip, and lists those that are not wholly outside one plane. */
-PR_INLINE unsigned leave_clipped(const Setup *setup, const Corner v[3], unsigned lanes, int first) {
+PR_INLINE unsigned defer_clipped(const Setup *setup, const Corner v[3], unsigned lanes, int first) {
     vi any = vi_all(0), common = vi_all(-1);
     for (int i = 0; i < 3; i++) {
         vi clipped = ~vf_eq(v[i].x, v[i].x);
@@ -212,8 +224,9 @@ PR_INLINE vs both(int x, int y) { return (vs)pack(vi_all(x), vi_all(y)); }
 /* (x, y) becomes (y, -x), so that a dot product with it is a cross product. */
 PR_INLINE vi turned(vus v) { return (vi)((vus)((vu)v << 16 | (vu)v >> 16) * (vus)both(1, -1)); }
 
-/* The lanes whose triangles may cover a sample. It takes a fraction of the work of set_up_group, in int16, and rejects
- * most of a fine mesh: what faces away, what lies between the samples, and what misses the only sample in its box. */
+/* The lanes whose triangles may cover a sample. It takes a fraction of the work of set_up_triangles, in int16, and
+ * rejects most of a fine mesh: what faces away, what lies between the samples, and what misses the only sample in its
+ * box. */
 PR_INLINE unsigned may_cover(const vi corners[3], int reach, vs last_pixel, int kept_winding) {
     vs a = (vs)corners[0], b = (vs)corners[1], c = (vs)corners[2];
     vs low = vs_min(vs_min(a, b), c), high = vs_max(vs_max(a, b), c);
@@ -282,9 +295,9 @@ void PR_KERNEL(set_up)(const PrTile *tile, const PrRasterState *state, const PrC
         Corner v[3];
         gather_listed(vertices, setup.list + first, v);
         if (!tile_xy)
-            lanes &= ~leave_clipped(&setup, v, lanes, first);
+            lanes &= ~defer_clipped(&setup, v, lanes, first);
         if (state->shape == PR_SHAPE_TRIANGLE)
-            set_up_group(&setup, v, lanes, first, kept_winding);
+            set_up_triangles(&setup, v, lanes, first, kept_winding);
         else
             set_up_outline(&setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first, piece);
     }

@@ -1,4 +1,5 @@
-/* Moves a cluster's vertices into a vertex shader's registers, and its results out of them. */
+/* Projection, with a user's vertex shader. Takes a cluster's positions and attributes into the shader's registers.
+ * After it has run, its varyings are copied out again as a table, for shade/records.c. */
 #include "raster/blocks.h"
 
 void PR_KERNEL(load_positions)(const PrCluster *cluster, const double *origin, int width, float *registers) {

@@ -1,4 +1,5 @@
-/* Passes over all the samples of a tile: clearing them, and finding the farthest for occlusion culling. */
+/* Rasterization: the passes over a whole visibility buffer (tile.h). Clearing starts a tile. Between clusters, the
+ * farthest depth key under the next one tells raster/rasterize.pyx whether it is hidden. */
 #include "raster/large_setup.h"
 
 void PR_KERNEL(clear_tile)(PrTile *tile) {

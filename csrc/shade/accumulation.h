@@ -1,5 +1,6 @@
-/* The accumulation buffer, in which a tile's samples and layers are added up in linear light. Layers are composited
- * front to back, so what is hidden is never shaded. A tile of opaque, single-sample pixels does without it. */
+/* Blending: the contract. The accumulation buffer takes shaded packets, adds up a tile's samples and layers in
+ * linear light, and is handed to output/encode.c. Layers come front to back, so what is hidden is never shaded. A
+ * tile of opaque, single-sample pixels does without it. */
 #ifndef PR_ACCUMULATION_H
 #define PR_ACCUMULATION_H
 

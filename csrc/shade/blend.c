@@ -1,4 +1,6 @@
-/* Front-to-back compositing in linear light, sample by sample. */
+/* Blending. Takes a shaded packet's colours and puts them behind what the accumulation buffer (accumulation.h)
+ * already holds, sample by sample, in linear light. The environment's background goes in last. output/encode.c reads
+ * the sum. */
 #include "raster/blocks.h"
 
 void PR_KERNEL(clear_accumulation)(const PrTile *tile, PrAccumulation *accumulation) {
@@ -15,14 +17,14 @@ PR_INLINE void load_color(const float *color, vf out[3]) {
         out[i] = vf_clamp(vf_load(color + i * PR_PACKET), 0, PR_BRIGHTEST);
 }
 
-PR_INLINE void add_color(float color[4][8], const vf rgb[3], vf weight, int glows) {
+PR_INLINE void add_color(float color[4][8], const vf rgb[3], vf weight, int is_additive) {
     vf brightest = vf_all(0);
     for (int i = 0; i < 3; i++) {
         vf light = rgb[i] * weight;
         vf_store(color[i], vf_load(color[i]) + light);
         brightest = vf_max(brightest, light);
     }
-    if (glows)
+    if (is_additive)
         vf_store(color[3], vf_load(color[3]) + brightest);
 }
 
@@ -86,7 +88,8 @@ void PR_KERNEL(blend)(const PrTile *tile, const PrPacket *packet, const float *c
 }
 
 void PR_KERNEL(view_rays)(const PrTile *tile, const PrUnprojection *view, int first, int count, float *directions) {
-    /* Of two points on a pixel's ray, h and h + k (the key's column), the direction is h.xyz k.w - k.xyz h.w. */
+    /* The depth keys 0 and 1 give two homogeneous points on a pixel's ray, h and h + k, where k is the matrix's third
+     * column. The direction between them is h.xyz k.w - k.xyz h.w, which is linear in the pixel's x and y. */
     const double *m = view->to_world;
     double slope[3][3], forward = 0;
     for (int i = 0; i < 3; i++) {

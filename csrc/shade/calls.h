@@ -1,5 +1,5 @@
-/* The large operations: whole kernels that a program runs as one instruction. A line here is all that one needs; the
- * compiler and the validator read this table.
+/* Shading: the whole kernels that a program can call as one instruction. The shader compiler, the validator and
+ * interpreter.c all read this table, so a new line here makes a new instruction.
  *
  * X(name, input widths, output width, flags, statement)
  *

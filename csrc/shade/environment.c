@@ -1,4 +1,5 @@
-/* Reading a panorama, and blurring it for rough reflections. */
+/* Lighting, from an environment's panorama. For the background, it takes directions and gives their colours to
+ * blend.c. When an environment is prepared, it blurs the panorama into the levels that incident_light.h reads. */
 #include "simd/vec3.h"
 #include "texture/texels.h"
 
@@ -16,7 +17,7 @@ void PR_KERNEL(sample_panorama)(const PrEnvironment *environment, const float *d
         v3_store(out + i, v3_scale(v3_load(out + i), vf_all(environment->intensity)));
 }
 
-/* Karis 2013, "Real shading in Unreal Engine 4": the view, the normal and the reflection are taken to be one. */
+/* Karis 2013, "Real shading in Unreal Engine 4": view, normal and reflection are taken to be the same direction. */
 void PR_KERNEL(blur_reflections)(const float *source, int count, const float *directions, int outputs, float roughness,
                                  float *out) {
     PR_ASSERT(count % PR_LANES == 0);

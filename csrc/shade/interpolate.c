@@ -1,5 +1,6 @@
-/* Perspective-correct interpolation, with analytic derivatives, from records (interpolation.h) into shader registers.
- */
+/* Interpolation, second step. Takes a packet (queue.c) and its primitives' records (records.c), and writes each
+ * pixel's varyings to the fragment shader's registers, for interpreter.c. They are perspective-correct, and their
+ * derivatives come from the same planes, not from neighbouring pixels. */
 #define PR_WIDE
 #include "raster/blocks.h"
 #include "shade/point_on_primitive.h"

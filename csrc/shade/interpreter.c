@@ -1,5 +1,9 @@
-/* Runs a validated program. An instruction is decoded once for a whole packet of lanes, and has a loop of its own for
- * each choice of uniform operands, which stay in CPU registers. */
+/* Shading. Takes a validated program (program.h) and registers that hold its inputs, and runs it. A fragment
+ * shader's colours go on to blend.c, or straight to output/encode.c; a vertex shader's positions go to
+ * raster/project.c.
+ *
+ * An instruction is decoded once for a whole packet. It has a loop of its own for each choice of uniform operands,
+ * so that those stay in CPU registers. */
 #define PR_WIDE
 #include "shade/program.h"
 #include "simd/vec3.h"
@@ -42,7 +46,7 @@ PR_INLINE void sum_products(const PrInstruction *instruction, float *memory, siz
     }
 }
 
-/* A sum has up to nine operands, but only two choices: its factors' and its addend's. */
+/* A sum has up to nine operands, but four variants: uniform second factors or not, and a uniform addend or not. */
 #define SUM_MASK(terms, uniform_factors, uniform_addend)                                                               \
     ((uniform_factors) * (0xAA >> (8 - 2 * (terms))) | (uniform_addend) << 2 * (terms))
 #define SUM_VARIANT(terms, has_addend, uniform_factors, uniform_addend)                                                \

@@ -1,4 +1,5 @@
-/* A frame's lights, in eye-relative space (shader.h). A colour of 1 is an irradiance of pi. */
+/* Lighting: a frame's lights, shadow maps and environment, as incident_light.h reads them. Positions are
+ * eye-relative (shader.h). A colour of 1 is an irradiance of pi. */
 #ifndef PR_LIGHTING_H
 #define PR_LIGHTING_H
 
@@ -23,9 +24,10 @@ typedef struct {
     float color[3], position[3];
     float backward[3];             /* unit, against the way the light travels */
     float inverse_range;           /* or 0 */
-    float cone_scale, cone_offset; /* from the cosine to 1 at the inner angle and 0 at the outer */
+    float cone_scale, cone_offset; /* cosine * scale + offset is 1 at the inner angle and 0 at the outer */
     int map_count;
-    const PrShadowMap *maps; /* a point takes the first plain one that holds it, and then the first with `glass` */
+    /* Of the maps that cover a point, it takes the first without `glass` and the first with. */
+    const PrShadowMap *maps;
 } PrLight;
 
 typedef struct {

@@ -1,4 +1,6 @@
-/* Packets: the visible pixels of a tile, gathered by shader so that each run of a shader has full vectors. */
+/* Queueing: the contract. It takes the ids in a tile's visibility buffer or in one of its layers, and hands on
+ * packets. A packet is up to 16 blocks of pixels that have the same shader, so that each run of a shader has full
+ * vectors. Interpolation, shading and blending all work on one packet at a time. */
 #ifndef PR_PACKET_H
 #define PR_PACKET_H
 
@@ -40,7 +42,7 @@ typedef struct PrAccumulation PrAccumulation; /* accumulation.h */
 
 /* queue_layer     queues one layer of the listed blocks, but for the samples that `accumulation` already hides
  * queue_opaque    the same for the visibility buffer; `accumulation` is NULL if nothing lies in front
- * queue_surface   queues one sample of each pixel; those of neighbouring blocks are `stride` apart
+ * queue_surface   queues one sample of each pixel, from `surface`, whose blocks are `stride` PrSamples apart
  * next_in_order   fills a packet from the tile's fragments from `*next` on, and returns 0 at their end. The fragments
  *                 must have passed is_in_order. */
 #define PR_PACKET_KERNELS(X)                                                                                           \

@@ -1,4 +1,4 @@
-/* Keeps a multisampled pixel's varyings within the values of its primitive.
+/* Interpolation, with multisampling. Takes a pixel's centre from interpolate.c, and hands back the point to shade.
  *
  * A primitive is shaded once in a pixel, at the centre, even if it covers only a sample near the pixel's border. A
  * centre outside the primitive would give extrapolated values, so it is replaced by the primitive's nearest point on

@@ -1,7 +1,9 @@
-/* A compiled shader stage: straight-line code over registers.
+/* Shading: a compiled shader stage, as pyraster/shading/ makes it and interpreter.c runs it. It is straight-line
+ * code over registers.
  *
  * A stage's memory is its lane registers, then its uniform scalars: the built-ins, the material's uniforms, the
- * constants and the hoisted results, in that order. Operands and results are offsets into that memory, in floats. */
+ * constants and the hoisted results, in that order. An instruction is hoisted if all its operands are uniform, so
+ * that it runs once and not for each packet. Operands and results are offsets into that memory, in floats. */
 #ifndef PR_PROGRAM_H
 #define PR_PROGRAM_H
 
@@ -49,7 +51,7 @@
     X(multiply_multiply, 3, (a * b * c))
 
 /* X(name, terms, has an addend): the operands are pairs to multiply, summed in order, and then the addend. The first of
- * a pair is never uniform; the second is in every pair or in none. These make up matrix products and `mix`. */
+ * a pair is never uniform. The second is uniform in every pair or in none. These make up matrix products and `mix`. */
 #define PR_SUMS(X) X(dot2, 2, 0) X(dot3, 3, 0) X(dot4, 4, 0) X(dot2_add, 2, 1) X(dot3_add, 3, 1) X(dot4_add, 4, 1)
 
 #define PR_OPCODE(name, ...) PR_OP_##name,
@@ -66,7 +68,7 @@ struct PrProgram {
     /* In order: the hoisted ones, on scalars; those that fill constant registers; and the body. */
     const PrInstruction *instructions;
     int hoisted_count, fill_count, body_count;
-    int scalars; /* the offset of the first */
+    int scalars; /* the offset of the first uniform scalar */
     int uses_builtins, uniform_count, constant_count;
     const float *constants;
 };

@@ -1,5 +1,9 @@
-/* Turns visible samples into masked blocks, queued by shader. Each primitive is shaded once in each pixel where it
- * shows. */
+/* Queueing. Takes the ids of a tile's visibility buffer, or of one layer, and gathers the pixels into packets by
+ * shader (packet.h), for interpolate.c. It also marks each primitive that shows, so that records.c prepares only
+ * those.
+ *
+ * A primitive is shaded once in each pixel where it shows. A multisampled pixel can show several, so the blocks are
+ * gone through in rounds, each of which takes one more primitive from every pixel. */
 #include "shade/queue.h"
 
 PR_INLINE void put(PrPacket *packet, int slot, vi ids, const PrSamples *samples, unsigned block, unsigned lanes) {
@@ -36,7 +40,8 @@ typedef struct {
     uint8_t lanes[PR_BLOCKS]; /* by block */
 } Round;
 
-/* The samples of a layer, or of the tile itself where `first` is NULL. */
+/* The samples to be queued. In a layer, each block's start at first[block]. Otherwise `first` is NULL, and the blocks
+ * are `stride` apart. */
 typedef struct {
     const PrSamples *samples;
     const size_t *first;
@@ -71,8 +76,8 @@ PR_INLINE vi ids_at_centre_alone(Source source, const PrSamples *samples, unsign
     return ids | is_queued;
 }
 
-/* Takes each pixel's largest id that no earlier round took. Leaves the blocks that have more, and returns their count.
- */
+/* Takes each pixel's largest id that no earlier round took. The blocks that need another round stay in `blocks`, and
+ * their count is returned. */
 PR_INLINE int take_round(Source source, int sample_count, uint16_t *blocks, int count, int is_first, Round *round) {
     int left = 0, uniform_count = 0, mixed_count = 0;
     for (int i = 0; i < count; i++) {
@@ -105,29 +110,30 @@ PR_INLINE int queue_of(const PrQueues *queues, int32_t id, int is_mixed) {
     return 2 * queues->shader_of[id >> PR_CLUSTER_BITS] + is_mixed;
 }
 
+/* Splits a mixed block into one masked block for each shader in it. */
 PR_INLINE void push_by_shader(PrQueues *queues, const int32_t id[8], const PrSamples *samples, unsigned block,
                               unsigned lanes) {
-    vi ids = vi_load(id), groups;
+    vi ids = vi_load(id), shaders;
     if (vi_bits(vi_eq(ids >> PR_CLUSTER_BITS, vi_all(id[0] >> PR_CLUSTER_BITS))) == 0xFF) {
         push(queues, queue_of(queues, id[0], 1), ids, samples, block, lanes);
         return;
     }
     for (int lane = 0; lane < 8; lane++)
-        groups[lane] = queues->shader_of[id[lane] >> PR_CLUSTER_BITS];
+        shaders[lane] = queues->shader_of[id[lane] >> PR_CLUSTER_BITS];
     while (lanes) {
         int32_t lead = id[__builtin_ctz(lanes)];
-        vi members = vi_eq(groups, vi_all(queues->shader_of[lead >> PR_CLUSTER_BITS]));
+        vi members = vi_eq(shaders, vi_all(queues->shader_of[lead >> PR_CLUSTER_BITS]));
         push(queues, queue_of(queues, lead, 1), vi_select(members, ids, vi_all(lead)), samples, block,
              lanes & vi_bits(members));
         lanes &= ~vi_bits(members);
     }
 }
 
-PR_INLINE void push_blocks(Source source, const MaskedBlocks *found, int is_mixed, int marks, PrQueues *queues) {
+PR_INLINE void push_blocks(Source source, const MaskedBlocks *found, int is_mixed, int marks_seen, PrQueues *queues) {
     const int32_t *masked = found->masked[is_mixed];
     int count = found->counts[is_mixed];
     uint8_t *seen = queues->seen;
-    for (int i = 0; i < count && marks; i++)
+    for (int i = 0; i < count && marks_seen; i++)
         for (int lane = 0; lane < (is_mixed ? 8 : 1); lane++)
             seen[(uint32_t)found->ids[(uint16_t)masked[i]][lane]] = 1;
     for (int i = 0; i < count && !queues->single_shader; i++) {
@@ -153,12 +159,14 @@ PR_INLINE void push_blocks(Source source, const MaskedBlocks *found, int is_mixe
     }
 }
 
-PR_INLINE void queue_blocks(Source source, int sample_count, uint16_t *blocks, int count, int marks, PrQueues *shared) {
+PR_INLINE void queue_blocks(Source source, int sample_count, uint16_t *blocks, int count, int marks_seen,
+                            PrQueues *shared) {
     Round round;
     PrQueues queues = *shared;
     count = take_round(source, sample_count, blocks, count, 1, &round);
     for (;; count = take_round(source, sample_count, blocks, count, 0, &round)) {
-        push_blocks(source, &round.found, 0, marks, &queues), push_blocks(source, &round.found, 1, marks, &queues);
+        push_blocks(source, &round.found, 0, marks_seen, &queues),
+            push_blocks(source, &round.found, 1, marks_seen, &queues);
         if (sample_count == 1 || !count)
             break;
     }
@@ -230,12 +238,12 @@ PR_INLINE int row_shows_through(const PrAccumulation *accumulation, unsigned fir
 
 /* With several samples, layers that hide nothing must leave the packets as they would be with no layers. A fragment
  * at a centre sample alone makes such a layer, and the order of the packets decides how a pixel's sum is rounded. */
-PR_INLINE void queue_plane(const PrSamples *plane, int stride, int color_samples, const PrAccumulation *accumulation,
-                           PrQueues *queues) {
+PR_INLINE void queue_samples(const PrSamples *buffer, int stride, int color_samples, const PrAccumulation *accumulation,
+                             PrQueues *queues) {
     uint16_t blocks[PR_BLOCKS];
     int count = 0;
     for (unsigned first = 0; first < PR_BLOCKS; first += PR_BLOCK_COLUMNS) {
-        const PrSamples *samples = plane + first * (unsigned)stride;
+        const PrSamples *samples = buffer + first * (unsigned)stride;
         int may_be_hidden = accumulation && samples->id[0] >= 0;
         if ((may_be_hidden && color_samples == 1) || !is_one_id(samples, stride, color_samples) ||
             (may_be_hidden && !row_shows_through(accumulation, first, color_samples)))
@@ -243,22 +251,22 @@ PR_INLINE void queue_plane(const PrSamples *plane, int stride, int color_samples
         else if (samples->id[0] >= 0)
             push_row(queues, samples->id[0], samples, stride, first);
     }
-    const Source source = {plane, NULL, accumulation, stride, color_samples, -1, 0};
+    const Source source = {buffer, NULL, accumulation, stride, color_samples, -1, 0};
     if (color_samples != 1 || accumulation) {
         queue_blocks(source, color_samples, blocks, count, 1, queues);
     } else if (queues->single_shader) {
-        PR_KERNEL(queue_single_shader)(plane, stride, blocks, count, queues);
+        PR_KERNEL(queue_single_shader)(buffer, stride, blocks, count, queues);
     } else {
         MaskedBlocks found;
         PrQueues own = *queues;
-        PR_KERNEL(list_masked_blocks)(plane, stride, blocks, count, &found);
+        PR_KERNEL(list_masked_blocks)(buffer, stride, blocks, count, &found);
         push_blocks(source, &found, 0, 1, &own), push_blocks(source, &found, 1, 1, &own);
         *queues = own;
     }
 }
 
 void PR_KERNEL(queue_surface)(const PrSamples *surface, int stride, PrQueues *queues) {
-    queue_plane(surface, stride, 1, NULL, queues);
+    queue_samples(surface, stride, 1, NULL, queues);
 }
 
 void PR_KERNEL(queue_opaque)(const PrTile *tile, const PrAccumulation *accumulation, PrQueues *queues) {
@@ -266,7 +274,7 @@ void PR_KERNEL(queue_opaque)(const PrTile *tile, const PrAccumulation *accumulat
     if (color_samples == 1 && !accumulation)
         PR_KERNEL(queue_surface)(tile->samples, stride, queues);
     else if (color_samples == 4 && !accumulation)
-        queue_plane(tile->samples, stride, 4, NULL, queues);
+        queue_samples(tile->samples, stride, 4, NULL, queues);
     else
-        queue_plane(tile->samples, stride, color_samples, accumulation, queues);
+        queue_samples(tile->samples, stride, color_samples, accumulation, queues);
 }

@@ -1,11 +1,11 @@
-/* Opens packets on the queues (packet.h). */
+/* Queueing: what queue.c and single_shader_queue.c share, the lists of masked blocks and the opening of a packet. */
 #ifndef PR_QUEUE_H
 #define PR_QUEUE_H
 
 #include "raster/blocks.h"
 
-/* One masked block of each of some blocks. Whether a block is empty, uniform or mixed cannot be predicted, so the
- * blocks are first sorted without a branch. */
+/* Masked blocks on their way to packets, at most one for each block of the tile. Whether a block is empty, uniform (one
+ * primitive) or mixed (several) cannot be predicted, so they are first sorted into two lists without a branch. */
 typedef struct {
     _Alignas(64) int32_t ids[PR_BLOCKS][8]; /* by block */
     /* lanes << 16 | block, of the uniform masked blocks and of the mixed ones, with room for a packet of padding */
@@ -24,10 +24,11 @@ PR_INLINE PrPacket *open_packet(PrQueues *queues, int queue) {
     return packet;
 }
 
-/* Both take whole rows of blocks, of one sample each, with nothing in front. The second needs them all of one group. */
-void PR_KERNEL(list_masked_blocks)(const PrSamples *plane, int stride, const uint16_t *blocks, int count,
+/* Both take whole rows of blocks, with one sample a pixel and no layers in front. For the second, all must have the
+ * same shader. */
+void PR_KERNEL(list_masked_blocks)(const PrSamples *surface, int stride, const uint16_t *blocks, int count,
                                    MaskedBlocks *out);
-void PR_KERNEL(queue_single_shader)(const PrSamples *plane, int stride, const uint16_t *blocks, int count,
+void PR_KERNEL(queue_single_shader)(const PrSamples *surface, int stride, const uint16_t *blocks, int count,
                                     PrQueues *queues);
 
 #endif

@@ -1,8 +1,10 @@
-/* Builds the record (interpolation.h) of each primitive that turned out to be visible. */
+/* Interpolation, first step. Takes the primitives that queueing marked as seen, and only now reads their attributes.
+ * Each gets a record (interpolation.h) of its planes and its varyings' values, which interpolate.c reads. */
 #define PR_WIDE
 #include "raster/blocks.h"
 
-/* Beyond this many subpixels across, float32 no longer resolves a pixel's place from the first vertex well enough. */
+/* A triangle more than this many subpixels across is rebased (interpolation.h): measured from its first vertex, a
+ * pixel's offset would lose too many digits in float32. */
 #define REBASE_EXTENT (2.0f * PR_TILE * PR_SUBPIXELS)
 
 void PR_KERNEL(list_seen)(const PrCluster *cluster, uint8_t *seen, uint32_t *record_of, uint32_t first, int stride,
@@ -108,10 +110,11 @@ PR_INLINE void fetch_corners(const PrCluster *cluster, const PrFetch *fetch, con
         v[0] = v[1] = v[2] = face_normal(m, v);
 }
 
-/* Stores the value at the origin and the two changes, for the records that need more than a subtraction. */
+/* Stores a varying of a rebased record, or a noperspective one. The changes of a noperspective varying are those for a
+ * subpixel rightward and downward. */
 static void store_special(const PrVisible *visible, int at, int interpolation, const PrPlanes *planes, vf4 v[3],
                           float *out) {
-    if (interpolation == PR_NOPERSPECTIVE) /* a value times w, interpolated in perspective, over w */
+    if (interpolation == PR_NOPERSPECTIVE) /* linear on the screen: value * w in perspective, over w */
         v[0] *= visible->w[at][0], v[1] *= visible->w[at][1], v[2] *= visible->w[at][2];
     vf4 origin = v[0], first = v[1] - v[0], second = v[2] - v[0];
     if (visible->rebased[at]) {
@@ -159,7 +162,7 @@ void PR_KERNEL(write_varying)(const PrCluster *cluster, const PrFetch *fetch, in
         write_all(cluster, fetch, kind, shape, visible, records, stride, index);                                       \
         break;
     if (fetch->kind == PR_FETCH_DIRECTION && fetch->width == 3 && fetch->flips && fetch->interpolation == PR_SMOOTH &&
-        shape == PR_SHAPE_TRIANGLE) { /* normals, with every choice made for the compiler */
+        shape == PR_SHAPE_TRIANGLE) { /* normals are common, so they get a copy with no branches */
         PrFetch normals = *fetch;
         normals.width = 3, normals.flips = 1, normals.interpolation = PR_SMOOTH;
         write_all(cluster, &normals, PR_FETCH_DIRECTION, PR_SHAPE_TRIANGLE, visible, records, stride, index);

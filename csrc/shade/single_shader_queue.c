@@ -1,10 +1,11 @@
-/* The usual case of queue.c: masked blocks of one sample go to two plain lists, which one shader can take as whole
+/* Queueing, for the usual case: one sample a pixel and no layers in front. Takes rows of blocks from queue.c, and
+ * sorts them into a uniform and a mixed list. If the tile has a single shader, the lists are cut straight into
  * packets. */
 #define PR_WIDE
 #include "shade/queue.h"
 
-/* `blocks` is whole rows, so those of a vector lie side by side. */
-PR_INLINE void list_masked_blocks(const PrSamples *plane, size_t stride, const uint16_t *blocks, int count,
+/* `blocks` lists whole rows, so the blocks that share a vector are neighbours. */
+PR_INLINE void list_masked_blocks(const PrSamples *surface, size_t stride, const uint16_t *blocks, int count,
                                   MaskedBlocks *lists) {
     PR_ASSERT(count <= PR_BLOCKS && count % PR_BLOCK_COLUMNS == 0);
     PR_ASSERT_EACH(i, count, blocks[i] == blocks[i - i % PR_BLOCK_COLUMNS] + i % PR_BLOCK_COLUMNS);
@@ -14,7 +15,7 @@ PR_INLINE void list_masked_blocks(const PrSamples *plane, size_t stride, const u
         _Alignas(16) uint8_t empty[PR_BLOCK_COLUMNS], same[PR_BLOCK_COLUMNS];
 #pragma GCC unroll 8
         for (size_t column = 0; column < PR_BLOCK_COLUMNS; column += PR_EIGHTS) {
-            const PrSamples *sample = plane + (first + column) * stride;
+            const PrSamples *sample = surface + (first + column) * stride;
             vi ids = (vi)vf_from_eights(sample->id, sample[(PR_EIGHTS - 1) * stride].id), lead = fold_max(ids);
             vi filled = vi_select(ids >> 31, lead, ids);
             uint16_t empty_bits = (uint16_t)vi_bits(ids), same_bits = (uint16_t)vi_bits(vi_eq(filled, lead));
@@ -35,12 +36,13 @@ PR_INLINE void list_masked_blocks(const PrSamples *plane, size_t stride, const u
     lists->counts[0] = uniform_count, lists->counts[1] = mixed_count;
 }
 
-PR_INLINE void cut_packets(const PrSamples *plane, size_t stride, MaskedBlocks *lists, int is_mixed, PrQueues *queues) {
+PR_INLINE void cut_packets(const PrSamples *surface, size_t stride, MaskedBlocks *lists, int is_mixed,
+                           PrQueues *queues) {
     int32_t *masked = lists->masked[is_mixed];
     int count = lists->counts[is_mixed];
     if (!count)
         return;
-    for (int i = 0; i < PR_PACKET_BLOCKS; i++) /* so that every packet is filled by the same loop */
+    for (int i = 0; i < PR_PACKET_BLOCKS; i++) /* padding, so that the last packet needs no shorter loop */
         masked[count + i] = masked[count - 1];
     int queue = 2 * queues->shader_of[lists->ids[masked[0] & 0xFFFF][0] >> PR_CLUSTER_BITS] + is_mixed;
     uint8_t *seen = queues->seen;
@@ -54,7 +56,7 @@ PR_INLINE void cut_packets(const PrSamples *plane, size_t stride, MaskedBlocks *
             size_t block = (uint16_t)masked[i];
             const int32_t *ids = lists->ids[block];
             memcpy(packet->id[i], ids, sizeof *packet->id);
-            packet->samples[i] = plane + block * stride, differs |= (uint32_t)ids[0] ^ lead;
+            packet->samples[i] = surface + block * stride, differs |= (uint32_t)ids[0] ^ lead;
             for (int lane = 0; lane < (is_mixed ? 8 : 1); lane++)
                 seen[(uint32_t)ids[lane]] = 1;
         }
@@ -64,19 +66,20 @@ PR_INLINE void cut_packets(const PrSamples *plane, size_t stride, MaskedBlocks *
     }
 }
 
-void PR_KERNEL(list_masked_blocks)(const PrSamples *plane, int stride, const uint16_t *blocks, int count,
+void PR_KERNEL(list_masked_blocks)(const PrSamples *surface, int stride, const uint16_t *blocks, int count,
                                    MaskedBlocks *out) {
-    list_masked_blocks(plane, (size_t)stride, blocks, count, out);
+    list_masked_blocks(surface, (size_t)stride, blocks, count, out);
 }
 
-void PR_KERNEL(queue_single_shader)(const PrSamples *plane, int stride, const uint16_t *blocks, int count,
+void PR_KERNEL(queue_single_shader)(const PrSamples *surface, int stride, const uint16_t *blocks, int count,
                                     PrQueues *queues) {
     MaskedBlocks lists;
     if (stride == 1) {
-        list_masked_blocks(plane, 1, blocks, count, &lists);
-        cut_packets(plane, 1, &lists, 0, queues), cut_packets(plane, 1, &lists, 1, queues);
+        list_masked_blocks(surface, 1, blocks, count, &lists);
+        cut_packets(surface, 1, &lists, 0, queues), cut_packets(surface, 1, &lists, 1, queues);
     } else {
-        list_masked_blocks(plane, (size_t)stride, blocks, count, &lists);
-        cut_packets(plane, (size_t)stride, &lists, 0, queues), cut_packets(plane, (size_t)stride, &lists, 1, queues);
+        list_masked_blocks(surface, (size_t)stride, blocks, count, &lists);
+        cut_packets(surface, (size_t)stride, &lists, 0, queues),
+            cut_packets(surface, (size_t)stride, &lists, 1, queues);
     }
 }

@@ -1,4 +1,4 @@
-/* The primitives of simd.h for AVX2 and AVX-512VL. */
+/* The primitives of simd.h with eight lanes, for AVX2 and for the AVX-512 build of files that are not PR_WIDE. */
 #include <immintrin.h>
 
 PR_INLINE vi vf_lt(vf a, vf b) { return (vi)_mm256_cmp_ps(a, b, _CMP_LT_OQ); }

@@ -1,4 +1,4 @@
-/* The primitives of simd.h with sixteen lanes. */
+/* The primitives of simd.h for AVX-512, with sixteen lanes. */
 #include <immintrin.h>
 
 PR_INLINE vi vf_lt(vf a, vf b) { return a < b; }

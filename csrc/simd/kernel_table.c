@@ -1,4 +1,4 @@
-/* This instruction set's entry points. */
+/* Fills in the table of kernels (kernels.h) for one instruction set. dispatch.c chooses among the tables. */
 #include "kernels.h"
 
 #define QUOTE(word) #word

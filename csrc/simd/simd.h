@@ -61,15 +61,16 @@ PR_INLINE vf vf_from(vi x) { return __builtin_convertvector(x, vf); }
  * vf_from_eights(a, b)             eight lanes from a, and any further ones from b; vi_from_bytes widens bytes so
  * vf_store_eights(a, b, x)         the reverse
  * vf_repeat_eight(a)               vf_from_eights(a, a)
- * vf_keep_nearer(&depth, &ids, skip, key, id)   each lane keeps the larger key and its id, or the larger id of equal
- *                                  keys; nothing changes where `skip` is negative. No id is under -1
+ * vf_keep_nearer(&depth, &ids, skip, key, id)   the depth test: each lane keeps the larger depth key and its id, or
+ *                                  the larger id in a tie. Nothing changes where `skip` is negative. Ids are from -1
  * vf_keep_bits(bits, x)            zero in the other lanes
  * vf_by_eights(a, b)               a in the first eight lanes, and b in any further ones
  * vf_spread4(a, b, out)            out[k] = vf_by_eights(a[k], b[k])
- * vi_look_up(table, size, a, b, k) the entries, of `size`, at byte k of vf_from_eights(a, b); reads a multiple of 64
+ * vi_look_up(table, size, a, b, k) table[byte k of each lane of vf_from_eights(a, b)]. The table has `size`
+ *                                  entries in use, and must be readable up to the next multiple of 64
  * vf_choose(table, index)          one of sixteen floats, by the index's low four bits
  * vf_interleave4(to, a, b, c, d)   vf_scatter4 with a stride of 4
- * vf_swap_fours, _pairs, _lanes    within each eight lanes, each four, and each two
+ * vf_swap_fours, _pairs, _lanes    swap the halves of each eight lanes, of each four, and of each two
  * vf_stream(to, x)                 an aligned store that bypasses the caches; the pool's atomic operations order it
  * vi_compress(to, x, bits)         writes a whole vector that starts with the lanes in `bits`, and returns their count
  * vf_transpose(v)                  the 4x4 transpose of each four lanes of v[0..3] */
@@ -155,7 +156,8 @@ PR_INLINE void vf_scatter4(float *to, size_t stride, vf a, vf b, vf c, vf d) {
 PR_INLINE void vf_interleave4(float *to, vf a, vf b, vf c, vf d) { vf_scatter4(to, 4, a, b, c, d); }
 PR_INLINE vf vf_repeat_eight(const void *a) { return vf_load(a); }
 
-/* Neighbouring triangles share blocks, so what counts is the delay from `depth` and `ids` to their new values. */
+/* The next triangle often tests the same block, and must wait for this result. So few operations lie between the old
+ * `depth` and `ids` and the new. */
 PR_INLINE void vf_keep_nearer(vf *depth, vi *ids, vi skip, vf key, vi id) {
     key = (vf)((vi)key | skip >> 31); /* NaN */
     *ids = vi_max(*ids | vf_gt(key, *depth), id | ~vf_ge(key, *depth));

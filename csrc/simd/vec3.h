@@ -1,4 +1,4 @@
-/* Three-component vectors, one a lane, as three registers hold them. */
+/* Arithmetic on 3D vectors, one in each lane. In memory, x, y and z are three consecutive shader registers. */
 #ifndef PR_VEC3_H
 #define PR_VEC3_H
 

@@ -1,4 +1,5 @@
-/* Builds a texture's atlas: decoding to linear light, box-filtered levels, and borders. */
+/* Texturing, once for each texture. Takes an image, decodes it to linear light, and builds the atlas (texture.h)
+ * that sampler.c reads: box-filtered mip levels, each with its border. */
 #include "kernels.h"
 #include "simd/simd.h"
 

@@ -1,4 +1,5 @@
-/* Texture sampling: wrapping and the choice of mip level, as OpenGL defines them. */
+/* Texturing, first step of a shader's read. Takes texture coordinates and their derivatives from the shader's
+ * registers. It wraps them and chooses the mip level, as OpenGL defines both, and hands them to texels.h. */
 #define PR_WIDE
 #include "texture/texels.h"
 

@@ -1,4 +1,5 @@
-/* Bilinear and trilinear reads of a texture's atlas, from coordinates that are already within 0 to 1.
+/* Texturing, second step. Takes coordinates from 0 to 1 and a mip level (sampler.c), filters the atlas bilinearly or
+ * trilinearly, and hands the colours back in the shader's registers.
  *
  * Each step is a loop over the whole packet. One long loop would wait on its own results, and keep too few texels on
  * their way from memory. */
@@ -11,9 +12,11 @@
 #define WEIGHT_ONE 16384
 #define CACHED_TEXELS (256 * 256)
 
-/* The top-left texel of each lane's four. Word texels get the weights of the left and of the right pair, as
- * int16, upper first; they add up exactly to the level's share, so that a plain colour stays itself. Float texels get
- * how far the point is across and down, and the share. */
+/* The four texels that each lane reads from one level. `index` is the top-left one.
+ *
+ * For int16 texels, weights[0] is for the left pair and weights[1] for the right, each as two int16 with the upper
+ * texel's first. The four add up exactly to the level's share of the result, so that a plain colour stays itself.
+ * For float texels, the weights are how far the point is across, how far down, and the level's share. */
 typedef struct {
     _Alignas(64) int32_t index[PR_PACKET], weights[3][PR_PACKET];
 } Footprints;
@@ -22,9 +25,9 @@ typedef struct {
     int is_float, channels, any_nearest;
 } TexelKind;
 
-/* By level. `corners` holds the bits of each one's first index. */
+/* By level. `starts` is the index of the level's first texel: an int32, stored as a float's bits for vf_choose. */
 typedef struct {
-    _Alignas(64) float widths[16], heights[16], corners[16];
+    _Alignas(64) float widths[16], heights[16], starts[16];
 } Atlas;
 
 PR_INLINE void map_atlas(const PrTexture *t, Atlas *out) {
@@ -32,7 +35,7 @@ PR_INLINE void map_atlas(const PrTexture *t, Atlas *out) {
         vi level = vi_lanes() + i, beside = vi_gt(level, vi_all(0));
         vf_store(out->widths + i, vf_from(vi_max(vi_all(t->width) >> level, vi_all(1))));
         vf_store(out->heights + i, vf_from(vi_max(vi_all(t->height) >> level, vi_all(1))));
-        vi_store(out->corners + i,
+        vi_store(out->starts + i,
                  PR_LEVEL_TOP(vi_all(t->height), level - ~beside) * t->stride + (beside & PR_LEVEL_LEFT(t->width)));
     }
 }
@@ -58,7 +61,7 @@ PR_INLINE void find_footprints(const PrTexture *t, const Atlas *atlas, TexelKind
         PR_ASSERT_EACH(k, PR_LANES, 0 <= level[k] && level[k] < t->levels);
         PR_ASSERT_EACH(k, PR_LANES, 0 <= column[k] && column[k] <= width[k] && 0 <= row[k] && row[k] <= height[k]);
         if (fixed_levels)
-            column += (vi)vf_choose(atlas->corners, level);
+            column += (vi)vf_choose(atlas->starts, level);
         vi_store(out->index + i, row * t->stride + column);
         if (kind.is_float) {
             vf_store(out->weights[0] + i, across), vf_store(out->weights[1] + i, down);
@@ -71,8 +74,8 @@ PR_INLINE void find_footprints(const PrTexture *t, const Atlas *atlas, TexelKind
     }
 }
 
-/* From two opposite corners of each block. */
-PR_INLINE void prefetch_words(const PrTexture *t, const Footprints *at, int lanes) {
+/* Only for the first and the last pixel of each block, whose cache lines usually hold the others' texels too. */
+PR_INLINE void prefetch_integers(const PrTexture *t, const Footprints *at, int lanes) {
     const uint64_t *upper = t->texels, *lower = upper + t->stride;
     for (int i = 0; i < lanes; i += 8) {
         size_t first = (uint32_t)at->index[i], last = (uint32_t)at->index[i + 7];
@@ -82,7 +85,7 @@ PR_INLINE void prefetch_words(const PrTexture *t, const Footprints *at, int lane
 }
 
 /* The weighted sums of the lanes `first`, `first` + 4 and so on, each as its four channels. */
-PR_INLINE vi sum_words(const uint64_t *upper, const uint64_t *lower, const Footprints *at, int i, int first) {
+PR_INLINE vi sum_integers(const uint64_t *upper, const uint64_t *lower, const Footprints *at, int i, int first) {
     vf4 above[PR_LANES / 4], below[PR_LANES / 4];
 #pragma GCC unroll 4
     for (int k = 0; k < PR_LANES / 4; k++) {
@@ -94,15 +97,16 @@ PR_INLINE vi sum_words(const uint64_t *upper, const uint64_t *lower, const Footp
            vi_dot16(vs_zip(a, b, 1), vi_fours_of(vi_load(at->weights[1] + i), first));
 }
 
-PR_INLINE void read_words(const PrTexture *t, const Footprints *at, int levels, int channels, int lanes, float *out) {
+PR_INLINE void read_integers(const PrTexture *t, const Footprints *at, int levels, int channels, int lanes,
+                             float *out) {
     const uint64_t *upper = t->texels, *lower = upper + t->stride;
     __asm__("" : "+r"(lower)); /* or the stride is added to each index */
     for (int i = 0; i < lanes; i += PR_LANES) {
         vf sums[4];
 #pragma GCC unroll 4
         for (int first = 0; first < 4; first++) {
-            vi sum = sum_words(upper, lower, at, i, first);
-            sums[first] = (vf)(levels == 2 ? sum + sum_words(upper, lower, at + 1, i, first) : sum);
+            vi sum = sum_integers(upper, lower, at, i, first);
+            sums[first] = (vf)(levels == 2 ? sum + sum_integers(upper, lower, at + 1, i, first) : sum);
         }
         vf_transpose(sums);
         for (int c = 0; c < channels; c++)
@@ -126,8 +130,8 @@ PR_INLINE void add_floats(const PrTexture *t, const Footprints *at, int channels
     }
 }
 
-/* From two registers of coordinates and one of levels, which may be anything, to one for each channel. A level with no
- * share adds an exact zero, so skipping it never changes a lane. */
+/* Takes two registers of coordinates and one of levels, and writes one for each channel. A level may be any float.
+ * The second mip level is skipped if no lane needs it. It would add an exact zero, so that never changes a lane. */
 PR_INLINE void read_texture(const PrTexture *given, TexelKind kind, const float *uv, const float *levels, int lanes,
                             float *out) {
     const PrTexture t = *given;
@@ -149,15 +153,15 @@ PR_INLINE void read_texture(const PrTexture *given, TexelKind kind, const float 
         else
             find_footprints(&t, &atlas, kind, uv, levels, NULL, 0, lanes, at);
         if (!kind.is_float && t.width * t.height > CACHED_TEXELS)
-            prefetch_words(&t, at + second, lanes);
+            prefetch_integers(&t, at + second, lanes);
     }
     if (kind.is_float)
         for (int second = 0; second <= last; second++)
             add_floats(&t, at + second, kind.channels, !second, lanes, out);
     else if (last)
-        read_words(&t, at, 2, kind.channels, lanes, out);
+        read_integers(&t, at, 2, kind.channels, lanes, out);
     else
-        read_words(&t, at, 1, kind.channels, lanes, out);
+        read_integers(&t, at, 1, kind.channels, lanes, out);
 }
 
 #endif
