@@ -1,16 +1,18 @@
-/* Clusters: small runs of neighbouring primitives that are culled, binned and transformed together.
+/* Clusters, and the contract of culling and projection. A cluster is up to 128 neighbouring primitives, which are
+ * culled, binned and projected together. Those stages take clusters (partition.h), and hand vertices (PrVertex) to
+ * set-up (raster/tile.h).
  *
  * "View coordinates" are screen positions in subpixels, from the image's centre, y downward. A vertex reaches them
- * through four homogeneous values (X, Y, K, W): x = X / W, y = Y / W, and key = K / W. The key is the depth that the
- * depth buffer holds. It is affine across the screen and larger when nearer: 1 / depth for a perspective camera, and
- * -depth for an orthographic one. */
+ * through four homogeneous values (X, Y, K, W): x = X / W, y = Y / W, and its depth key is K / W. The depth key is
+ * what the visibility buffer holds. It is affine across the screen and larger when nearer: 1 / depth for a
+ * perspective camera, and -depth for an orthographic one. */
 #ifndef PR_CLUSTER_H
 #define PR_CLUSTER_H
 
 #include <stdint.h>
 
 #define PR_CLUSTER_BITS 7
-#define PR_CLUSTER_SIZE (1 << PR_CLUSTER_BITS) /* most primitives, and most vertices: one shader packet */
+#define PR_CLUSTER_SIZE (1 << PR_CLUSTER_BITS) /* the most primitives, and the most vertices: one packet */
 #define PR_GROUP_BYTES (8 * 4)                 /* of PrCluster.corners: four for each of a group's eight primitives */
 #define PR_SUBPIXELS 256
 /* Vertices within this distance of the centre are not clipped. With half of the widest line on top, an edge's
@@ -42,7 +44,7 @@ typedef struct {
 
 typedef enum { PR_KEY_RECIPROCAL, PR_KEY_NEGATED, PR_KEY_GENERAL } PrKeyKind;
 
-/* From (x, y, key, 1) in view coordinates back to the scene. */
+/* From (x, y, depth key, 1) in view coordinates back to the scene. */
 typedef struct {
     int key_kind;
     int depth_is_distance; /* for a camera that has no single axis to measure depth along */
@@ -55,13 +57,13 @@ typedef struct {
     float x, y, depth_key, inverse_w;
 } PrVertex;
 
-/* Beside the vertices goes all that it takes to reject most triangles: x << 16 | y of each, snapped, measured from a
- * tile's `centre`, and clamped to this. */
+/* Projection also writes `tile_xy`, from which set-up rejects most triangles cheaply. It is x << 16 | y of each vertex,
+ * in whole subpixels from the tile's `centre`, clamped to this. */
 #define PR_TILE_XY_LIMIT (96 * PR_SUBPIXELS)
 
 enum { PR_OUT_NEAR = 1, PR_OUT_LEFT = 2, PR_OUT_RIGHT = 4, PR_OUT_TOP = 8, PR_OUT_BOTTOM = 16 };
 
-/* Where each of eight things can appear. */
+/* For eight objects, clusters or groups: the box in view coordinates, and the nearest depth key. */
 typedef struct {
     float left[8], top[8], right[8], bottom[8], nearest[8];
 } PrFootprints;
@@ -70,12 +72,12 @@ typedef struct {
  * cull_clusters      the lanes that may be seen through `matrix` (rows X, Y, K, W) when their primitives are `margin`
  *                    thick. Bits 8 to 15 mark those that reach the near plane, and so have no footprint. `eye` is the
  *                    camera in the geometry's space, homogeneous, signed so that the faces to keep face it; or NULL.
- * cull_first         the same for the first lane alone, with no `eye`
+ * cull_first         the same for the first lane of `bounds` alone, with no `eye`
  * project_vertices   fills `out` and `tile_xy`, and returns whether any vertex must be clipped
  * project_shaded     the same from a vertex shader's four output registers; `homogeneous` gets X, Y, K, W as registers
  * load_positions     writes `width` registers of a vertex shader's input: the positions, with `origin` added
  * load_attribute     the same from rows of `values`, or NULL; what they lack is (0, 0, 0, 1), or all ones if `white`
- * tabulate           the reverse: four floats a vertex from `width` registers
+ * tabulate           copies `width` registers of a vertex shader's output to a table of four floats a vertex
  * measure_groups     the footprint of each group's unclipped vertices, in two PrFootprints */
 #define PR_CLUSTER_KERNELS(X)                                                                                          \
     X(void, measure_cluster, (const PrCluster *cluster, PrClusterBounds *bounds, int lane))                            \

@@ -1,9 +1,12 @@
-/* Coverage of large triangles. It is exact integer arithmetic on snapped corners (Pineda 1988, "A parallel
- * algorithm for polygon rasterization"), so triangles that share an edge cover each sample on it exactly once. */
+/* Rasterization of large triangles, one at a time. Takes a triangle that set-up deferred, finds the span of blocks
+ * that it covers in each row, and hands their samples to the depth test (depth_test.h).
+ *
+ * Coverage is exact integer arithmetic on snapped corners (Pineda 1988, "A parallel algorithm for polygon
+ * rasterization"), so triangles that share an edge cover each sample on it exactly once. */
 #include "raster/depth_test.h"
 #include "raster/large_setup.h"
 
-#define LONG_ROW 10 /* blocks */
+#define LONG_ROW 10 /* from this many blocks across, a triangle is filled row by row and not from a list */
 
 PR_INLINE void cover(Target *target, int opaque, size_t index, vi outside, vf depth_key, vi id) {
     if (opaque)
@@ -137,7 +140,8 @@ PR_INLINE uint32_t overlapping(const void *boxes, int count, const Large *t) {
     return bits;
 }
 
-/* Samples anywhere: the products have under 53 bits, so float64 evaluates the edges exactly. */
+/* Through a lens the samples lie on no grid, so the edges are evaluated at each. The products have under 53 bits, so
+ * float64 does that exactly. */
 static void fill_through_lens(const PrTile *tile, Target *target, const Large *t) {
     const PrLensTile *lens = tile->lens;
     uint32_t columns = overlapping(lens->column_boxes, PR_BLOCK_COLUMNS, t);

@@ -1,4 +1,5 @@
-/* A tile's visibility buffer, and the kernels that rasterize into it.
+/* A tile's visibility buffer, and the contract of set-up, rasterization and ordering. Those stages take projected
+ * vertices (geometry/cluster.h), and hand the visibility buffer and the layers in front of it to shade/packet.h.
  *
  * A tile is 64x64 pixels in 512 blocks of 4x2, one pixel a lane. "Tile coordinates" are view coordinates (cluster.h)
  * from the tile's centre. Nothing is shaded here: a sample only learns the depth key and id of what it sees. */
@@ -14,10 +15,10 @@
 #define PR_BLOCK_ROWS 32
 #define PR_BLOCKS 512
 #define PR_MAX_SAMPLES 17
-/* Whatever changes a key's last bits is decided as if samples lay this far from their pixel's centre, so that depth
- * does not depend on the pattern. */
+/* No sample is farther than this from its pixel's centre. Small and large triangles round their depth keys differently,
+ * so set-up tells them apart by this reach and not by the pattern's own. Depth is then the same for every pattern. */
 #define PR_MAX_REACH (PR_SUBPIXELS / 2)
-#define PR_HALF_WIDEST (2048 * PR_SUBPIXELS) /* of a line or a point */
+#define PR_HALF_WIDEST (2048 * PR_SUBPIXELS) /* half the width of the widest line or point */
 #define PR_SMALL_BLOCKS 127                  /* a triangle whose box has more blocks is rasterized by spans */
 
 /* One sample of each pixel of a block. An id is (the cluster's place in the tile's list) << 7 | primitive, or -1. The
@@ -28,8 +29,8 @@ typedef struct {
 } PrSamples;
 
 typedef struct {
-    int sample_count;  /* samples a block */
-    int color_samples; /* the first samples; 0 if no colour is wanted */
+    int sample_count;  /* samples a pixel */
+    int color_samples; /* how many of them, from the first, give colour; 0 if none is wanted */
     int centre;        /* the sample at the pixel's centre, or -1 if only colour is wanted */
     int reach;         /* the largest offset */
     int32_t dx[PR_MAX_SAMPLES], dy[PR_MAX_SAMPLES]; /* subpixels from the pixel's centre */
@@ -43,6 +44,7 @@ typedef enum {
     PR_DEPTH_UNDERLAY, /* opaque with no depth write: covered by whatever comes later in traversal order */
 } PrDepthMode;
 
+/* What a triangle that is not opaque covers of one sample of a block. `sample` indexes PrTile.samples. */
 typedef struct {
     float depth_key[8]; /* -infinity where not covered */
     int32_t id;
@@ -77,7 +79,7 @@ typedef struct {
     int shape, depth_mode;
     int kept_winding; /* the sign of screen area that is drawn (negative is counter-clockwise), or 0 for both */
     float half_width; /* of lines and points, in whole subpixels */
-    float nearest;    /* keys are clamped to this, so that occlusion culling by it is exact */
+    float nearest;    /* depth keys are clamped to this, so that occlusion culling by it is exact */
     int32_t first_id;
 } PrRasterState;
 
@@ -95,8 +97,8 @@ typedef struct {
 } PrDeferred;
 
 /* Set-up's result for triangles under 64 pixels across, in slots. Edge i is dot16(edge[i], x << 16 | y) +
- * offset[i], and a sample is inside where all three are at least 0. A visit is slot << 9 | block; with wide
- * vectors, an opaque triangle's visit takes in the block below too. */
+ * offset[i], and a sample is inside where all three are at least 0. An entry of the block list is slot << 9 | block.
+ * With sixteen lanes, an opaque triangle's entry stands for the block below too. */
 typedef struct {
     int32_t edge[3][PR_CLUSTER_SIZE], offset[3][PR_CLUSTER_SIZE], id[PR_CLUSTER_SIZE];
     float depth_key[PR_CLUSTER_SIZE], key_dx[PR_CLUSTER_SIZE], key_dy[PR_CLUSTER_SIZE];
@@ -104,23 +106,25 @@ typedef struct {
     int block_count;
 } PrSmallTriangles;
 
-/* clear_tile       empties the samples
- * clear_to_large   the same as clear_tile and then raster_large, in one pass, if an opaque triangle covers a plain
- *                  tile; else it does nothing and returns 0
- * farthest_key     the smallest key in a box of blocks (left, top, right, bottom, inclusive), or any key up to
- *                  `enough` as soon as one is met
- * set_up           sorts the primitives in `groups` (a bit each) into small, large and to be clipped. Lines and
- *                  points are two triangles each and wireframe triangles six, so they take a call for each `piece`.
- *                  `tile_xy` (cluster.h) is NULL if any vertex must be clipped.
- * raster_small     draws what set_up left in `small`
- * raster_large     draws one triangle of any size; `kept_winding` is as in PrRasterState
- * is_in_order      whether each sample's fragments came strictly front to back, and fill most of their blocks; it sets
- *                  `seen` as insert_fragments does
- * count_layers     fills first[block], zeroes `counts` (one a sample), and returns how many samples the layers need
- * insert_fragments puts some of the fragments among the layers, front to back for each sample: layer k of a block
- *                  starts at first[block] + k * sample_count. `sort_keys` is scratch of 8 floats a sample, or NULL if
- * depth alone decides. `seen[id]` is set for each fragment. close_layers     after the last of them, gives all a
- * block's samples the same number of layers */
+/* clear_tile         empties the samples
+ * clear_to_large     clear_tile and then raster_large in one pass, if an opaque triangle covers all of a full-sized
+ *                    tile that has one sample a pixel and no lens. Otherwise it does nothing, and returns 0.
+ * farthest_key       the smallest depth key in a box of blocks (left, top, right, bottom, inclusive). It stops
+ *                    early, and returns `enough`, once it meets one that is no larger.
+ * set_up             sorts the primitives in `groups` (a bit each) into small, large and to be clipped. Lines and
+ *                    points are two triangles each and wireframe triangles six, so they take a call for each
+ *                    `piece`. `tile_xy` (cluster.h) is NULL if any vertex must be clipped.
+ * raster_small       draws what set_up left in `small`
+ * raster_large       draws one triangle of any size; `kept_winding` is as in PrRasterState
+ * is_in_order        whether each sample's fragments came strictly front to back, and fill most of their blocks; it
+ *                    sets `seen` as insert_fragments does
+ * count_layers       fills first[block], zeroes `counts` (one a sample), and returns how many PrSamples the layers
+ *                    need
+ * insert_fragments   puts some of the fragments among the layers, front to back for each sample: layer k of a block
+ *                    starts at first[block] + k * sample_count. `sort_keys` is scratch of 8 floats a sample, or NULL
+ *                    if depth alone decides. `seen[id]` is set for each fragment.
+ * close_layers       after the last insertion, pads a block's samples with empty layers until all have the same
+ *                    number */
 #define PR_TILE_KERNELS(X)                                                                                             \
     X(void, clear_tile, (PrTile * tile))                                                                               \
     X(int, clear_to_large, (PrTile * tile, const PrRasterState *state, const PrTriangle *triangle, int kept_winding))  \

@@ -1,4 +1,5 @@
-/* A fragment shader's `coord`: its pixel's centre, its window depth and 1/w. */
+/* Interpolation of a fragment shader's input `coord`. Takes a packet and its samples' depth keys, and writes each
+ * pixel's centre, window depth and 1/w to the shader's registers. */
 #include "raster/blocks.h"
 
 void PR_KERNEL(write_coord)(const PrPacket *packet, int sample_count, int left, int top, const float *depth_range,

@@ -1,12 +1,13 @@
-/* Perspective-correct interpolation. Each primitive that turns out to be visible in a tile gets a record, from which
- * its varyings are worked out at any pixel. */
+/* Interpolation: the contract. Each primitive that turns out to be visible in a tile gets a record (records.c). From
+ * that, its varyings are worked out at any pixel of a packet, and handed to the shader (interpolate.c). */
 #ifndef PR_INTERPOLATION_H
 #define PR_INTERPOLATION_H
 
 #include "shade/packet.h"
 
 /* A visible primitive's record is these 8 floats, then 12 for each varying: its value at the origin and its changes
- * toward the second and third vertex, four components each.
+ * toward the second and third vertex, four components each. In a multisampled frame there is a little more
+ * (point_on_primitive.h).
  *
  * At an offset (dx, dy) from the origin, 1/w relative to the origin's is q = 1 + w_dx dx + w_dy dy, and the
  * perspective-correct weights are b1 = (b1_dx dx + b1_dy dy) / q and b2 likewise. */
@@ -16,14 +17,15 @@ typedef struct {
 
 #define PR_RECORD_FLOATS(varyings) (8 + 12 * (varyings))
 
-/* Weights are clamped, because a sliver can be shaded at a pixel centre far outside it. A rebased record's origin may
- * itself lie outside, so it keeps its weights this much smaller, and its changes this much larger. */
+/* Weights are clamped to between -1 and 2, because a wireframe's pixels can lie far outside a thin triangle. A rebased
+ * record's weights count from an origin that may itself lie far outside, and must escape that clamp. So they are stored
+ * times this, and its varyings' changes are divided by it. */
 #define PR_REBASED_SCALE 0x1p-24
 
 /* A cluster's visible primitives. A large or clipped one is rebased: its origin is not its first vertex,
  * which may be far away or behind the eye, but a point of its plane within the tile. */
 typedef struct {
-    int32_t list[PR_CLUSTER_SIZE + 16]; /* a word for each: its four bytes of PrCluster.corners */
+    int32_t list[PR_CLUSTER_SIZE + 16]; /* each one's four bytes of PrCluster.corners */
     int32_t front_facing[PR_CLUSTER_SIZE], rebased[PR_CLUSTER_SIZE];
     float w[PR_CLUSTER_SIZE][3];                     /* each vertex's w over the origin's */
     double b1[PR_CLUSTER_SIZE], b2[PR_CLUSTER_SIZE]; /* the origin's weights */
@@ -52,7 +54,7 @@ typedef struct {
 
 typedef struct {
     const float *floats;
-    const uint32_t *first_of; /* by id */
+    const uint32_t *first_of; /* where each id's record starts in `floats` */
 } PrRecords;
 
 /* list_seen         lists a cluster's primitives that are marked in `seen`, clears the marks, and gives each a record

@@ -1,4 +1,5 @@
-/* What the pipeline and the shading engine agree on: a compiled material, and how to run it over a packet of lanes.
+/* Shading: the contract between the pipeline and the shading engine. It describes a compiled material, and how to
+ * run it over a packet of lanes: interpolation fills its input registers, and blending reads its output.
  *
  * A register is PR_PACKET floats, one a lane; a vector of width n is n consecutive registers. Lanes are independent,
  * may hold any bits (NaN included), and never affect one another's results. */
