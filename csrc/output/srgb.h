@@ -39,9 +39,10 @@ PR_INLINE vi alpha_byte(vf alpha) { return (vi)((vu)vi_round(alpha * 255.0f) << 
 static inline void decode_premultiplied(const float *table, vi bytes, vf out[4]) {
     out[3] = vf_from((vi)((vu)bytes >> 24)) / 255.0f;
     for (int i = 0; i < 3; i++) {
+        float values[PR_LANES];
         for (int lane = 0; lane < PR_LANES; lane++)
-            out[i][lane] = table[bytes[lane] >> 8 * i & 255];
-        out[i] *= out[3];
+            values[lane] = table[bytes[lane] >> 8 * i & 255];
+        out[i] = vf_load(values) * out[3];
     }
 }
 
