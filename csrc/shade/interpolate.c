@@ -45,10 +45,26 @@ PR_INLINE void replace_missing_centres(const PrTile *tile, unsigned block, unsig
     }
 }
 
+/* Through a lens, a step of one real pixel is a step of another length and direction in the pinhole image. It is
+ * measured within each 2x2 pixels of a block. `steps` gets its x and y for a step rightward, and then downward. */
+PR_INLINE void measure_steps(vf x, vf y, vf steps[4]) {
+    vf right = vf_from(1 - 2 * (LANE_X & 1)), down = vf_from(1 - 2 * LANE_Y);
+    vf measured[4] = {(vf_swap_lanes(x) - x) * right, (vf_swap_lanes(y) - y) * right, (vf_swap_fours(x) - x) * down,
+                      (vf_swap_fours(y) - y) * down};
+    for (int i = 0; i < 4; i++) /* a neighbour may have no ray */
+        steps[i] = vf_select(vf_eq(measured[i], measured[i]), measured[i], vf_all(i % 3 ? 0 : PR_SUBPIXELS));
+}
+
+/* The chain rule, from derivatives for each pixel of the pinhole image to those for each real one. */
+PR_INLINE void through_lens(const vf steps[4], vf *dx, vf *dy) {
+    vf across = *dx * (1.0f / PR_SUBPIXELS), down = *dy * (1.0f / PR_SUBPIXELS);
+    *dx = across * steps[0] + down * steps[1], *dy = across * steps[2] + down * steps[3];
+}
+
 /* `points` is a PrShadingPoints, and `limits_at` the offset of the PrWeightLimits in a record. */
 PR_INLINE void weigh(const PrTile *tile, const PrPacket *packet, int block_count, const Lanes *lanes, int kind,
                      int is_general, int derivatives, int points, size_t limits_at, Weights *smooth, Weights *affine) {
-    vf x, y, p[8], limits[4] = {vf_all(1), vf_all(0), vf_all(0), vf_all(1)};
+    vf x, y, p[8], steps[4] = {0}, limits[4] = {vf_all(1), vf_all(0), vf_all(0), vf_all(1)};
     float lefts[PR_PACKET_BLOCKS], tops[PR_PACKET_BLOCKS];
     for (int i = 0; i < PR_PACKET_BLOCKS; i += PR_LANES) {
         vi block = vi_load(packet->block + i) & (PR_BLOCKS - 1); /* those past the count hold anything */
@@ -70,6 +86,8 @@ PR_INLINE void weigh(const PrTile *tile, const PrPacket *packet, int block_count
             unsigned block = (unsigned)packet->block[slot],
                      second = (unsigned)packet->block[slot + (slot + 1 < block_count)];
             pixel_centres(tile, block, second, &x, &y);
+            if (derivatives)
+                measure_steps(x, y, steps);
             if (points != PR_AT_CENTRES)
                 replace_missing_centres(tile, block, second, &x, &y);
         }
@@ -91,7 +109,11 @@ PR_INLINE void weigh(const PrTile *tile, const PrPacket *packet, int block_count
             smooth->u_dx = (p[2] - u * p[6]) * w, smooth->v_dx = (p[4] - v * p[6]) * w;
             smooth->u_dy = (p[3] - u * p[7]) * w, smooth->v_dy = (p[5] - v * p[7]) * w;
         }
-        if (affine)
+        if (derivatives && lens)
+            through_lens(steps, &smooth->u_dx, &smooth->u_dy), through_lens(steps, &smooth->v_dx, &smooth->v_dy);
+        if (affine && lens)
+            *affine++ = (Weights){dx, dy, steps[0], steps[1], steps[2], steps[3]};
+        else if (affine)
             *affine++ = (Weights){dx, dy, vf_all(PR_SUBPIXELS), vf_all(0), vf_all(0), vf_all(PR_SUBPIXELS)};
     }
 }
