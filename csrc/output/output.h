@@ -15,7 +15,7 @@ typedef struct {
 } PrToneSettings;
 
 /* The outputs that follow from the point that a pixel sees. surface.c has a function write_NAME for each. */
-#define PR_POINT_OUTPUTS(X) X(depth) X(position)
+#define PR_POINT_OUTPUTS(X) X(depth) X(position) X(range)
 
 /* A tile's part of an output. Kernels write whole blocks, so a tile that ends inside a block is given scratch memory.
  */

@@ -23,8 +23,8 @@ PR_INLINE void unproject(const PrTile *tile, const PrUnprojection *view, unsigne
     }
 }
 
-static void write_distance(const PrTile *tile, const PrSamples *surface, int stride, const PrUnprojection *view,
-                           const PrRegion *out) {
+static void write_range(const PrTile *tile, const PrSamples *surface, int stride, const PrUnprojection *view,
+                        const PrRegion *out) {
     const PrRegion region = *out;
     EACH_BLOCK(tile, block) {
         const PrSamples *sample = surface + block * (unsigned)stride;
@@ -44,7 +44,7 @@ static void write_distance(const PrTile *tile, const PrSamples *surface, int str
 static void write_depth(const PrTile *tile, const PrSamples *surface, int stride, const PrUnprojection *view,
                         const PrRegion *out) {
     if (view->depth_is_distance) {
-        write_distance(tile, surface, stride, view, out);
+        write_range(tile, surface, stride, view, out);
         return;
     }
     const PrRegion region = *out;

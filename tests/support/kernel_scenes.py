@@ -10,7 +10,7 @@ import numpy as np
 import pyraster as pr
 from pyraster import shading as sl
 
-OUTPUTS = ("color", "linear", "depth", "instance", "triangle", "barycentric", "normal", "position", "uv")
+OUTPUTS = ("color", "linear", "depth", "instance", "triangle", "barycentric", "normal", "position", "uv", "range")
 
 
 def noise(*shape, low=0.0, high=1.0):

@@ -47,6 +47,7 @@ OUTPUTS = {
         Attachment("normal", np.float32, (3,), 0, "varying normal", "direction"),
         Attachment("position", np.float64, (3,), 0, "point position", "other"),
         Attachment("uv", np.float32, (2,), 0, "varying uv", "uv"),
+        Attachment("range", np.float32, (), 0, "point range", "distance"),
     )
 }
 COLOR, LINEAR = OUTPUTS["color"], OUTPUTS["linear"]

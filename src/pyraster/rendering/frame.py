@@ -65,6 +65,7 @@ class Frame:
     normal: NDArray[np.float32]
     position: NDArray[np.float64]
     uv: NDArray[np.float32]
+    range: NDArray[np.float32]
 
     _identities: Identities | None
     _views: list[tuple[Node, Optics]]
