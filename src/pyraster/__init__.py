@@ -31,7 +31,7 @@ from pyraster.scene.shear import ShearReport
 from pyraster.scene.transform import Transform
 
 if TYPE_CHECKING:
-    from pyraster import dataset
+    from pyraster import dataset, effects
     from pyraster.debug.capturing import capture
     from pyraster.debug.diagnosis import diagnose
     from pyraster.debug.tracing import trace
@@ -48,6 +48,7 @@ _LAZY: dict[str, str] = {
     "view": "pyraster.debug.viewer",
     "Model": "pyraster.io.model",
     "dataset": "pyraster.dataset",
+    "effects": "pyraster.effects",
     "from_trimesh": "pyraster.io.trimesh_scenes",
     "load": "pyraster.io.loading",
 }
@@ -98,6 +99,7 @@ __all__ = [
     "conventions",
     "dataset",
     "diagnose",
+    "effects",
     "from_trimesh",
     "helpers",
     "load",
