@@ -13,7 +13,7 @@ typedef struct {
 } PrScreenPass;
 
 /* X(name) for each pass. Its file, in this folder, says what its inputs and parameters are. */
-#define PR_SCREEN_PASSES(X) X(find_outline) X(draw_outline)
+#define PR_SCREEN_PASSES(X) X(find_outline) X(draw_outline) X(eye_dome)
 
 /* screen_pass   runs one of PR_SCREEN_PASSES, by its place there, on one row */
 #define PR_SCREEN_KERNELS(X) X(void, screen_pass, (int index, const PrScreenPass *pass, int y))

@@ -1,9 +1,10 @@
 """Passes over the finished picture, for `render(effects=[...])`. They change `color`, and no other output."""
 
+from pyraster.effects.eye_dome import EyeDome
 from pyraster.effects.outline import Outline
 from pyraster.rendering.passes.screen import Effect
 
-__all__ = ["Effect", "Outline"]
+__all__ = ["Effect", "EyeDome", "Outline"]
 
 
 def __dir__() -> list[str]:
