@@ -21,6 +21,7 @@ from pyraster.scene import helpers
 from pyraster.scene.animation import Animation, Track
 from pyraster.scene.cameras.calibrated import CalibratedCamera
 from pyraster.scene.cameras.camera import Camera
+from pyraster.scene.cameras.equirectangular import EquirectangularCamera
 from pyraster.scene.cameras.matrix import MatrixCamera
 from pyraster.scene.cameras.projective import OrthographicCamera, PerspectiveCamera
 from pyraster.scene.drawables import InstancedMesh, Lines, Mesh, Points
@@ -63,6 +64,7 @@ __all__ = [
     "Camera",
     "DirectionalLight",
     "Environment",
+    "EquirectangularCamera",
     "Frame",
     "Geometry",
     "InstancedMesh",
