@@ -170,12 +170,17 @@ PR_INLINE Corner moved(const PrLensTile *lens, Corner from, vf dx, vf dy, vf lif
 PR_INLINE unsigned half_of_line(const PrLensTile *lens, Corner a, Corner b, float half_width, vf lift, int half,
                                 Corner out[3]) {
     vf dx = b.x - a.x, dy = b.y - a.y, length = vf_sqrt(dx * dx + dy * dy);
+    vi has_length = vf_gt(length, vf_all(0.5f));
+    if (lens) { /* the line's direction in the real image, which a lens may have turned: the inverse of `stretch` */
+        vf across = dx * lens->stretch[3] - dy * lens->stretch[1], down = dy * lens->stretch[0] - dx * lens->stretch[2];
+        dx = across, dy = down, length = vf_sqrt(dx * dx + dy * dy), has_length &= vf_gt(length, vf_all(0));
+    }
     vf scale = (half ? -half_width : half_width) / length;
     vf side_x = vf_from(vi_round(-dy * scale)), side_y = vf_from(vi_round(dx * scale));
     Corner from = half ? b : a, to = half ? a : b;
     out[0] = moved(lens, from, side_x, side_y, lift), out[1] = moved(lens, from, -side_x, -side_y, lift);
     out[2] = moved(lens, to, side_x, side_y, lift);
-    return vi_bits(vf_gt(length, vf_all(0.5f)));
+    return vi_bits(has_length);
 }
 
 /* Replaces a triangle by half of the line along one of its edges. The line is brought nearer by as much as the face's

@@ -162,3 +162,12 @@ def test_what_needs_one_projection_says_so():
         pr.capture(room(), camera)
     with pytest.raises(ValueError, match="fit needs"):
         camera.fit(room())
+
+
+@pytest.mark.parametrize("latitude", [0, 40, 55, 70])
+def test_a_line_keeps_its_width_all_the_way_around(latitude):
+    angles, up = np.linspace(0, 2 * np.pi, 201), np.tan(np.radians(latitude))
+    ring = np.column_stack([np.sin(angles), np.full(201, up), np.cos(angles)])
+    lines = pr.Lines(ring, np.column_stack([np.arange(200), np.arange(1, 201)]), width=3)
+    widths = (pr.render(lines, pr.EquirectangularCamera(), outputs="depth").depth > 0).sum(0)
+    assert np.median(widths) >= 3 and np.mean(widths >= 2) > 0.99 and widths.max() <= 6
