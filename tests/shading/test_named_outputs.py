@@ -63,6 +63,13 @@ def test_the_colour_is_that_of_a_shader_that_returns_nothing_else():
         assert_array_equal(pr.render(ball(), CAMERA, 60, 40, outputs=outputs).color, plain)
 
 
+def test_they_do_not_depend_on_the_samples():
+    mesh = ball()
+    mesh.material.wireframe = True  # whose pixels' centres often lie outside their triangle
+    one, four = (pr.render(mesh, CAMERA, 90, 60, outputs=("color", "world"), samples=n)["world"] for n in (1, 4))
+    assert_array_equal(one, four)
+
+
 def test_each_material_writes_the_outputs_that_it_has():
     left = ball(lambda f, u: {"color": sl.vec3(1), "a": 1, "b": 2}, position=(-0.5, 0, 0), instance_id=1)
     right = ball(lambda f, u: {"color": sl.vec3(1), "c": 4, "b": 3}, position=(0.5, 0, 0), instance_id=2)

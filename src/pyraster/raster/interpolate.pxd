@@ -5,3 +5,4 @@ from pyraster.raster.state cimport Pass, Worker
 cdef bint build_records(
     const Pass* p, Worker* worker, int first, int end, const PrVarying* varyings, int count,
 ) noexcept nogil
+cdef void interpolate_at_centres(Worker* worker) noexcept nogil

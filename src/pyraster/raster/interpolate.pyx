@@ -221,3 +221,9 @@ cdef bint build_records(
         )
         used += visible.count * stride
     return True
+
+
+cdef void interpolate_at_centres(Worker* worker) noexcept nogil:
+    """Makes the records that were built last give each pixel's centre, as they do with one sample."""
+    if is_multisampled(worker):
+        (<PrRecordsHeader*>worker.records.data).shading_points = PR_AT_CENTRES

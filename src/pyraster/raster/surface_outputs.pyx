@@ -10,7 +10,7 @@ from pyraster._native.output cimport PrRegion
 from pyraster._native.packet cimport PrPacket
 from pyraster._native.shader cimport PR_PACKET, PR_SMOOTH, PrShader, PrVarying
 from pyraster._native.tile cimport PrSamples
-from pyraster.raster.interpolate cimport build_records
+from pyraster.raster.interpolate cimport build_records, interpolate_at_centres
 from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.regions cimport close_region, fill_background, open_region
 from pyraster.raster.shade cimport next_packet, records_of, run_fragment_stage
@@ -85,6 +85,7 @@ cdef bint write_named(const Pass* p, Worker* worker, Surface surface) noexcept n
     p.kernels.queue_surface(surface.samples, surface.stride, &worker.queues)
     if not build_records(p, worker, 0, worker.drawn_count, NULL, 0):
         return False
+    interpolate_at_centres(worker)
     cdef PrPacket* packet = next_packet(worker)
     while packet:
         draw = (<BinEntry*>worker.entries.data)[packet.id[0][0] >> PR_CLUSTER_BITS].draw
