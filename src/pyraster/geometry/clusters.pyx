@@ -8,6 +8,11 @@ from libc.string cimport memset
 from pyraster._native.buffer cimport pr_release, pr_reserve
 from pyraster._native.partition cimport PrMesh, PrSpan
 from pyraster._native.runtime cimport kernels, parallel_for
+from pyraster.geometry.origin cimport choose_origin
+
+import warnings
+
+from pyraster.errors import PyrasterWarning
 
 from pyraster._native.revisions import next_revision
 
@@ -15,7 +20,6 @@ cnp.import_array()
 
 cdef enum:
     CLUSTERS_A_TASK = 256  # a multiple of 8, so that no two tasks share a PrClusterBounds
-    FAR_AWAY = 16  # a geometry this many of its own sizes from the origin is measured from its centre instead
 
 
 cdef const void* rows_of(cnp.ndarray rows, int kind, int64_t count, int narrowest, int widest) except NULL:
@@ -91,17 +95,6 @@ cdef void fill_clusters(void* context, int64_t task, int worker) noexcept nogil:
         kernels().measure_cluster(cluster, <PrClusterBounds*>filling.data.bounds + i // 8, i % 8)
 
 
-cdef void choose_origin(const PrMesh* mesh, MeshData* data) noexcept nogil:
-    cdef double[6] box
-    cdef double size = 0, distance = 0
-    cdef int axis
-    kernels().mesh_box(mesh, box)
-    for axis in range(3):
-        size, distance = fmax(size, box[3 + axis] - box[axis]), fmax(distance, fabs(box[3 + axis] + box[axis]) / 2)
-    for axis in range(3):
-        data.origin[axis] = (box[3 + axis] + box[axis]) / 2 if distance > FAR_AWAY * size else 0
-
-
 cdef void measure_whole(MeshData* data) noexcept nogil:
     cdef const PrClusterBounds* bounds
     cdef double low, high
@@ -141,11 +134,22 @@ cdef class Clusters:
         if not filling.positions or not data.clusters or not data.bounds:
             raise MemoryError(f"no memory to prepare a geometry of {layout.primitive_count:,} primitives")
         data.cluster_count, data.primitive_count, data.corners = count, layout.primitive_count, layout.corners
+        filling.mesh.indices = <const uint32_t*>rows_of(
+            values["indices"], cnp.NPY_UINT32, layout.primitive_count, layout.corners, layout.corners,
+        )
+        filling.mesh.primitive_count, filling.mesh.corners = layout.primitive_count, layout.corners
+        cdef double blurred_at
         with nogil:
             memset(self.bounds.data, 0, bounds_size)
-            choose_origin(&filling.mesh, data)
+            blurred_at = choose_origin(&filling.mesh, data.origin)
             parallel_for((count + CLUSTERS_A_TASK - 1) // CLUSTERS_A_TASK, threads, fill_clusters, &filling)
             measure_whole(data)
+        if blurred_at:
+            warnings.warn(
+                f"a geometry has small patches about {blurred_at:.0e} apart, and float32 cannot hold the detail of "
+                "them all, so some are drawn coarsely: give each patch a geometry and a node of its own",
+                PyrasterWarning,
+            )
 
     @property
     def nbytes(self):

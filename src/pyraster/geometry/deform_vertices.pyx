@@ -1,6 +1,7 @@
 # cython: boundscheck=False, wraparound=False
 """Moves vertices by morph targets and by joints, as glTF 2.0 defines them in sections 3.7.2.2 and 3.7.3."""
 
+from cython cimport floating
 from libc.math cimport sqrt
 from libc.stdint cimport uint16_t
 
@@ -57,7 +58,7 @@ def joint_palette(const double[:, ::1] world, const double[:, :, ::1] joints, co
     return np.asarray(palette)
 
 
-def add_scaled(float[:, ::1] values not None, const float[:, ::1] offsets not None, float weight):
+def add_scaled(floating[:, ::1] values not None, const float[:, ::1] offsets not None, float weight):
     """Adds one morph target to the first three columns."""
     cdef Py_ssize_t vertex
     cdef int axis
@@ -71,7 +72,7 @@ def skin(
     const double[:, ::1] palette,
     const uint16_t[:, ::1] joints,
     const float[:, ::1] weights,
-    float[:, ::1] positions,
+    double[:, ::1] positions,
     float[:, ::1] normals,
     float[:, ::1] tangents,
 ):

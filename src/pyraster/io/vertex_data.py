@@ -13,6 +13,7 @@ from pyraster.errors import LoadError
 Array = NDArray[Any]
 
 _SINGLE_STEP = 2.0**-24  # float32's rounding, as a share of the value
+_STEPS_ACROSS = 256  # a model's size is taken to be at most this many short steps from one sampled vertex to the next
 
 
 def all_finite(values: Array) -> bool:
@@ -41,6 +42,10 @@ def narrowed(positions: Array) -> Array:
     largest = float(max(positions.max(), -positions.min()))
     sample = positions[:: max(1, len(positions) // 1024)]  # too small a size errs towards float64
     size = float((sample.max(axis=0) - sample.min(axis=0)).max())
+    # Stray points and far-apart patches make the box far larger than the detail. They leave most neighbours close.
+    steps = np.sort(np.abs(np.diff(sample, axis=0)).max(axis=1))
+    if len(steps := steps[steps > 0]):
+        size = min(size, _STEPS_ACROSS * float(steps[len(steps) // 4]))
     fits = largest * _SINGLE_STEP <= min(size * 1e-6, 1e-3) and largest > 1e-20
     return positions.astype(np.float32) if fits else positions
 

@@ -63,8 +63,9 @@ class Deformer:
     def _deform(self, rest: Geometry, weights: list[float], palette: NDArray[Any] | None) -> Geometry:
         if palette is None and not any(weights):
             return rest
-        arrays: dict[str, Any] = {"positions": rest.positions, "normals": rest.normals, "tangents": rest.tangents}
-        arrays = {name: None if values is None else values.astype(np.float32) for name, values in arrays.items()}
+        arrays: dict[str, Any] = {"normals": rest.normals, "tangents": rest.tangents}
+        arrays = {name: None if values is None else values.copy() for name, values in arrays.items()}
+        arrays["positions"] = rest.positions.astype(np.float64)  # joints and targets can take them far from the origin
         for target, weight in zip(self._targets, weights, strict=False):
             for name, offsets in target.items():
                 if weight and arrays[name] is not None:
