@@ -12,10 +12,9 @@ from pyraster.geometry.geometry import Geometry
 from pyraster.io.vertex_data import Array, narrowed, usable_normals
 from pyraster.materials.base import Material
 from pyraster.materials.custom import ShaderMaterial
-from pyraster.materials.surfaces import LambertMaterial, UnlitMaterial
+from pyraster.materials.surfaces import WIRE_GREY, LambertMaterial, UnlitMaterial
 from pyraster.scene.drawables import Lines, Points
 
-_GREY = (0.3, 0.3, 0.3)  # linear
 _LIT_GREY = (0.6, 0.6, 0.6)
 _THUMBNAIL_SIDE = 256  # pixels
 
@@ -43,7 +42,7 @@ def _shaded_by_depth(positions: Array) -> Material:
     low, high = (sample[strays], sample[-1 - strays]) if len(sample) else np.zeros((2, 3))
     size = float((high - low).max())
     if not size > 1e-15 or np.abs([low, high]).max() > 1e15:  # their squares must fit float32
-        return UnlitMaterial(_GREY)
+        return UnlitMaterial(WIRE_GREY)
     return ShaderMaterial(_vertex, _fragment, {"middle": (low + high) / 2, "reach": (high - low) / 2 + size / 100})
 
 
@@ -59,6 +58,4 @@ def _fragment(f: Any, u: Any) -> Any:
 
 
 def lines(positions: Array, indices: Array | None, colors: Array | None, material: Material | None = None) -> Lines:
-    if material is None and colors is None:
-        material = UnlitMaterial(_GREY)
     return Lines(positions, indices, colors=colors, material=material)

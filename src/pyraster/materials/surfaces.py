@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from pyraster import _checks, _color
 from pyraster import shading as sl
@@ -20,6 +20,8 @@ from pyraster.shading.shader import Linked, Shader
 from pyraster.shading.trace import Signature, trace
 from pyraster.shading.values import Value
 
+WIRE_GREY = (0.3, 0.3, 0.3)  # linear; it shows on white and on black
+_WHITE = (1.0, 1.0, 1.0)
 _DATA_MAPS = ("normal_texture", "metallic_roughness_texture", "occlusion_texture")
 
 
@@ -67,8 +69,11 @@ class _Surface(Material):
     def _textures(self) -> Iterable[tuple[Texture, bool]]:
         return [(value, name not in _DATA_MAPS) for name, value in self._values().items() if isinstance(value, Texture)]
 
+    def _values_for(self, features: Features) -> dict[str, Any]:
+        return self._values()
+
     def _compile(self, features: Features, has_local_light: bool, outputs: tuple[str, ...] = ()) -> Shader:
-        values = self._values()
+        values = self._values_for(features)
         signature, floats, samplers = gather_uniforms(values, _DATA_MAPS)
         translucent = self.color[3] < 1 or features.is_translucent
         if self.texture and self.alpha_mode == "auto":
@@ -87,6 +92,22 @@ class _Surface(Material):
 
 class UnlitMaterial(_Surface):
     """A colour, times the texture and the vertex colours, whatever the light. See `Material` for the options."""
+
+    _color: tuple[float, ...]  # where the `color` setting is stored
+    _default_color: object = None  # `color` is this very tuple until the user sets one
+
+    @classmethod
+    def _for_points_and_lines(cls, has_colors: bool) -> Self:
+        """Grey on a geometry without colours and white on one with them, which may change from frame to frame."""
+        material = cls()
+        material._default_color = material._color = (*(_WHITE if has_colors else WIRE_GREY), 1.0)
+        return material
+
+    def _values_for(self, features: Features) -> dict[str, Any]:
+        values = self._values()
+        if self.color is self._default_color:
+            values["color"] = (*(_WHITE if features.color_width or self.texture else WIRE_GREY), 1.0)
+        return values
 
 
 class _Lit(_Surface):

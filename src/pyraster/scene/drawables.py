@@ -54,7 +54,7 @@ class _Shape(Transform, Drawable):
 
     def _default_material(self) -> Material:
         if self._corners != 3:
-            return UnlitMaterial()
+            return UnlitMaterial._for_points_and_lines(self.geometry.colors is not None)
         plain = self.geometry.colors is None and self.geometry.face_colors is None
         return StandardMaterial((0.7, 0.7, 0.7) if plain else "white")
 
@@ -142,7 +142,10 @@ class InstancedMesh(Mesh):
 
 
 class Points(_Shape):
-    """Squares of `size` pixels, unlit unless given a material. `positions` is (N, 3), or a `Geometry.points`."""
+    """Squares of `size` pixels, unlit unless given a material. `positions` is (N, 3), or a `Geometry.points`.
+
+    With neither colours nor a material they are mid grey.
+    """
 
     _corners = 1
 
@@ -175,6 +178,7 @@ class Lines(_Shape):
     """Segments `width` pixels wide, unlit unless given a material.
 
     `positions` is (N, 3), or a `Geometry.lines`. `indices` is (M, 2); without them each two positions are a segment.
+    With neither colours nor a material they are mid grey.
     """
 
     _corners = 2

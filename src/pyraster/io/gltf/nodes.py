@@ -108,7 +108,8 @@ class _Builder:
         material = self._materials.of(primitive.entry, lit=geometry._corners == 3)
         node: Mesh | InstancedMesh | Lines | Points
         if geometry._corners < 3:
-            node = (Points if geometry._corners == 1 else Lines)(geometry, material=material)
+            own = material if "material" in primitive.entry else None  # glTF's default is white, which white would hide
+            node = (Points if geometry._corners == 1 else Lines)(geometry, material=own)
             node._matrices = matrices
         else:
             node = Mesh(geometry, material) if matrices is None else InstancedMesh(geometry, material, matrices)
