@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+import pyraster as pr
 from pyraster import conventions, matrices
 
 X, Y, Z = np.eye(3)
@@ -50,3 +51,25 @@ def test_the_well_known_flip_for_a_stack_of_poses():
 def test_an_unknown_name_lists_the_known_ones():
     with pytest.raises(ValueError, match=r"target must be one of .*'ros', got 'maya'"):
         conventions.convert_world(POSE, "opengl", "maya")
+
+
+@pytest.mark.parametrize(
+    ("source", "forward", "up", "right"),
+    [
+        ("blender", (0, 0, -1), (0, 1, 0), (1, 0, 0)),
+        ("unity", (0, 0, 1), (0, 1, 0), (1, 0, 0)),
+        ("unreal", (1, 0, 0), (0, 0, 1), (0, 1, 0)),
+        ("ros", (1, 0, 0), (0, 0, 1), (0, -1, 0)),
+        ("opencv", (0, 0, 1), (0, -1, 0), (1, 0, 0)),
+    ],
+)
+def test_a_converted_viewpoint_sees_and_lights_what_it_did(source, forward, up, right):
+    """The three vectors are that program's camera axes."""
+    pose = pr.matrices.compose((7.359, -6.926, 4.958), pr.Quaternion.from_euler("xyz", (63.56, 0, 46.69), degrees=True))
+    change = pr.conventions.world_change(source, "opengl")
+    camera, sun = pr.PerspectiveCamera(90), pr.DirectionalLight()
+    camera.world_matrix = sun.world_matrix = pr.conventions.convert_viewpoint(pose, source)
+    point = change @ pose @ (*(4 * np.array(forward) + 2 * np.array(up) + right), 1)
+    assert np.allclose(camera.project(point[:3], 200, 200), (124.5, 49.5, 4))
+    assert np.allclose(sun.direction, (change @ pose @ (*forward, 0))[:3])
+    assert not camera.is_mirrored

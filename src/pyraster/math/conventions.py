@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pyraster import _checks
 from pyraster.math.vector3 import Floats
 
-__all__ = ["convert_camera", "convert_world", "world_change"]
+__all__ = ["convert_camera", "convert_viewpoint", "convert_world", "world_change"]
 
 # Which axes point right, up and forward (away from the viewer).
 _WORLDS = {
@@ -29,7 +29,10 @@ def world_change(source: str, target: str) -> Floats:
 
 
 def convert_world(matrix: ArrayLike, source: str, target: str) -> Floats:
-    """The same transform with the world's axes changed: `C @ M @ inv(C)`. `matrix` is (4, 4) or (N, 4, 4)."""
+    """The same transform with the world's axes changed: `C @ M @ inv(C)`. `matrix` is (4, 4) or (N, 4, 4).
+
+    For the pose of a camera or a light, use `convert_viewpoint`.
+    """
     change = world_change(source, target)
     return change @ _matrices("matrix", matrix) @ change.T  # exact, since C only swaps and negates
 
@@ -37,6 +40,14 @@ def convert_world(matrix: ArrayLike, source: str, target: str) -> Floats:
 def convert_camera(pose: ArrayLike, source: str, target: str) -> Floats:
     """A camera-to-world pose, (4, 4) or (N, 4, 4), with only the camera's own axes changed: `M @ C`."""
     return _matrices("pose", pose) @ _axes(_CAMERAS, "source", source) @ _axes(_CAMERAS, "target", target).T
+
+
+def convert_viewpoint(pose: ArrayLike, source: str, target: str = "opengl") -> Floats:
+    """The world pose of a camera or a light from another program, for a scene that was converted with `world_change`.
+
+    Both the world's axes and its own are changed, so it sees or lights what it did. `pose` is (4, 4) or (N, 4, 4).
+    """
+    return world_change(source, target) @ convert_camera(pose, source, target)
 
 
 def _matrices(name: str, value: ArrayLike) -> Floats:
