@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyraster import _checks
+from pyraster._attributes import WarnsOfMistakes
 from pyraster._color import Color
 from pyraster.geometry import edits
 from pyraster.geometry.vertex_data import WIDTHS, Arrays, checked
@@ -32,7 +33,7 @@ class _Optional:
         raise AttributeError(f"{self._name} is read-only: call update({self._name}=...)")
 
 
-class Geometry:
+class Geometry(WarnsOfMistakes):
     """A triangle mesh. The arrays are copied, and any number of nodes, scenes and threads can share the result.
 
     Args:

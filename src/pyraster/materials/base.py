@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import Any, Generic, Self, TypeVar, overload
 
 from pyraster import _checks, _memory
+from pyraster._attributes import WarnsOfMistakes
 from pyraster.geometry.vertex_data import Features
 from pyraster.materials.texture import Texture
 from pyraster.shading.shader import Linked, Shader
@@ -45,7 +46,7 @@ def fraction(name: str, value: object) -> float:
     return _checks.number(name, value, 0, 1)
 
 
-class Material:
+class Material(WarnsOfMistakes):
     """The base of all materials. Every argument is also a property that can be set.
 
     Args:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster import _checks, _color, _memory
+from pyraster._attributes import WarnsOfMistakes
 from pyraster.geometry.vertex_data import unit
 from pyraster.images.reading import read_image
 from pyraster.materials.environment_map import REFLECTION_LEVELS, EnvironmentMap, blur, sample_panorama
@@ -21,7 +22,7 @@ _REFLECTION_SIZE = 256  # texels across the sharpest level of the reflection map
 _REFLECTION_BYTES = 24 * _REFLECTION_SIZE**2  # four float32 channels, and half as much again for the other levels
 
 
-class Environment:
+class Environment(WarnsOfMistakes):
     """Diffuse and specular light from an equirectangular image, whose centre is toward -Z and whose top is +Y.
 
     A uniform image of 1 lights like `ambient=1`.

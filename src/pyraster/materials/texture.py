@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from numpy.typing import ArrayLike, NDArray
 
 from pyraster import _checks, _memory
+from pyraster._attributes import WarnsOfMistakes
 from pyraster.materials.texture_image import ImageLike, Pixels
 from pyraster.shading.texels import Sampler
 
@@ -27,7 +28,7 @@ def atlas_bytes(image: NDArray[Any], has_levels: bool) -> int:
     return texels * (16 if image.dtype.kind == "f" else 8) * (3 if has_levels else 2) // 2
 
 
-class Texture:
+class Texture(WarnsOfMistakes):
     """An image and how it is sampled. It never changes, and can be shared by any materials and threads.
 
     Args:

@@ -1,6 +1,9 @@
 """Vectors and matrices on their way between Python objects and C doubles. A reader that fails leaves `out` alone."""
 
 cimport numpy as cnp
+from cpython.float cimport PyFloat_AS_DOUBLE
+from cpython.long cimport PyLong_AsLongLongAndOverflow
+from cpython.sequence cimport PySequence_Fast_GET_ITEM, PySequence_Fast_GET_SIZE
 from libc.math cimport fabs
 from libc.string cimport memcpy
 
@@ -31,15 +34,20 @@ cdef inline double element(object array, const void* address) noexcept:
 
 cdef bint read_plain(object value, int count, double* out) except -1:
     """The quick way, for the tuples, lists and arrays that nearly every caller passes. False if `value` is not one."""
-    cdef int i
+    cdef int i, overflow
     if type(value) is tuple or type(value) is list:
-        if len(value) != count:
+        if PySequence_Fast_GET_SIZE(value) != count:
             return False
         for i in range(count):
-            item = value[i]
-            if not (isinstance(item, float) or type(item) is int and item.bit_length() < 64):
+            item = <object>PySequence_Fast_GET_ITEM(value, i)
+            if isinstance(item, float):
+                out[i] = PyFloat_AS_DOUBLE(item)
+            elif type(item) is int:
+                out[i] = PyLong_AsLongLongAndOverflow(item, &overflow)
+                if overflow:
+                    return False
+            else:
                 return False
-            out[i] = item
     elif is_plain_array(value) and cnp.PyArray_NDIM(value) == 1 and cnp.PyArray_DIM(value, 0) == count:
         for i in range(count):
             out[i] = element(value, cnp.PyArray_GETPTR1(value, i))

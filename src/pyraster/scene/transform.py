@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyraster import _checks, _memory
+from pyraster._attributes import WarnsOfMistakes
+from pyraster.materials.base import Material
 from pyraster.math import affine, vector3
 from pyraster.math.quaternion import Quaternion, as_quaternion
 from pyraster.math.vector3 import Floats
@@ -39,7 +41,7 @@ class NodeOptions(TypedDict, total=False):
     category: str | int | None
 
 
-class Transform(Node):
+class Transform(Node, WarnsOfMistakes):
     """A pose, and children that follow it. World values are always current.
 
     The local matrix is T R H S: position, rotation, shear and scale. The world matrix is the parent's times that.
@@ -60,6 +62,14 @@ class Transform(Node):
         """The first node of that name in `traverse`'s order, or None."""
         _checks.instance("name", name, str)
         return next((node for node in self.traverse() if node.name == name), None)
+
+    def set_material(self, material: Material) -> Self:
+        """Gives every mesh of the subtree this material. Points and lines keep theirs, unless it is called on them."""
+        _checks.instance("material", material, Material)
+        for node in self.traverse():
+            if isinstance(node, Drawable) and (node is self or node._geometry._corners == 3):
+                node._material = material
+        return self
 
     if TYPE_CHECKING:
 
