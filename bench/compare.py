@@ -1,18 +1,24 @@
-"""Prints the table of docs/performance.md, and with a path draws its chart: `python bench/compare.py [chart.svg]`.
+"""Prints the first table of docs/performance.md, and with a path draws its chart.
 
 The renderers take turns in short bursts, so that a machine whose speed drifts favours neither.
 """
 
+import argparse
 import statistics
 import sys
 import time
 from pathlib import Path
 
+import numpy as np
+from PIL import Image
+
+import everyday_scenes
 import mesa
 import pyraster as pr
+import scenes
 from pyraster._native import runtime
-from scenes import SCENES, shot
 
+KINDS = {"plain": scenes, "everyday": everyday_scenes}
 TURNS, BURST_SECONDS = 7, 0.1
 
 
@@ -44,31 +50,51 @@ def chart(ratios):
     )
 
 
+def compare(kind, name, isas, pictures):
+    """Prints a row, and gives the ratio for each instruction set."""
+    ours = kind.shot(name)
+    theirs = mesa.Mesa(ours)
+    runtime.use_isa(isas[0])
+    differences = mesa.differences(theirs)
+    if pictures:
+        pictures.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(np.hstack([ours.frame.color, theirs.arrays["color"]])[..., :3]).save(pictures / f"{name}.png")
+    if differences:
+        sys.exit(f"the two pictures of {name} differ: {', '.join(differences)}")
+    turns = [[burst(theirs), *(burst(ours, isa) for isa in isas)] for _ in range(TURNS)]
+    ratios = [statistics.median(turn[0] / turn[i + 1] for turn in turns) for i in range(len(isas))]
+    times = [f"{statistics.median(turn[i] for turn in turns) * 1e3:.3g} ms" for i in (0, 1)]
+    print_row([name, kind.SCENES[name].__doc__.rstrip("."), "{}x{}".format(*ours.size), *times], ratios)
+    return ratios
+
+
+def print_row(cells, ratios):
+    print(f"| {' | '.join([*cells, *(f'{ratio:.1f}x' for ratio in ratios)])} |", flush=True)
+
+
+def print_mean(label, rows):
+    if rows:
+        print_row([f"**Geometric mean, {label}**", *[""] * 4], map(statistics.geometric_mean, zip(*rows, strict=True)))
+
+
 def main():
+    names = [name for kind in KINDS.values() for name in kind.SCENES]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("chart", nargs="?", type=Path)
+    parser.add_argument("--scenes", nargs="+", choices=names, default=names, metavar="NAME")
+    parser.add_argument("--pictures", type=Path, help="a folder for each pair of pictures, pyraster's on the left")
+    arguments = parser.parse_args()
     if not mesa.context():
         sys.exit(mesa.MISSING)
     isas, ratios = pr.system_info()["available_isas"][::-1], {}
     print(f"| Scene | Load | Size | llvmpipe | pyraster | {' | '.join(isas)} |\n|{'---|' * (5 + len(isas))}")
-    for name, make in SCENES.items():
-        ours = shot(name)
-        theirs = mesa.Mesa(ours)
-        if mesa.differing_share(theirs) > 0.01:
-            sys.exit(f"the two pictures of {name} differ")
-        turns = [[burst(theirs), *(burst(ours, isa) for isa in isas)] for _ in range(TURNS)]
-        ratios[name] = [statistics.median(turn[0] / turn[i + 1] for turn in turns) for i in range(len(isas))]
-        times = [f"{statistics.median(turn[i] for turn in turns) * 1e3:.3g} ms" for i in (0, 1)]
-        cells = [
-            name,
-            make.__doc__.rstrip("."),
-            "{}x{}".format(*ours.size),
-            *times,
-            *(f"{r:.1f}x" for r in ratios[name]),
-        ]
-        print(f"| {' | '.join(cells)} |", flush=True)
-    means = [f"{statistics.geometric_mean(column):.1f}x" for column in zip(*ratios.values(), strict=True)]
-    print(f"| Geometric mean | | | | | {' | '.join(means)} |")
-    for path in sys.argv[1:]:
-        Path(path).write_text(chart({name: each[0] for name, each in ratios.items()}))
+    for label, kind in KINDS.items():
+        rows = {name: compare(kind, name, isas, arguments.pictures) for name in kind.SCENES if name in arguments.scenes}
+        print_mean(label, rows.values())
+        ratios |= rows
+    print_mean("all", ratios.values())
+    if arguments.chart:
+        arguments.chart.write_text(chart({name: each[0] for name, each in ratios.items()}))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Procedural scenes, one for each kind of load. All are lit by one sun and an ambient light, over black."""
+"""Plain procedural scenes, one for each kind of load. All are lit by one sun and an ambient light, over black."""
 
 from dataclasses import dataclass, field
 
@@ -20,10 +20,16 @@ class Shot:
     fov: float = 45
     options: dict = field(default_factory=dict)
     spinning: list = field(default_factory=list)
+    sky: np.ndarray | None = None  # a panorama, in place of the ambient light
+    shadow_map: int = 0  # texels across llvmpipe's; 0 for no shadows
+    depth_first: bool = False  # llvmpipe draws depth alone before it shades, where that makes it faster
+    mean_error: float | None = None  # in levels, where two right pictures differ in more than rounding and edges
 
     def __post_init__(self):
-        self.scene, self.frame, self.count = pr.Scene(background="black", ambient=AMBIENT), None, 0
-        for node in (*self.nodes, pr.DirectionalLight(intensity=SUN, direction=-TOWARD_SUN)):
+        around = {"ambient": AMBIENT} if self.sky is None else {"environment": pr.Environment(self.sky)}
+        self.scene, self.frame, self.count = pr.Scene(background="black", **around), None, 0
+        sun = pr.DirectionalLight(intensity=SUN, direction=-TOWARD_SUN, shadows=self.shadow_map > 0)
+        for node in (*self.nodes, sun):
             self.scene.add(node)
         self.camera = pr.PerspectiveCamera(self.fov, near=0.1, far=400)
         self.advance()

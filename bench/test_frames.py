@@ -5,14 +5,19 @@ import functools
 import numpy as np
 import pytest
 
+import everyday_scenes
 import mesa
 import pyraster as pr
 from pyraster._native import runtime
 from pyraster.raster.draw_list import DrawList
 from scenes import SCENES, Shot, shot
 
-shared_shot = functools.lru_cache(maxsize=1)(shot)
 RENDERERS = ["pyraster", "llvmpipe"]
+
+
+@functools.lru_cache(maxsize=1)
+def shared_shot(name):
+    return shot(name) if name in SCENES else everyday_scenes.shot(name)
 
 
 def renderer_for(kind, scene):
@@ -26,13 +31,32 @@ def time_frames(benchmark, renderer, rounds=30, **options):
 
 
 @pytest.mark.parametrize("kind", RENDERERS)
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", SCENES | everyday_scenes.SCENES)
 def test_frame(benchmark, name, kind):
     benchmark.group = f"frame: {name}"
     renderer = renderer_for(kind, shared_shot(name))
     time_frames(benchmark, renderer)
     if kind == "llvmpipe":
-        assert mesa.differing_share(renderer) < 0.01
+        assert not mesa.differences(renderer)
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("urn", lambda scene: setattr(scene.nodes[0].material, "normal_texture", None)),
+        ("urn", lambda scene: setattr(scene.nodes[0].material, "occlusion_texture", None)),
+        ("hall", lambda scene: setattr(scene.scene.children[-1], "shadows", False)),
+        ("workbench", lambda scene: setattr(scene.scene.children[-1], "shadows", False)),
+        ("orchard", lambda scene: setattr(scene.nodes[0].material, "alpha_cutoff", 0.1)),
+        ("lidar", lambda scene: setattr(scene.nodes[0], "size", 1)),
+        ("wireframe", lambda scene: setattr(scene.nodes[0].children[1], "visible", False)),
+    ],
+)
+def test_doing_less_than_llvmpipe_is_noticed(name, change):
+    scene = everyday_scenes.shot(name)
+    renderer = renderer_for("llvmpipe", scene)
+    change(scene)
+    assert mesa.differences(renderer)
 
 
 @pytest.mark.parametrize("isa", pr.system_info()["available_isas"])
