@@ -9,13 +9,15 @@
 #define PR_CALLS_H
 
 enum {
-    PR_CALL_TEXTURE = 1,  /* takes a texture */
+    PR_CALL_TEXTURE = 1,  /* takes a texture, with as many channels as the output is wide */
     PR_CALL_LIGHTING = 2, /* reads the scene's lights, so runs in fragment stages only */
 };
 
 #define PR_CALLS(X)                                                                                                    \
     X(normalize, "3", 3, 0, normalize(in[0], out, lanes))                                                              \
     X(sample, "222", 4, PR_CALL_TEXTURE, PR_KERNEL(sample)(texture, in[0], in[1], in[2], out, lanes))                  \
+    X(sample8, "222", 8, PR_CALL_TEXTURE, PR_KERNEL(sample)(texture, in[0], in[1], in[2], out, lanes))                 \
+    X(sample12, "222", 12, PR_CALL_TEXTURE, PR_KERNEL(sample)(texture, in[0], in[1], in[2], out, lanes))               \
     X(sample_level, "21", 4, PR_CALL_TEXTURE, PR_KERNEL(sample_level)(texture, in[0], in[1], out, lanes))              \
     X(diffuse, "333", 3, PR_CALL_LIGHTING, PR_KERNEL(light_diffuse)(lighting, in, out, lanes))                         \
     X(phong, "333331", 3, PR_CALL_LIGHTING, PR_KERNEL(light_phong)(lighting, in, out, lanes))                          \

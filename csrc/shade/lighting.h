@@ -6,6 +6,7 @@
 #include "texture/texture.h"
 
 #define PR_REFLECTION_LEVELS 5
+#define PR_LIGHT_BLOCK 16
 #define PR_LEAST_ROUGHNESS 0.03f /* a smoother highlight is narrower than float32 resolves */
 
 typedef struct {
@@ -30,6 +31,16 @@ typedef struct {
     const PrShadowMap *maps;
 } PrLight;
 
+/* What PR_LIGHT_BLOCK consecutive lights can reach, laid out so that a vector tests several. The bounds err on the
+ * large side by more than float32 rounds. */
+typedef struct {
+    float position[3][PR_LIGHT_BLOCK];
+    float squared_range[PR_LIGHT_BLOCK]; /* infinite if there is no limit, and negative after the last light */
+    float backward[3][PR_LIGHT_BLOCK];
+    float cosine[PR_LIGHT_BLOCK], sine[PR_LIGHT_BLOCK]; /* of the outer angle; all five are 0 without a cone */
+    int has_cones;
+} PrLightBounds;
+
 typedef struct {
     /* An octahedral map with +Y at its centre. Level i is blurred for the roughness r where r (2 - r) = i / 4. */
     PrTexture reflections;
@@ -42,6 +53,7 @@ typedef struct {
 struct PrLighting {
     const PrLight *lights;
     int light_count;
+    const PrLightBounds *bounds; /* NULL if every light may reach everywhere */
     float ambient[3];
     const PrEnvironment *environment; /* or NULL */
     float eye[4];                     /* homogeneous: w is 0 for an orthographic camera */

@@ -1,57 +1,102 @@
-/* Texturing, once for each texture. Takes an image, decodes it to linear light, and builds the atlas (texture.h)
+/* Texturing, once for each texture. Takes images, decodes them to linear light, and builds the atlas (texture.h)
  * that sampler.c reads: box-filtered mip levels, each with its border. */
+#define PR_WIDE
 #include "kernels.h"
 #include "simd/simd.h"
 
-typedef int16_t Texel __attribute__((vector_size(8), aligned(2), may_alias));
+/* Four channels of a texel. */
+typedef int16_t Quad __attribute__((vector_size(8), aligned(2), may_alias));
 
 typedef struct {
-    size_t first; /* the top-left texel inside the border */
+    char *texels;
+    size_t texel_size;
     int width, height;
 } Level;
 
-static Level level_of(const PrTexture *t, int level) {
-    size_t left = level ? PR_LEVEL_LEFT(t->width) : 0, top = level ? PR_LEVEL_TOP(t->height, level) : 0;
-    int width = t->width >> level, height = t->height >> level;
-    return (Level){(top + 1) * (size_t)t->stride + left + 1, width ? width : 1, height ? height : 1};
+PR_INLINE Level level_of(const PrTexture *t, int level) {
+    PR_ASSERT_RANGE(level, 0, t->levels - 1);
+    size_t size = (size_t)t->channels * (t->is_float ? sizeof(float) : sizeof(int16_t));
+    return (Level){(char *)t->texels + (size_t)t->starts[level] * size, size, (int)t->widths[level],
+                   (int)t->heights[level]};
 }
 
-PR_INLINE vf4 read_texel(const void *texels, size_t at, int is_float) {
-    return is_float ? vf4_load((const float *)texels + 4 * at)
-                    : __builtin_convertvector(__builtin_convertvector(((const Texel *)texels)[at], vi4), vf4);
+/* The start of a strip's row, which is the copy of the texel to its left. Rows -1 and `height` are the border. */
+PR_INLINE char *row_of(Level level, int strip, int y) {
+    PR_ASSERT(0 <= strip && strip < PR_STRIPS(level.width) && -1 <= y && y <= level.height);
+    return level.texels + (size_t)(strip * (level.height + 2) + y + 1) * PR_STRIP_ROW * level.texel_size;
 }
 
-PR_INLINE void write_texel(void *texels, size_t at, int is_float, vf4 value) {
-    if (is_float)
-        vf4_store((float *)texels + 4 * at, value);
-    else
-        ((Texel *)texels)[at] = __builtin_convertvector(__builtin_convertvector(value + 0.5f, vi4), Texel);
+/* Column `width` is the border. */
+PR_INLINE char *texel_at(Level level, int x, int y) {
+    return row_of(level, x >> PR_STRIP_BITS, y) + (size_t)((x & (PR_STRIP - 1)) + 1) * level.texel_size;
 }
 
-PR_INLINE void decode_bytes(const uint8_t *from, int width, int channels, const int16_t *table, int16_t *to) {
-    for (int x = 0; x < width; x++, from += channels, to += 4) {
-        int16_t r = table[from[0]], g = table[from[channels > 2]], b = table[from[channels > 2 ? 2 : 0]];
-        to[0] = r, to[1] = g, to[2] = b, to[3] = (int16_t)(channels % 2 ? PR_TEXEL_ONE : from[channels - 1] * 128);
+PR_INLINE int at_most(int a, int b) { return a < b ? a : b; }
+
+PR_INLINE const char *source_at(const PrChannel *source, int x, int y) {
+    return (const char *)source->values + y * source->row_step + x * source->step;
+}
+
+static void decode_run(const PrChannel *source, int x, int y, int count, int channels, int is_float, char *to) {
+    const char *from = source_at(source, x, y);
+    for (int i = 0; i < count * channels; i += channels, from += source->step)
+        if (is_float)
+            ((float *)to)[i] = *(const float *)from;
+        else
+            ((int16_t *)to)[i] = source->table[source->is_wide ? *(const uint16_t *)from : *(const uint8_t *)from];
+}
+
+/* The usual case of decode_run: a whole row of a strip, from bytes. Constant steps leave two loads and a store. */
+PR_INLINE void decode_bytes(const uint8_t *from, int step, const int16_t *table, int channels, int16_t *to) {
+#pragma GCC unroll 32
+    for (int i = 0; i < PR_STRIP; i++) {
+        int16_t value = table[from[i * step]];
+        __asm__("" : "+r"(value)); /* or the compiler inserts the values into vectors one by one, which is slower */
+        to[i * channels] = value;
     }
 }
 
-static void decode_row(const PrTexture *t, const void *image, int channels, int wide, const int16_t *table, size_t y) {
-    size_t from = y * (size_t)t->width * (size_t)channels, to = 4 * (level_of(t, 0).first + y * (size_t)t->stride);
-    if (!t->is_float && !wide && channels == 3)
-        decode_bytes((const uint8_t *)image + from, t->width, 3, table, (int16_t *)t->texels + to);
-    else if (!t->is_float && !wide)
-        decode_bytes((const uint8_t *)image + from, t->width, channels, table, (int16_t *)t->texels + to);
-    for (int x = 0; x < t->width && (t->is_float || wide); x++, from += (size_t)channels)
-        for (size_t i = 0; i < 4; i++, to++) {
-            size_t at = from + (i == 3 ? (size_t)channels - 1 : channels > 2 ? i : 0);
-            int absent = i == 3 && channels % 2;
-            if (t->is_float) {
-                ((float *)t->texels)[to] = absent ? 1 : ((const float *)image)[at];
-            } else {
-                uint32_t word = absent ? 65535 : ((const uint16_t *)image)[at];
-                ((int16_t *)t->texels)[to] = i == 3 ? (int16_t)((word * PR_TEXEL_ONE + 32767) / 65535) : table[word];
+PR_INLINE void decode_strips(const PrTexture *t, const PrChannel *sources, int channels, int left, int right) {
+    Level level = level_of(t, 0);
+    for (int y = 0; y < level.height; y++)
+        for (int x = left; x < right; x += PR_STRIP) {
+            char *to = texel_at(level, x, y);
+            for (const PrChannel *source = sources; source < sources + channels; source++, to += t->is_float ? 4 : 2) {
+                const uint8_t *from = (const uint8_t *)source_at(source, x, y);
+                ptrdiff_t step = t->is_float || source->is_wide || x + PR_STRIP > right ? -1 : source->step;
+                if (step == 3)
+                    decode_bytes(from, 3, source->table, channels, (int16_t *)to);
+                else if (step == 4)
+                    decode_bytes(from, 4, source->table, channels, (int16_t *)to);
+                else if (step == 0)
+                    decode_bytes(from, 0, source->table, channels, (int16_t *)to);
+                else
+                    decode_run(source, x, y, at_most(PR_STRIP, right - x), channels, t->is_float, to);
             }
         }
+}
+
+void PR_KERNEL(decode_texels)(const PrTexture *t, const PrChannel *sources, int first, int count) {
+    PR_ASSERT_EACH(c, t->channels, t->is_float || sources[c].table);
+    int left = first * PR_STRIP, right = at_most((first + count) * PR_STRIP, t->width);
+    if (t->channels == 4)
+        decode_strips(t, sources, 4, left, right);
+    else if (t->channels == 8)
+        decode_strips(t, sources, 8, left, right);
+    else
+        decode_strips(t, sources, 12, left, right);
+}
+
+PR_INLINE vf4 read_quad(const char *texel, int quad, int is_float) {
+    return is_float ? vf4_load(texel)
+                    : __builtin_convertvector(__builtin_convertvector(((const Quad *)texel)[quad], vi4), vf4);
+}
+
+PR_INLINE void write_quad(char *texel, int quad, int is_float, vf4 value) {
+    if (is_float)
+        vf4_store(texel, value);
+    else
+        ((Quad *)texel)[quad] = __builtin_convertvector(__builtin_convertvector(value + 0.5f, vi4), Quad);
 }
 
 /* The shares of texels 2i, 2i + 1 and 2i + 2 of `from` that lie under texel i of `to`. Returns how many count. */
@@ -65,53 +110,72 @@ PR_INLINE int box_weights(int from, int to, int i, float weights[3]) {
     return 3;
 }
 
-PR_INLINE void halve(const PrTexture *t, Level from, Level to, int is_float) {
-    size_t stride = (size_t)t->stride;
-    void *texels = t->texels;
-    for (int y = 0; y < to.height; y++) {
-        float down[3], across[3];
-        int rows = box_weights(from.height, to.height, y, down);
-        size_t in = from.first + 2 * (size_t)y * stride, out = to.first + (size_t)y * stride;
-        for (int x = 0; x < to.width; x++, in += 2) {
-            vf4 sum = {0};
-            if (rows == 2 && from.width % 2 == 0) {
-                sum = read_texel(texels, in, is_float) * 0.25f + read_texel(texels, in + 1, is_float) * 0.25f +
-                      (read_texel(texels, in + stride, is_float) * 0.25f +
-                       read_texel(texels, in + stride + 1, is_float) * 0.25f);
-            } else {
-                for (int j = 0, columns = box_weights(from.width, to.width, x, across); j < rows; j++)
-                    for (int i = 0; i < columns; i++)
-                        sum +=
-                            read_texel(texels, in + (size_t)j * stride + (size_t)i, is_float) * (down[j] * across[i]);
-            }
-            write_texel(texels, out + (size_t)x, is_float, sum);
+/* One texel, for any sizes. */
+PR_INLINE void average_box(Level from, Level to, int x, int y, int quads, int is_float) {
+    float down[3], across[3];
+    int rows = box_weights(from.height, to.height, y, down), columns = box_weights(from.width, to.width, x, across);
+    vf4 sums[PR_MAX_CHANNELS / 4] = {0};
+    for (int j = 0; j < rows; j++)
+        for (int i = 0; i < columns; i++)
+            for (int quad = 0; quad < quads; quad++)
+                sums[quad] += read_quad(texel_at(from, 2 * x + i, 2 * y + j), quad, is_float) * (down[j] * across[i]);
+    for (int quad = 0; quad < quads; quad++)
+        write_quad(texel_at(to, x, y), quad, is_float, sums[quad]);
+}
+
+/* Makes PR_STRIP / 2 integer texels from two whole rows of a strip. A sum of two values fits 16 bits and a sum of four
+ * does not, so the two halves are averaged without being added. */
+PR_INLINE void average_fours(const char *upper, int quads, char *to) {
+    const size_t size = 8 * (size_t)quads;
+    char sums[PR_STRIP * 2 * PR_MAX_CHANNELS + sizeof(vi)], means[PR_STRIP * 2 * PR_MAX_CHANNELS];
+    for (size_t i = 0; i < PR_STRIP * size; i += sizeof(vi))
+        vi_store(sums + i, (vi)((vus)vi_load(upper + i) + (vus)vi_load(upper + PR_STRIP_ROW * size + i)));
+    vi_store(sums + PR_STRIP * size, vi_all(0));
+    for (size_t i = 0; i < PR_STRIP * size; i += sizeof(vi)) {
+        vus a = (vus)vi_load(sums + i), b = (vus)vi_load(sums + size + i);
+        vi_store(means + i, (vi)(((a & b) + ((a ^ b) >> 1) + 1) >> 1));
+    }
+    for (size_t i = 0; i < PR_STRIP / 2; i++)
+        memcpy(to + i * size, means + 2 * i * size, size);
+}
+
+PR_INLINE void halve(Level from, Level to, int left, int right, int quads, int is_float) {
+    int is_even = !is_float && from.width % 2 == 0 && from.height % 2 == 0;
+    for (int start = left; start < right; start += PR_STRIP)
+        for (int y = 0; y < to.height; y++) {
+            int x = start, end = at_most(start + PR_STRIP, right);
+            for (; is_even && x + PR_STRIP / 2 <= end; x += PR_STRIP / 2)
+                average_fours(texel_at(from, 2 * x, 2 * y), quads, texel_at(to, x, y));
+            for (; x < end; x++)
+                average_box(from, to, x, y, quads, is_float);
         }
-    }
 }
 
-static void add_border(const PrTexture *t, Level level) {
-    PR_ASSERT(level.first % (size_t)t->stride + (size_t)level.width < (size_t)t->stride); /* room for the border */
-    ptrdiff_t size = t->is_float ? 16 : 8, row = t->stride * size, last = (level.width - 1) * size;
-    char *first = (char *)t->texels + (ptrdiff_t)level.first * size, *bottom = first + (level.height - 1) * row;
-    for (char *at = first; at <= bottom; at += row) {
-        memcpy(at - size, at + (t->wrap[0] == PR_WRAP_REPEAT ? last : 0), (size_t)size);
-        memcpy(at + last + size, at + (t->wrap[0] == PR_WRAP_REPEAT ? 0 : last), (size_t)size);
-    }
-    memcpy(first - row - size, (t->wrap[1] == PR_WRAP_REPEAT ? bottom : first) - size, (size_t)(last + 3 * size));
-    memcpy(bottom + row - size, (t->wrap[1] == PR_WRAP_REPEAT ? first : bottom) - size, (size_t)(last + 3 * size));
+void PR_KERNEL(halve_texels)(const PrTexture *t, int level, int first, int count) {
+    Level from = level_of(t, level - 1), to = level_of(t, level);
+    int left = first * PR_STRIP, right = at_most((first + count) * PR_STRIP, to.width);
+    if (t->is_float)
+        halve(from, to, left, right, 1, 1);
+    else if (t->channels == 4)
+        halve(from, to, left, right, 1, 0);
+    else if (t->channels == 8)
+        halve(from, to, left, right, 2, 0);
+    else
+        halve(from, to, left, right, 3, 0);
 }
 
-void PR_KERNEL(fill_texture)(const PrTexture *texture, const void *image, int channels, int wide,
-                             const int16_t *table) {
-    PR_ASSERT_RANGE(channels, 1, 4);
-    PR_ASSERT(texture->width > 0 && texture->height > 0 && (texture->is_float || table));
-    for (size_t y = 0; y < (size_t)texture->height; y++)
-        decode_row(texture, image, channels, wide, table, y);
-    for (int level = 0; level < texture->levels; level++) {
-        if (level && texture->is_float)
-            halve(texture, level_of(texture, level - 1), level_of(texture, level), 1);
-        else if (level)
-            halve(texture, level_of(texture, level - 1), level_of(texture, level), 0);
-        add_border(texture, level_of(texture, level));
+void PR_KERNEL(add_borders)(const PrTexture *t, int index, int first, int count) {
+    Level level = level_of(t, index);
+    int last = level.width - 1, bottom = level.height - 1, strips = PR_STRIPS(level.width);
+    int repeats_across = t->wrap[0] == PR_WRAP_REPEAT, repeats_down = t->wrap[1] == PR_WRAP_REPEAT;
+    for (int strip = first; strip < at_most(first + count, strips); strip++) {
+        int before = strip ? strip * PR_STRIP - 1 : repeats_across ? last : 0;
+        for (int y = 0; y <= bottom; y++)
+            memcpy(row_of(level, strip, y), texel_at(level, before, y), level.texel_size);
+        for (int y = 0; y <= bottom && strip == strips - 1; y++)
+            memcpy(texel_at(level, last + 1, y), texel_at(level, repeats_across ? 0 : last, y), level.texel_size);
+        size_t row_size = PR_STRIP_ROW * level.texel_size;
+        memcpy(row_of(level, strip, -1), row_of(level, strip, repeats_down ? bottom : 0), row_size);
+        memcpy(row_of(level, strip, bottom + 1), row_of(level, strip, repeats_down ? 0 : bottom), row_size);
     }
 }

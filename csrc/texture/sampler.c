@@ -24,14 +24,19 @@ static void read_wrapped(const PrTexture *t, const float *given, const float *le
     for (int axis = 0; axis < 2; axis++)
         for (int i = axis * PR_PACKET, wrap = t->wrap[axis]; i < axis * PR_PACKET + lanes; i += PR_LANES)
             vf_store(uv + i, wrapped(vf_load(given + i), wrap));
+    int any_nearest = t->nearest_when_small || t->nearest_when_large;
     if (t->is_float) {
         read_texture(t, (TexelKind){1, 4, 1}, uv, levels, lanes, out);
-    } else if (t->is_opaque && !t->nearest_when_small && !t->nearest_when_large) {
+    } else if (t->channels == 12) {
+        read_texture(t, (TexelKind){0, 12, any_nearest}, uv, levels, lanes, out);
+    } else if (t->channels == 8) {
+        read_texture(t, (TexelKind){0, 8, any_nearest}, uv, levels, lanes, out);
+    } else if (t->is_opaque && !any_nearest) {
         read_texture(t, (TexelKind){0, 3, 0}, uv, levels, lanes, out);
         for (int i = 0; i < lanes; i += PR_LANES)
             vf_store(out + 3 * PR_PACKET + i, vf_all(1));
     } else {
-        read_texture(t, (TexelKind){0, 4, 1}, uv, levels, lanes, out);
+        read_texture(t, (TexelKind){0, 4, any_nearest}, uv, levels, lanes, out);
     }
 }
 

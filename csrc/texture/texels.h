@@ -12,7 +12,8 @@
 #define WEIGHT_ONE 16384
 #define CACHED_TEXELS (256 * 256)
 
-/* The four texels that each lane reads from one level. `index` is the top-left one.
+/* The four texels that each lane reads from one level. `index` is the first four channels of the top-left one,
+ * counted in fours.
  *
  * For int16 texels, weights[0] is for the left pair and weights[1] for the right, each as two int16 with the upper
  * texel's first. The four add up exactly to the level's share of the result, so that a plain colour stays itself.
@@ -25,30 +26,16 @@ typedef struct {
     int is_float, channels, any_nearest;
 } TexelKind;
 
-/* By level. `starts` is the index of the level's first texel: an int32, stored as a float's bits for vf_choose. */
-typedef struct {
-    _Alignas(64) float widths[16], heights[16], starts[16];
-} Atlas;
+PR_INLINE int quads_of(TexelKind kind) { return (kind.channels + 3) / 4; }
 
-PR_INLINE void map_atlas(const PrTexture *t, Atlas *out) {
-    for (int i = 0; i < 16; i += PR_LANES) {
-        vi level = vi_lanes() + i, beside = vi_gt(level, vi_all(0));
-        vf_store(out->widths + i, vf_from(vi_max(vi_all(t->width) >> level, vi_all(1))));
-        vf_store(out->heights + i, vf_from(vi_max(vi_all(t->height) >> level, vi_all(1))));
-        vi_store(out->starts + i,
-                 PR_LEVEL_TOP(vi_all(t->height), level - ~beside) * t->stride + (beside & PR_LEVEL_LEFT(t->width)));
-    }
-}
-
-PR_INLINE void find_footprints(const PrTexture *t, const Atlas *atlas, TexelKind kind, const float *uv,
-                               const float *levels, const int32_t *fixed_levels, int second, int lanes,
-                               Footprints *out) {
+PR_INLINE void find_footprints(const PrTexture *t, TexelKind kind, const float *uv, const float *levels,
+                               const int32_t *fixed_levels, int second, int lanes, Footprints *restrict out) {
     for (int i = 0; i < lanes; i += PR_LANES) {
         vi fixed = fixed_levels ? vi_load(fixed_levels + i) : vi_all(0), rest = fixed & (WEIGHT_ONE - 1);
         vi level = (fixed >> 14) - (second ? vi_gt(rest, vi_all(0)) : vi_all(0)),
            share = second ? rest : WEIGHT_ONE - rest;
-        vf width = fixed_levels ? vf_choose(atlas->widths, level) : vf_all((float)t->width);
-        vf height = fixed_levels ? vf_choose(atlas->heights, level) : vf_all((float)t->height);
+        vf width = fixed_levels ? vf_choose(t->widths, level) : vf_all((float)t->width);
+        vf height = fixed_levels ? vf_choose(t->heights, level) : vf_all((float)t->height);
         vf u = vf_load(uv + i), v = vf_load(uv + PR_PACKET + i), x = u * width + 0.5f, y = v * height + 0.5f;
         if (kind.any_nearest) {
             vi is_small = vf_gt(vf_load(levels + i), vf_all(0));
@@ -60,9 +47,11 @@ PR_INLINE void find_footprints(const PrTexture *t, const Atlas *atlas, TexelKind
         vf across = x - vf_from(column), down = y - vf_from(row);
         PR_ASSERT_EACH(k, PR_LANES, 0 <= level[k] && level[k] < t->levels);
         PR_ASSERT_EACH(k, PR_LANES, 0 <= column[k] && column[k] <= width[k] && 0 <= row[k] && row[k] <= height[k]);
+        vi rows = vi_dot16(column >> PR_STRIP_BITS, vi_trunc(height) + 2) + row;
+        vi index = (rows << PR_STRIP_BITS) + rows + (column & (PR_STRIP - 1));
         if (fixed_levels)
-            column += (vi)vf_choose(atlas->starts, level);
-        vi_store(out->index + i, row * t->stride + column);
+            index += (vi)vf_choose((const float *)t->starts, level);
+        vi_store(out->index + i, index * quads_of(kind));
         if (kind.is_float) {
             vf_store(out->weights[0] + i, across), vf_store(out->weights[1] + i, down);
             vf_store(out->weights[2] + i, vf_from(share) * (1.0f / WEIGHT_ONE));
@@ -75,8 +64,8 @@ PR_INLINE void find_footprints(const PrTexture *t, const Atlas *atlas, TexelKind
 }
 
 /* Only for the first and the last pixel of each block, whose cache lines usually hold the others' texels too. */
-PR_INLINE void prefetch_integers(const PrTexture *t, const Footprints *at, int lanes) {
-    const uint64_t *upper = t->texels, *lower = upper + t->stride;
+PR_INLINE void prefetch_integers(const PrTexture *t, const Footprints *at, int quads, int lanes) {
+    const uint64_t *upper = t->texels, *lower = upper + PR_STRIP_ROW * quads;
     for (int i = 0; i < lanes; i += 8) {
         size_t first = (uint32_t)at->index[i], last = (uint32_t)at->index[i + 7];
         __builtin_prefetch(upper + first), __builtin_prefetch(lower + first);
@@ -84,33 +73,46 @@ PR_INLINE void prefetch_integers(const PrTexture *t, const Footprints *at, int l
     }
 }
 
-/* The weighted sums of the lanes `first`, `first` + 4 and so on, each as its four channels. */
-PR_INLINE vi sum_integers(const uint64_t *upper, const uint64_t *lower, const Footprints *at, int i, int first) {
-    vf4 above[PR_LANES / 4], below[PR_LANES / 4];
+/* Adds the weighted texels of the lanes `first`, `first` + 4 and so on to `sums`, which has a vector for each four
+ * channels. A pair of texels is read sixteen bytes at a time, which is two fours of channels. */
+PR_INLINE void add_integers(const uint64_t *texels, const Footprints *at, int quads, int i, int first, vi *sums) {
+    vi weights[2] = {vi_fours_of(vi_load(at->weights[0] + i), first), vi_fours_of(vi_load(at->weights[1] + i), first)};
+#pragma GCC unroll 3
+    for (int quad = 0; quad < 2 * quads; quad += 2) {
+        vf4 above[PR_LANES / 4], below[PR_LANES / 4];
 #pragma GCC unroll 4
-    for (int k = 0; k < PR_LANES / 4; k++) {
-        size_t index = (uint32_t)at->index[i + first + 4 * k];
-        above[k] = vf4_load(upper + index), below[k] = vf4_load(lower + index);
+        for (int k = 0; k < PR_LANES / 4; k++) {
+            const uint64_t *upper = texels + (uint32_t)at->index[i + first + 4 * k];
+            __asm__("" : "+r"(upper)); /* an address with no index register takes one operation less */
+            above[k] = vf4_load(upper + quad), below[k] = vf4_load(upper + quad + PR_STRIP_ROW * quads);
+        }
+        vf a = vf_from_fours(above), b = vf_from_fours(below);
+        sums[quad % quads] += vi_dot16(vs_zip(a, b, 0), weights[quad / quads]);
+        sums[(quad + 1) % quads] += vi_dot16(vs_zip(a, b, 1), weights[(quad + 1) / quads]);
     }
-    vf a = vf_from_fours(above), b = vf_from_fours(below);
-    return vi_dot16(vs_zip(a, b, 0), vi_fours_of(vi_load(at->weights[0] + i), first)) +
-           vi_dot16(vs_zip(a, b, 1), vi_fours_of(vi_load(at->weights[1] + i), first));
 }
 
-PR_INLINE void read_integers(const PrTexture *t, const Footprints *at, int levels, int channels, int lanes,
+PR_INLINE void read_integers(const PrTexture *t, TexelKind kind, const Footprints *at, int levels, int lanes,
                              float *out) {
-    const uint64_t *upper = t->texels, *lower = upper + t->stride;
-    __asm__("" : "+r"(lower)); /* or the stride is added to each index */
+    const uint64_t *texels = t->texels;
+    const int quads = quads_of(kind);
     for (int i = 0; i < lanes; i += PR_LANES) {
-        vf sums[4];
+        vf channels[PR_MAX_CHANNELS];
 #pragma GCC unroll 4
         for (int first = 0; first < 4; first++) {
-            vi sum = sum_integers(upper, lower, at, i, first);
-            sums[first] = (vf)(levels == 2 ? sum + sum_integers(upper, lower, at + 1, i, first) : sum);
+            vi sums[PR_MAX_CHANNELS / 4] = {0};
+            add_integers(texels, at, quads, i, first, sums);
+            if (levels == 2)
+                add_integers(texels, at + 1, quads, i, first, sums);
+            for (int quad = 0; quad < quads; quad++)
+                channels[4 * quad + first] = (vf)sums[quad];
         }
-        vf_transpose(sums);
-        for (int c = 0; c < channels; c++)
-            vf_store(out + c * PR_PACKET + i, vf_from((vi)sums[c]) * (1.0f / ((float)PR_TEXEL_ONE * WEIGHT_ONE)));
+#pragma GCC unroll 3
+        for (int quad = 0; quad < quads; quad++)
+            vf_transpose(channels + 4 * quad);
+#pragma GCC unroll 12
+        for (int c = 0; c < kind.channels; c++)
+            vf_store(out + c * PR_PACKET + i, vf_from((vi)channels[c]) * (1.0f / ((float)PR_TEXEL_ONE * WEIGHT_ONE)));
     }
 }
 
@@ -119,7 +121,7 @@ PR_INLINE void add_floats(const PrTexture *t, const Footprints *at, int channels
         vf rows[2][4], across = vf_load(at->weights[0] + i), down = vf_load(at->weights[1] + i);
         for (int row = 0; row < 2; row++) {
             vf pair[8];
-            vf_gather8_at((const char *)t->texels + 16 * (size_t)(row * t->stride), at->index + i, 16, pair);
+            vf_gather8_at((const char *)t->texels + 16 * (size_t)(row * PR_STRIP_ROW), at->index + i, 16, pair);
             for (int c = 0; c < channels; c++)
                 rows[row][c] = pair[c] + (pair[4 + c] - pair[c]) * across;
         }
@@ -132,36 +134,34 @@ PR_INLINE void add_floats(const PrTexture *t, const Footprints *at, int channels
 
 /* Takes two registers of coordinates and one of levels, and writes one for each channel. A level may be any float.
  * The second mip level is skipped if no lane needs it. It would add an exact zero, so that never changes a lane. */
-PR_INLINE void read_texture(const PrTexture *given, TexelKind kind, const float *uv, const float *levels, int lanes,
+PR_INLINE void read_texture(const PrTexture *t, TexelKind kind, const float *uv, const float *levels, int lanes,
                             float *out) {
-    const PrTexture t = *given;
-    PR_ASSERT(lanes <= PR_PACKET && t.is_float == kind.is_float);
-    PR_ASSERT_RANGE(t.levels, 1, 16);
+    PR_ASSERT(lanes <= PR_PACKET && t->is_float == kind.is_float && t->channels == 4 * quads_of(kind));
+    PR_ASSERT_RANGE(t->levels, 1, PR_MAX_LEVELS);
     _Alignas(64) int32_t fixed[PR_PACKET];
+    const float last_level = (float)(t->levels - 1);
     vi any = {0};
     for (int i = 0; i < lanes; i += PR_LANES) {
-        vi level = vi_round(vf_clamp(vf_load(levels + i), 0, (float)(t.levels - 1)) * WEIGHT_ONE);
+        vi level = vi_round(vf_clamp(vf_load(levels + i), 0, last_level) * WEIGHT_ONE);
         vi_store(fixed + i, level), any |= level;
     }
     int last = vi_bits(vi_gt(any & (WEIGHT_ONE - 1), vi_all(0))) != 0;
     Footprints at[2];
-    Atlas atlas;
-    map_atlas(&t, &atlas);
     for (int second = 0; second <= last; second++) {
         if (vi_bits(-any))
-            find_footprints(&t, &atlas, kind, uv, levels, fixed, second, lanes, at + second);
+            find_footprints(t, kind, uv, levels, fixed, second, lanes, at + second);
         else
-            find_footprints(&t, &atlas, kind, uv, levels, NULL, 0, lanes, at);
-        if (!kind.is_float && t.width * t.height > CACHED_TEXELS)
-            prefetch_integers(&t, at + second, lanes);
+            find_footprints(t, kind, uv, levels, NULL, 0, lanes, at);
+        if (!kind.is_float && t->width * t->height > CACHED_TEXELS)
+            prefetch_integers(t, at + second, quads_of(kind), lanes);
     }
     if (kind.is_float)
         for (int second = 0; second <= last; second++)
-            add_floats(&t, at + second, kind.channels, !second, lanes, out);
+            add_floats(t, at + second, kind.channels, !second, lanes, out);
     else if (last)
-        read_integers(&t, at, 2, kind.channels, lanes, out);
+        read_integers(t, kind, at, 2, lanes, out);
     else
-        read_integers(&t, at, 1, kind.channels, lanes, out);
+        read_integers(t, kind, at, 1, lanes, out);
 }
 
 #endif

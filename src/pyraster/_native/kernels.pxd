@@ -1,10 +1,10 @@
-from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 
 from pyraster._native.accumulation cimport PrAccumulation
 from pyraster._native.cluster cimport PrCluster, PrClusterBounds, PrFootprints, PrFrustum, PrUnprojection, PrVertex
 from pyraster._native.flat_layers cimport PrFlatLayer
 from pyraster._native.interpolation cimport PrFetch, PrRecords, PrVisible
-from pyraster._native.lighting cimport PrEnvironment, PrLighting, PrTexture
+from pyraster._native.lighting cimport PrChannel, PrEnvironment, PrLighting, PrTexture
 from pyraster._native.output cimport PrRegion, PrScreenPass, PrToneSettings
 from pyraster._native.packet cimport PrPacket, PrQueues
 from pyraster._native.partition cimport PrMesh, PrPartition
@@ -91,7 +91,9 @@ cdef extern from "kernels.h" nogil:
         void (*bind_stage)(const PrStage*, const PrBinding*, float*) noexcept nogil
         void (*run_stage)(const PrStage*, const PrBinding*, float*, int) noexcept nogil
         float (*evaluate)(int, float, float, float) noexcept nogil
-        void (*fill_texture)(const PrTexture*, const void*, int, int, const int16_t*) noexcept nogil
+        void (*decode_texels)(const PrTexture*, const PrChannel*, int, int) noexcept nogil
+        void (*halve_texels)(const PrTexture*, int, int, int) noexcept nogil
+        void (*add_borders)(const PrTexture*, int, int, int) noexcept nogil
         void (*sample)(const PrTexture*, const float*, const float*, const float*, float*, int) noexcept nogil
         void (*sample_level)(const PrTexture*, const float*, const float*, float*, int) noexcept nogil
         void (*light_diffuse)(const PrLighting*, const float* const*, float*, int) noexcept nogil

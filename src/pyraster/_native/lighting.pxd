@@ -1,18 +1,27 @@
-from libc.stdint cimport uint32_t
+from libc.stdint cimport int16_t, int32_t, uint32_t
 
 
 cdef extern from "shade/lighting.h" nogil:
     enum:
         PR_TEXEL_ONE, PR_WRAP_REPEAT, PR_WRAP_MIRROR, PR_REFLECTION_LEVELS, PR_LIGHT_DIRECTIONAL
+        PR_MAX_LEVELS, PR_MAX_CHANNELS, PR_STRIP, PR_STRIP_ROW, PR_LIGHT_SPOT, PR_LIGHT_BLOCK
 
-    int PR_LEVEL_LEFT(int width)
-    int PR_LEVEL_TOP(int height, int level)
+    int PR_STRIPS(int width)
 
     ctypedef struct PrTexture:
         void* texels
-        int width, height, levels, stride, is_float, is_opaque
+        int width, height, levels, channels, is_float, is_opaque
         int wrap[2]
         int nearest_when_small, nearest_when_large
+        float widths[PR_MAX_LEVELS]
+        float heights[PR_MAX_LEVELS]
+        int32_t starts[PR_MAX_LEVELS]
+
+    ctypedef struct PrChannel:
+        const void* values
+        Py_ssize_t step, row_step
+        const int16_t* table
+        int is_wide
 
     ctypedef struct PrShadowMap:
         float matrix[16]
@@ -32,6 +41,14 @@ cdef extern from "shade/lighting.h" nogil:
         int map_count
         const PrShadowMap* maps
 
+    ctypedef struct PrLightBounds:
+        float position[3][PR_LIGHT_BLOCK]
+        float squared_range[PR_LIGHT_BLOCK]
+        float backward[3][PR_LIGHT_BLOCK]
+        float cosine[PR_LIGHT_BLOCK]
+        float sine[PR_LIGHT_BLOCK]
+        int has_cones
+
     ctypedef struct PrEnvironment:
         PrTexture reflections
         const PrTexture* panorama
@@ -42,6 +59,7 @@ cdef extern from "shade/lighting.h" nogil:
     ctypedef struct PrLighting:
         const PrLight* lights
         int light_count
+        const PrLightBounds* bounds
         float ambient[3]
         const PrEnvironment* environment
         float eye[4]

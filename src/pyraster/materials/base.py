@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Generic, Self, TypeVar, overload
 
 from pyraster import _checks, _memory
 from pyraster._attributes import WarnsOfMistakes
 from pyraster.geometry.vertex_data import Features
 from pyraster.materials.texture import Texture
+from pyraster.materials.texture_image import Pixels
 from pyraster.shading.shader import Linked, Shader
 from pyraster.shading.texels import Sampler
-from pyraster.shading.trace import Signature, TextureKind
 
 T = TypeVar("T")
 
@@ -105,9 +105,14 @@ class Material(WarnsOfMistakes):
         # A new dict, so that a compilation under way in another thread files its stale result in the old one.
         self._shaders: dict[Hashable, Shader] = {}
 
-    def _textures(self) -> Iterable[tuple[Texture, bool]]:
-        """The textures in use, each with whether it holds colours, without decoding them."""
+    def _textures(self) -> Iterable[Texture]:
+        """The textures in use, without decoding them."""
         return ()
+
+    def _convert_textures(self, threads: int) -> None:
+        """Builds the atlases that `_compile` will need."""
+        for texture in self._textures():
+            texture._sampler(True, threads)
 
     def _compile(self, features: Features, has_local_light: bool, outputs: tuple[str, ...] = ()) -> Shader:
         """`has_local_light` says that the light depends on where a surface is, not only on how it faces.
@@ -134,35 +139,20 @@ class Material(WarnsOfMistakes):
         return Shader(linked, uniforms, tuple(samplers), *state, by_face)
 
 
-def gather_uniforms(
-    values: Mapping[str, Any], data_maps: Collection[str]
-) -> tuple[Signature, list[float], list[Sampler]]:
-    """Splits values into what a trace depends on and what it does not. An undecodable texture is left out."""
-    signature: list[tuple[str, Any]] = []
-    floats: list[float] = []
-    samplers: list[Sampler] = []
-    for name, value in values.items():
-        if isinstance(value, Texture):
-            sampler = value._sampler(name not in data_maps)
-            if sampler:
-                mapping = value._mapping()
-                signature.append((name, TextureKind(bool(mapping), value._pixels.is_opaque())))
-                floats += mapping
-                samplers.append(sampler)
-        elif value is not None:
-            signature.append((name, (len(value),) if isinstance(value, tuple) else ()))
-            floats += value if isinstance(value, tuple) else (value,)
-    return tuple(signature), floats, samplers
-
-
 def prepare_textures(materials: Iterable[Material], threads: int) -> None:
-    """Decodes and converts, side by side, the images that have not been used yet."""
-    pending = {use[0]._pixels: use for material in materials for use in material._textures()}
-    uses = [use for pixels, use in pending.items() if not pixels.is_ready]
-    threads = min(len(uses), threads)
-    if threads > 1:
+    """Decodes side by side the images that have not been used yet, and then converts them."""
+    pending = [
+        (material, texture._pixels)
+        for material in dict.fromkeys(materials)
+        for texture in material._textures()
+        if not texture._pixels.is_ready
+    ]
+    images = dict.fromkeys(pixels for _, pixels in pending)
+    if min(len(images), threads) > 1:
         from concurrent.futures import ThreadPoolExecutor
 
         # Where the system refuses a thread, each image is left to its first use.
-        with contextlib.suppress(RuntimeError), ThreadPoolExecutor(threads) as pool:
-            list(pool.map(Texture._sampler, *zip(*uses, strict=True)))
+        with contextlib.suppress(RuntimeError), ThreadPoolExecutor(min(len(images), threads)) as pool:
+            list(pool.map(Pixels.summary, images))
+    for material in dict.fromkeys(material for material, _ in pending):
+        material._convert_textures(threads)

@@ -109,8 +109,8 @@ class ShaderMaterial(Material):
             "_traces": [] if stages else self._traces,
         }
 
-    def _textures(self) -> Iterable[tuple[Texture, bool]]:
-        return [(value, True) for value in self._uniforms.values() if isinstance(value, Texture)]
+    def _textures(self) -> Iterable[Texture]:
+        return [value for value in self._uniforms.values() if isinstance(value, Texture)]
 
     def _trace(self, signature: Signature, widths: dict[str, int]) -> Trace:
         for known, traced in self._traces:

@@ -13,8 +13,7 @@ from pyraster._attributes import WarnsOfMistakes
 from pyraster.geometry.vertex_data import unit
 from pyraster.images.reading import read_image
 from pyraster.materials.environment_map import REFLECTION_LEVELS, EnvironmentMap, blur, sample_panorama
-from pyraster.materials.texture import atlas_bytes
-from pyraster.materials.texture_image import ImageLike
+from pyraster.materials.texture_image import RGBA, ImageLike, atlas_bytes, channel_of
 from pyraster.math.quaternion import Quaternion, as_quaternion
 from pyraster.shading.texels import Atlas
 
@@ -91,7 +90,7 @@ class Environment(WarnsOfMistakes):
 
     def _environment_map(self) -> EnvironmentMap:
         if self._prepared is None:
-            _memory.watch(self, atlas_bytes(self._image, False) + _REFLECTION_BYTES)
+            _memory.watch(self, atlas_bytes(self._image[..., 0].size, 4, True, False) + _REFLECTION_BYTES)
             panorama = _atlas(self._image)
             self._prepared = prefiltered(_fold(self._image, _REFLECTION_SIZE), panorama)
         return self._prepared
@@ -113,8 +112,8 @@ def light_of(environment: Environment) -> EnvironmentLight:
     )
 
 
-def _atlas(image: NDArray[np.float32]) -> Atlas:
-    return Atlas(np.ascontiguousarray(image), None, (True, False), 1, True)
+def _atlas(image: NDArray[np.float32], repeats: bool = True, levels: int = 1) -> Atlas:
+    return Atlas([(channel_of(image, channel), None) for channel in RGBA], (repeats, False), levels, True)
 
 
 def octahedral_directions(size: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -190,7 +189,7 @@ def prefiltered(octahedral: NDArray[np.float32], panorama: Atlas | None = None) 
         targets, _ = octahedral_directions(size >> level)
         roughness = 1 - math.sqrt(1 - level / (REFLECTION_LEVELS - 1))
         levels.append(blur(source, targets.reshape(-1, 3), roughness).reshape(size >> level, -1, 4))
-    reflections = Atlas(np.ascontiguousarray(octahedral), None, (False, False), REFLECTION_LEVELS, True)
+    reflections = _atlas(octahedral, False, REFLECTION_LEVELS)
     for level, image in enumerate(levels):
         reflections.replace_level(level, _bordered(image))
     return EnvironmentMap(reflections, panorama or reflections, _irradiance(source.astype(np.float64)))

@@ -10,19 +10,20 @@ from pyraster import _checks, _color
 from pyraster import shading as sl
 from pyraster._color import Color
 from pyraster.geometry.vertex_data import Features
-from pyraster.materials.base import Material, Setting, fraction, gather_uniforms
+from pyraster.materials.base import Material, Setting, fraction
 from pyraster.materials.tangents import tangent_frame
 from pyraster.materials.texture import Texture
 from pyraster.materials.texture_image import ImageLike
+from pyraster.materials.texture_maps import Read, place_maps
 from pyraster.shading.link import link
-from pyraster.shading.pixels import lit
+from pyraster.shading.pixels import lit, sample_channels
 from pyraster.shading.shader import Linked, Shader
-from pyraster.shading.trace import Signature, trace
+from pyraster.shading.texels import Atlas, Sampler
+from pyraster.shading.trace import Signature, TextureKind, trace
 from pyraster.shading.values import Value
 
 WIRE_GREY = (0.3, 0.3, 0.3)  # linear; it shows on white and on black
 _WHITE = (1.0, 1.0, 1.0)
-_DATA_MAPS = ("normal_texture", "metallic_roughness_texture", "occlusion_texture")
 
 
 def _optional_texture(name: str, value: Any) -> Texture | None:
@@ -39,11 +40,33 @@ def _not_negative(name: str, value: object) -> float:
     return _checks.number(name, value, 0, 1e30)
 
 
+def _maps(values: dict[str, Any]) -> dict[str, Texture]:
+    return {name: value for name, value in values.items() if isinstance(value, Texture)}
+
+
+def _gather_uniforms(values: dict[str, Any], atlases: dict[str, Atlas]) -> tuple[Signature, list[float], list[Sampler]]:
+    """Splits values into what a trace depends on and what it does not. Of the maps, only those in `atlases` count."""
+    signature: list[tuple[str, Any]] = []
+    floats: list[float] = []
+    samplers: list[Sampler] = []
+    for name, value in values.items():
+        if name in atlases:
+            mapping = value._mapping()
+            signature.append((name, TextureKind(bool(mapping), is_opaque=False)))
+            floats += mapping
+            samplers.append(value._sampler_of(atlases[name]))
+        elif value is not None and not isinstance(value, Texture):
+            signature.append((name, (len(value),) if isinstance(value, tuple) else ()))
+            floats += value if isinstance(value, tuple) else (value,)
+    return tuple(signature), floats, samplers
+
+
 class _Variant(NamedTuple):
     """All that a built-in shader's code depends on."""
 
     model: str | None
     signature: Signature
+    reads: tuple[Read, ...]
     second_uvs: tuple[str, ...]  # the textures that read them
     has_colors: bool
     has_tangents: bool
@@ -66,21 +89,26 @@ class _Surface(Material):
     def _values(self) -> dict[str, Any]:
         return {"color": self.color, "texture": self.texture}
 
-    def _textures(self) -> Iterable[tuple[Texture, bool]]:
-        return [(value, name not in _DATA_MAPS) for name, value in self._values().items() if isinstance(value, Texture)]
+    def _textures(self) -> Iterable[Texture]:
+        return _maps(self._values()).values()
+
+    def _convert_textures(self, threads: int) -> None:
+        place_maps(_maps(self._values()), threads)
 
     def _values_for(self, features: Features) -> dict[str, Any]:
         return self._values()
 
     def _compile(self, features: Features, has_local_light: bool, outputs: tuple[str, ...] = ()) -> Shader:
         values = self._values_for(features)
-        signature, floats, samplers = gather_uniforms(values, _DATA_MAPS)
+        reads, atlases = place_maps(_maps(values))
+        signature, floats, samplers = _gather_uniforms(values, atlases)
         translucent = self.color[3] < 1 or features.is_translucent
         if self.texture and self.alpha_mode == "auto":
             translucent |= not self.texture._pixels.is_opaque()
         variant = _Variant(
             self._model,
             signature,
+            reads,
             tuple(name for name, _ in signature if features.has_uvs2 and getattr(values[name], "uv_set", 0) == 1),
             features.color_width > 0,
             features.has_tangents,
@@ -224,19 +252,26 @@ def _linked(variant: _Variant) -> Linked:
 
 
 def _shade(variant: _Variant, f: Any, u: Any) -> Value:
-    def coordinates(name: str) -> Any:
-        return f.uv2 if name in variant.second_uvs else f.uv
+    reads = {read.name: read for read in variant.reads}
+
+    def coordinates(leader: str) -> Any:
+        return f.uv2 if leader in variant.second_uvs else f.uv
 
     def texel(name: str) -> Value:
-        return sl.sample(u[name], coordinates(name)) if name in u else sl.vec4(1)
+        if name not in reads:
+            return sl.vec4(1)
+        _, leader, width, places = reads[name]
+        channels = sample_channels(u[leader], coordinates(leader), width)  # the graph merges equal look-ups
+        return Value(1.0 if place is None else channels[place] for place in places)
 
     base: Value = u.color * texel("texture") * (f.color if variant.has_colors else 1)
     if variant.model is None:
         return base
     normal = f.normal
-    if "normal_texture" in u:
+    if "normal_texture" in reads:
+        leader = reads["normal_texture"].leader
         slopes = (texel("normal_texture").xyz * 2 - 1) * sl.vec3(u.normal_scale, u.normal_scale, 1)
-        normal = tangent_frame(f, variant.has_tangents, u.normal_texture, coordinates("normal_texture")) @ slopes
+        normal = tangent_frame(f, variant.has_tangents, u[leader], coordinates(leader)) @ slopes
     surface = f.position if variant.needs_position else sl.vec3(0), normal, f.normal
     if variant.model == "diffuse":
         light = lit("diffuse", *surface) * base.rgb

@@ -5,27 +5,21 @@ from __future__ import annotations
 import copy
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike, NDArray
 
 from pyraster import _checks, _memory
 from pyraster._attributes import WarnsOfMistakes
-from pyraster.materials.texture_image import ImageLike, Pixels
-from pyraster.shading.texels import Sampler
+from pyraster.materials.texture_image import RGBA, Conversion, ImageLike, Pixels, store
+from pyraster.shading.texels import Atlas, Sampler
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 FILTERS = ("nearest", "bilinear", "trilinear")
 WRAPS = ("repeat", "clamp", "mirror")  # in the order of PrWrap
-
-
-def atlas_bytes(image: NDArray[Any], has_levels: bool) -> int:
-    """About the size of an image's `Atlas`: four channels of float32 or int16, and half as much again for mipmaps."""
-    texels: int = image.shape[0] * image.shape[1]
-    return texels * (16 if image.dtype.kind == "f" else 8) * (3 if has_levels else 2) // 2
 
 
 class Texture(WarnsOfMistakes):
@@ -64,7 +58,7 @@ class Texture(WarnsOfMistakes):
 
     def _watch_memory(self) -> None:
         _memory.watch_arrays(self._pixels._array)
-        if isinstance(decode := self._pixels._decode, functools.partial):  # it holds the image's file until first use
+        if isinstance(decode := self._pixels._decode, functools.partial):  # it holds the image's file
             _memory.watch(decode, sum(len(data) for data in decode.args if isinstance(data, bytes)))
 
     @classmethod
@@ -111,7 +105,6 @@ class Texture(WarnsOfMistakes):
     def image(self) -> NDArray[Any] | None:
         """Read-only, of shape (H, W, channels); None for a model's texture that could not be decoded."""
         array = self._pixels.array()
-        _memory.watch_arrays(array)
         return None if array is None else _checks.frozen_view(array)
 
     @property
@@ -137,16 +130,26 @@ class Texture(WarnsOfMistakes):
         cos, sin, (x, y) = math.cos(self._rotation), math.sin(self._rotation), self._scale
         return cos * x, sin * y, self._offset[0], -sin * x, cos * y, self._offset[1]
 
-    def _sampler(self, as_color: bool) -> Sampler | None:
-        array = self._pixels.array()
-        if array is None:
+    def _sampling(self) -> Hashable:
+        """Equal for textures that are read at the same places, in the same way."""
+        return self._filter, self._magnify, self._wrap, self._uv_set, self._mapping()
+
+    def _conversion(self, as_color: bool) -> Conversion:
+        summary = self._pixels.summary()
+        srgb = as_color and not (summary and summary.is_float) if self._srgb is None else self._srgb
+        return Conversion(srgb, (self._wrap[0] == "repeat", self._wrap[1] == "repeat"), self._filter == "trilinear")
+
+    def _sampler(self, as_color: bool, threads: int = 1) -> Sampler | None:
+        """Of all four channels; None if the image cannot be decoded."""
+        if self._pixels.summary() is None:
             return None
-        srgb = as_color and array.dtype.kind == "u" if self._srgb is None else self._srgb
+        conversion = self._conversion(as_color)
+        while not (stored := self._pixels.find(conversion, RGBA)):
+            store([(self._pixels, conversion, channel) for channel in RGBA], threads)
+        return self._sampler_of(stored.atlas)
+
+    def _sampler_of(self, atlas: Atlas) -> Sampler:
         u, v = map(WRAPS.index, self._wrap)
-        repeats, has_levels = (u == 0, v == 0), self._filter == "trilinear"
-        _memory.watch_arrays(array)
-        _memory.watch(self._pixels, atlas_bytes(array, has_levels), (srgb, repeats, has_levels))
-        atlas = self._pixels.atlas(srgb, repeats, has_levels)
         nearest = self._filter == "nearest"
         return Sampler(atlas, (u, v), nearest, nearest if self._magnify is None else self._magnify == "nearest")
 

@@ -10,6 +10,7 @@ import numpy as np
 from pyraster import _checks, _color, _memory
 from pyraster.errors import LimitError
 from pyraster.materials.texture import Texture
+from pyraster.materials.texture_image import Summary
 from pyraster.shading.texels import Sampler
 from pyraster.shading.trace import Signature, TextureKind
 from pyraster.shading.values import is_value_shape
@@ -50,11 +51,12 @@ def split_uniforms(values: Mapping[str, Any]) -> tuple[Signature, list[float], l
     samplers, opaque = [], []
     for name, value in sorted(values.items()):
         if isinstance(value, Texture):
-            texture = _WHITE if value.image is None else value
+            texture = value if value._pixels.summary() else _WHITE
+            summary = cast(Summary, texture._pixels.summary())
             signature.append((name, TextureKind(is_mapped=True, is_opaque=False, is_sized=True)))
-            floats += (*(texture._mapping() or (1, 0, 0, 0, 1, 0)), *np.shape(cast(Any, texture.image))[1::-1])
+            floats += (*(texture._mapping() or (1, 0, 0, 0, 1, 0)), summary.width, summary.height)
             samplers.append(cast(Sampler, texture._sampler(True)))
-            opaque.append(texture._pixels.is_opaque())
+            opaque.append(summary.is_opaque)
         else:
             signature.append((name, np.shape(value)))
             floats += np.ravel(value).tolist()

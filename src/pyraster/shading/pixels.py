@@ -6,6 +6,7 @@ from pyraster.errors import ShaderError
 from pyraster.shading import functions
 from pyraster.shading.context import FLAT, NOPERSPECTIVE, Interpolated, TextureUniform, current
 from pyraster.shading.derivatives import derivatives
+from pyraster.shading.graph import Scalar
 from pyraster.shading.values import Operand, Value, as_value, vector_of
 
 
@@ -70,6 +71,13 @@ def sample(texture: TextureUniform, uv: Operand, level: Operand = None) -> Value
         operation, rest = "sample_level", vector_of("sample's level", 0 if level is None else level, 1)._scalars
     *color, alpha = context.graph.call(operation, (*place._scalars, *rest), texture._index)
     return Value((*color, 1.0 if texture._is_opaque else alpha))
+
+
+def sample_channels(texture: TextureUniform, uv: Value, count: int) -> list[Scalar]:
+    """All 4, 8 or 12 channels of an atlas, in a fragment shader."""
+    place = mapped(texture, uv)
+    operands = (*place._scalars, *dfdx(place)._scalars, *dfdy(place)._scalars)
+    return current("sample").graph.call("sample" if count == 4 else f"sample{count}", operands, texture._index)
 
 
 def lit(model: str, position: Operand, *inputs: Operand) -> Value:

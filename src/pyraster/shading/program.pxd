@@ -23,6 +23,7 @@ cdef class Program:
     cdef PrStage stage
     cdef readonly int lane_registers, texture_count
     cdef readonly bint uses_lighting
+    cdef frozenset texture_reads  # each texture's index, with the number of channels that a read of it takes
     cdef readonly tuple hoisted, fills, body
 
     cdef int check_registers(self, long long first, int count) except -1

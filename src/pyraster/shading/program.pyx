@@ -111,6 +111,7 @@ cdef class Program:
             values[i] = constants[i]
 
         cdef PrInstruction* instruction
+        reads = set()
         for i in range(len(listing)):
             instruction = &instructions[i]
             operation = encode(listing[i], self.data.scalars, instruction)
@@ -127,6 +128,9 @@ cdef class Program:
                 self.check_body(instruction, operation)
                 self.texture_count = max(self.texture_count, instruction.texture + 1)
                 self.uses_lighting |= <bint>operation.uses_lighting
+                if operation.takes_texture:
+                    reads.add((instruction.texture, operation.output_width))
+        self.texture_reads = frozenset(reads)
 
     def __dealloc__(self):
         PyMem_Free(<void*>self.data.instructions)

@@ -48,6 +48,7 @@ cdef class Linked:
     cdef PrShader data
     cdef readonly object layout
     cdef tuple programs, attribute_names, returned
+    cdef frozenset texture_reads
     cdef int uniform_count, texture_count
 
     def __cinit__(self, layout):
@@ -56,10 +57,12 @@ cdef class Linked:
         self.layout, self.programs = layout, (vertex, position, fragment, named)
         self.returned = tuple(layout.returned)
         require(fragment is not None and (vertex is not None or position is None), "a missing stage")
+        self.texture_reads = frozenset()
         for program in self.programs:
             if program is not None:
                 self.uniform_count = max(self.uniform_count, program.data.uniform_count)
                 self.texture_count = max(self.texture_count, program.texture_count)
+                self.texture_reads |= program.texture_reads
         for program in (vertex, position):
             require(program is None or not program.uses_lighting, "lighting in a vertex stage")
         self.data.fragment = fragment.stage
@@ -160,6 +163,8 @@ cdef class Shader:
         for i in range(len(samplers)):
             require(isinstance(samplers[i], Sampler), "a texture with no texels")
             pointers[i] = &(<Sampler>samplers[i]).data
+        for i, channels in linked.texture_reads:
+            require(pointers[i].channels == channels, "a texture with the wrong number of channels")
         for i in range(linked.uniform_count):
             values[i] = uniforms[i]
 

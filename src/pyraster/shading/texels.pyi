@@ -9,12 +9,14 @@ MAX_SIZE: int
 class Atlas:
     def __new__(
         cls,
-        image: NDArray[Any],
-        table: NDArray[np.int16] | None,
+        channels: list[tuple[NDArray[Any], NDArray[np.int16] | None]],
         repeats: tuple[bool, bool],
         levels: int,
         is_opaque: bool,
+        threads: int = 1,
     ) -> Self: ...
+    @property
+    def channels(self) -> int: ...
     def replace_level(self, level: int, bordered: NDArray[np.float32]) -> None: ...
 
 class Sampler:

@@ -1,10 +1,12 @@
 """A texture as the core reads it (csrc/texture/texture.h)."""
 
 cimport numpy as cnp
-from libc.stdint cimport int16_t
+from libc.stdint cimport int16_t, int64_t
 
-from pyraster._native.lighting cimport PR_LEVEL_LEFT, PR_LEVEL_TOP, PR_TEXEL_ONE, PR_WRAP_MIRROR, PR_WRAP_REPEAT
-from pyraster._native.runtime cimport kernels
+from pyraster._native.lighting cimport (
+    PR_MAX_CHANNELS, PR_STRIP, PR_STRIP_ROW, PR_STRIPS, PR_TEXEL_ONE, PR_WRAP_MIRROR, PR_WRAP_REPEAT, PrChannel,
+)
+from pyraster._native.runtime cimport Task, kernels, parallel_for
 
 import numpy as np
 
@@ -13,40 +15,99 @@ cnp.import_array()
 TEXEL_ONE = PR_TEXEL_ONE
 MAX_SIZE = 16384  # keeps a texel's index within int32
 
+cdef enum:
+    STRIPS_A_TASK = 8  # so that the source is read in runs of several cache lines
+
+ctypedef struct Build:
+    const PrTexture* texture
+    const PrChannel* sources
+    int level
+
+
+cdef void fill_strips(void* context, int64_t task, int worker) noexcept nogil:
+    cdef const Build* build = <Build*>context
+    if build.level:
+        kernels().halve_texels(build.texture, build.level, task * STRIPS_A_TASK, STRIPS_A_TASK)
+    else:
+        kernels().decode_texels(build.texture, build.sources, task * STRIPS_A_TASK, STRIPS_A_TASK)
+
+
+cdef void border_strips(void* context, int64_t task, int worker) noexcept nogil:
+    cdef const Build* build = <Build*>context
+    kernels().add_borders(build.texture, build.level, task * STRIPS_A_TASK, STRIPS_A_TASK)
+
+
+cdef void build_level(const PrTexture* texture, const PrChannel* sources, int level, int threads) noexcept nogil:
+    cdef Build build = Build(texture, sources, level)
+    cdef int tasks = (PR_STRIPS(<int>texture.widths[level]) + STRIPS_A_TASK - 1) // STRIPS_A_TASK
+    parallel_for(tasks, threads, <Task>fill_strips, &build)
+    parallel_for(tasks, threads, <Task>border_strips, &build)
+
+
+cdef int describe_source(const PrTexture* texture, tuple channel, PrChannel* source) except -1:
+    cdef cnp.ndarray values = channel[0]
+    cdef const int16_t[::1] table = channel[1]
+    if values is None or (<object>values).shape != (texture.height, texture.width) or not cnp.PyArray_ISALIGNED(values):
+        raise ValueError("the channels of an atlas must be aligned arrays of one shape (H, W)")
+    source[0] = PrChannel(cnp.PyArray_DATA(values), values.strides[1], values.strides[0], NULL, False)
+    if texture.is_float and values.dtype == np.float32:
+        return 0
+    if texture.is_float or table is None or values.dtype.kind != "u" or len(table) != 1 << 8 * values.dtype.itemsize:
+        raise ValueError("the channels of an atlas must all be float32, or each uint8 or uint16 with a table")
+    source.table, source.is_wide = &table[0], values.dtype.itemsize == 2
+    return 0
+
 
 cdef class Atlas:
-    """Up to `levels` mip levels of an (H, W, 1 to 4) image: float32, or integers that `table` turns into texels."""
+    """Up to `levels` mip levels of 4, 8 or 12 channels. Each is an (H, W) array and a table that turns its integers
+    into texels. Or else there are four of float32, with None for their tables.
 
-    def __cinit__(self, cnp.ndarray image not None, const int16_t[::1] table, repeats, int levels, bint is_opaque):
+    The list is emptied once it has been read, so that the images can be freed before the later levels take memory.
+    """
+
+    def __cinit__(self, list channels not None, repeats, int levels, bint is_opaque, int threads=1):
         cdef PrTexture* data = &self.data
-        cdef bint wide = image.dtype == np.uint16
-        data.is_float, data.is_opaque = image.dtype == np.float32, is_opaque
-        if not data.is_float and (
-            table is None or image.dtype.kind != "u" or len(table) != 1 << 8 * image.dtype.itemsize
-        ):
-            raise ValueError("an image must be float32, or uint8 or uint16 with a table")
-        if image.ndim != 3 or not cnp.PyArray_ISCARRAY_RO(image) or not image.size or image.shape[2] > 4:
-            raise ValueError("an image must be a contiguous array of shape (H, W, 1 to 4)")
-        if max(image.shape[0], image.shape[1]) > MAX_SIZE:
-            raise ValueError(f"an image may be {MAX_SIZE} texels across")
-        data.height, data.width = image.shape[0], image.shape[1]
-        data.levels = max(1, min(levels, (<object>max(data.width, data.height)).bit_length()))
+        cdef PrChannel[PR_MAX_CHANNELS] sources
+        cdef tuple held = tuple(channels)
+        cdef int i, level, count = 0
+        channels.clear()
+        data.channels, data.is_float, data.is_opaque = len(held), held[0][1] is None, is_opaque
+        if data.channels not in (4, 8, 12) or (data.is_float and data.channels != 4):
+            raise ValueError("an atlas must have four channels of floats, or 4, 8 or 12 of integers")
+        height, width = held[0][0].shape
+        if not (1 <= height <= MAX_SIZE and 1 <= width <= MAX_SIZE):
+            raise ValueError(f"an image may be from 1 to {MAX_SIZE} texels across")
+        data.height, data.width = height, width
+        for i in range(data.channels):
+            describe_source(data, held[i], sources + i)
+        data.levels = max(1, min(levels, max(width, height).bit_length()))
         data.wrap[0], data.wrap[1] = not repeats[0], not repeats[1]
-        data.stride = PR_LEVEL_LEFT(data.width) + (max(data.width // 2, 1) + 2 if data.levels > 1 else 0)
-        shape = data.height + 3 * data.levels, data.stride, 4
-        self.memory = np.empty(shape, np.float32 if data.is_float else np.int16)
+        for level in range(data.levels):
+            data.widths[level], data.heights[level] = max(data.width >> level, 1), max(data.height >> level, 1)
+            data.starts[level] = count
+            count += PR_STRIPS(<int>data.widths[level]) * (<int>data.heights[level] + 2) * PR_STRIP_ROW
+        self.memory = np.empty((count, data.channels), np.float32 if data.is_float else np.int16)
         data.texels = cnp.PyArray_DATA(self.memory)
-        cdef const int16_t* entries = NULL
-        if not data.is_float:
-            entries = &table[0]
         with nogil:
-            kernels().fill_texture(data, cnp.PyArray_DATA(image), image.shape[2], wide, entries)
+            build_level(data, sources, 0, threads)
+        held = None
+        with nogil:
+            for level in range(1, data.levels):
+                build_level(data, NULL, level, threads)
+
+    @property
+    def channels(self):
+        return self.data.channels
 
     def replace_level(self, int level, bordered):
         """Overwrites a level and its border."""
-        top = PR_LEVEL_TOP(self.data.height, level) if level > 0 else 0
-        left = PR_LEVEL_LEFT(self.data.width) if level > 0 else 0
-        self.memory[top:top + len(bordered), left:left + len(bordered[0])] = bordered
+        if not 0 <= level < self.data.levels:
+            raise ValueError("the atlas has no such level")
+        cdef int strip, rows = <int>self.data.heights[level] + 2, start = self.data.starts[level]
+        for strip in range(PR_STRIPS(<int>self.data.widths[level])):
+            part = bordered[:, strip * PR_STRIP:strip * PR_STRIP + PR_STRIP_ROW]
+            self.memory[start:start + rows * PR_STRIP_ROW].reshape(rows, PR_STRIP_ROW, -1)[:, :part.shape[1]] = part
+            start += rows * PR_STRIP_ROW
 
 
 cdef class Sampler:
