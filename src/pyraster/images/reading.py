@@ -18,6 +18,8 @@ from pyraster.images.size_limit import check_size
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_BAND_PIXELS = 1 << 16
+
 
 def from_pillow(image: Image) -> NDArray[Any]:
     check_size(*image.size)
@@ -25,7 +27,20 @@ def from_pillow(image: Image) -> NDArray[Any]:
         return _from_array(np.asarray(image).clip(0, 65535).astype(np.uint16), copy=False)
     if image.mode not in ("L", "LA", "RGB", "RGBA", "F") or "transparency" in image.info:
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    return _from_array(np.asarray(image), copy=False)
+    return _from_array(_copied(image), copy=False)
+
+
+def _copied(image: Image) -> NDArray[Any]:
+    """A band at a time, because Pillow makes two further copies of whatever it hands to NumPy."""
+    width, height = image.size
+    rows = max(_BAND_PIXELS // max(width, 1), 1)
+    if height <= rows or image.mode == "F":
+        return np.asarray(image)
+    array = np.empty((height, width, len(image.mode)), np.uint8)
+    for top in range(0, height, rows):
+        band = array[top : top + rows]
+        band[:] = np.asarray(image.crop((0, top, width, top + len(band)))).reshape(band.shape)
+    return array
 
 
 def _from_array(image: Any, copy: bool) -> NDArray[Any]:

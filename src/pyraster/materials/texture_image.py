@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import warnings
@@ -56,6 +57,7 @@ class Pixels:
 
     def __init__(self, array: NDArray[Any] | None, decode: Callable[[], Image] | None, name: str) -> None:
         self._array, self._decode, self.name = array, decode, name
+        self._decoded: Image | None = None
         self._stored: list[tuple[Conversion, Stored]] = []
         self._summary: Summary | None = None
 
@@ -71,12 +73,22 @@ class Pixels:
     def is_ready(self) -> bool:
         return bool(self._stored) or (self._array is None and self._decode is None)
 
+    def decode_ahead(self) -> None:
+        """The slow part of `array`, for another thread to do. A failure is left for `array` to meet again and report.
+
+        It frees nothing large, because the allocator would keep that memory for the thread after it has ended.
+        """
+        if self._array is None and (decode := self._decode):
+            with contextlib.suppress(Exception):
+                self._decoded = decode()
+
     def array(self) -> NDArray[Any] | None:
         """None if the image cannot be decoded."""
         array, decode = self._array, self._decode
         if array is None and decode:
+            decoded, self._decoded = self._decoded, None
             try:
-                array = self._array = from_pillow(decode())
+                array = self._array = from_pillow(decode() if decoded is None else decoded)
             except MemoryError:
                 raise
             except Exception as error:  # a damaged file can make a decoder raise anything
