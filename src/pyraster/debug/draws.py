@@ -64,7 +64,7 @@ class Draw:
         """To view space, as the shaders' uniform of that name. For a flattened mesh it is the cofactors."""
         with contextlib.suppress(SingularTransformError):
             return matrices.normal_matrix(affine.product(self.view, self.model))
-        return self._shot.probe.uniforms(self._index)["normal_matrix"]
+        return self._shot.uniforms(self._index)["normal_matrix"]
 
     @property
     def fate(self) -> str:

@@ -69,7 +69,7 @@ class Fragment:
 
 
 def causes(shot: Shot, layers: NDArray[Any]) -> NDArray[np.uint8]:
-    """A `Cause` for each of `Probe.layers`; any value where there is no fragment."""
+    """A `Cause` for each of `Shot.layers`; any value where there is no fragment."""
     if not len(shot.states):
         return np.zeros(layers.shape, np.uint8)
     mode, can_discard, tests, writes = (
@@ -95,7 +95,7 @@ def causes(shot: Shot, layers: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def fragments_at(shot: Shot, x: int, y: int) -> list[Fragment]:
-    layers = shot.probe.layers(x, y, 1, 1, max(int(shot.columns["count"][y, x]), 1))[0, 0]
+    layers = shot.layers(x, y, 1, 1, max(int(shot.columns["count"][y, x]), 1))[0, 0]
     return [
         Fragment(
             shot.nodes[layer["draw"]],

@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyraster.debug.draw_states import built_in_uniforms, camera_pose, draw_states
+from pyraster.debug.pixel_layers import pixel_layers
 from pyraster.debug.probe import Probe
+from pyraster.debug.survey import survey
 from pyraster.materials.base import Material
 from pyraster.math import affine
 from pyraster.math.vector3 import Floats
@@ -24,10 +27,14 @@ from pyraster.scene.cameras.projective import default_camera
 from pyraster.scene.transform import Transform
 
 _CACHE_BYTES = 256 << 20  # its renders share their shadow maps and lens table
+_PROBED = ("linear", "depth", "barycentric")  # the outputs that describe a fragment
 
 
 class Shot:
-    """Its arrays have a row for each draw: a mesh that is shown, or one instance of it. probe.pyx has their fields."""
+    """`states` and `tallies` have a row for each draw: a mesh that is shown, or one instance of it.
+
+    Their fields are those of the structs in draw_states.pyx and survey.pyx.
+    """
 
     def __init__(self, scene: Transform, camera: Camera | None, width: int | None, height: int | None) -> None:
         self._options = checked_options(scene, camera, width, height)
@@ -43,18 +50,35 @@ class Shot:
                 "the part in question with a PerspectiveCamera"
             )
         self.nodes: list[Any] = self._snapshot.draws.drawn_nodes
+        self._probed_arrays = frame_arrays([OUTPUTS[name] for name in _PROBED], (self.height, self.width), self._cache)
         self.probe = self._new_probe()
-        self.states = self.probe.states()
-        self.eye, self.turn = self.probe.camera()
+        self.states = draw_states(self.probe)
+        self.eye, self.turn = camera_pose(self.probe)
 
-    def _new_probe(self, two_sided: bool = False, unclipped: bool = False) -> Probe:
-        arrays = frame_arrays(self._options.built_in, (self.height, self.width), self._cache)
-        [prepared] = FramePasses(self._snapshot, self._options, arrays, self._cache).surfaces
-        return Probe(prepared, self._snapshot.draws, two_sided, unclipped)
+    def _new_probe(self, **skipped_tests: bool) -> Probe:
+        options = self._options._replace(background=(0.0, 0.0, 0.0, 0.0))  # so that each fragment keeps its own alpha
+        [prepared] = FramePasses(self._snapshot, options, self._probed_arrays, self._cache).surfaces
+        prepared.skip_tests(**skipped_tests)
+        return Probe(prepared, self._snapshot.draws)
+
+    @cached_property
+    def _untested(self) -> Probe:
+        """Without a depth test, the fragments that lose are kept too."""
+        return self._new_probe(depth_test=True)
 
     def survey_with(self, *, two_sided: bool = False, unclipped: bool = False) -> tuple[NDArray[Any], NDArray[Any]]:
         """The fragments of `tallies`, and `columns`, with no face culling or with no near and far planes."""
-        return self._new_probe(two_sided, unclipped).survey(False)
+        untested = self._new_probe(depth_test=True, face_culling=two_sided, depth_range=unclipped)
+        return survey(self.probe, untested, False)
+
+    def layers(self, left: int, top: int, width: int, height: int, depth: int) -> NDArray[Any]:
+        """The first `depth` fragments of each pixel of a box within one tile. pixel_layers.pyx has their fields."""
+        outputs = {attachment.name: array for attachment, array in self._probed_arrays.items()}
+        return pixel_layers(self.probe, self._untested, outputs, left, top, width, height, depth)
+
+    def uniforms(self, index: int) -> dict[str, Floats]:
+        """The built-in uniforms, as a draw's shaders get them."""
+        return built_in_uniforms(self.probe, index)
 
     def render(self, *outputs: str, background: Any = None, ambient: tuple[float, float, float] | None = None) -> Frame:
         """`background` and `ambient` take the place of the scene's."""
@@ -66,7 +90,7 @@ class Shot:
 
     @cached_property
     def _survey(self) -> tuple[NDArray[Any], NDArray[Any]]:
-        return self.probe.survey(True)
+        return survey(self.probe, self._untested, True)
 
     @property
     def tallies(self) -> NDArray[Any]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster import _checks
-from pyraster.debug.probe import PLANES
+from pyraster.debug.draw_states import PLANES, trace_vertices
 from pyraster.debug.shot import Shot
 from pyraster.math import affine
 from pyraster.math.vector3 import Floats
@@ -94,7 +94,7 @@ def trace_draw(shot: Shot, index: int, vertices: NDArray[Any] | None = None) -> 
         corners = np.zeros(len(geometry["positions"]), np.int64)
         corners[geometry["indices"].ravel()[::-1]] = np.arange(geometry["indices"].size)[::-1]
         vertices = corners[vertices]
-    bits, clip, relative = shot.probe.vertices(index, vertices.astype(np.uint32), model)
+    bits, clip, relative = trace_vertices(shot.probe, index, vertices.astype(np.uint32), model)
     if len(clip):
         world = relative + shot.eye
     else:  # the pipeline's matrices, before they are rounded to float32

@@ -122,7 +122,7 @@ class Window:
         self._picked = ""
         if not (0 <= x < shot.width and 0 <= y < shot.height):
             return
-        layers = shot.probe.layers(x, y, 1, 1, _DEEPEST_PICK)[0, 0]
+        layers = shot.layers(x, y, 1, 1, _DEEPEST_PICK)[0, 0]
         for layer in layers[(layers["draw"] >= 0) & (causes(shot, layers) != Cause.DISCARDED)][:1]:
             index = int(layer["draw"])
             node, instance = shot.nodes[index], shot.instance(index)

@@ -1,3 +1,5 @@
+from libc.stdint cimport SIZE_MAX
+
 from pyraster._native.cluster cimport PrFootprints
 from pyraster.raster.state cimport Bins, Pass, Worker
 
@@ -15,4 +17,8 @@ cdef bint bin_groups(
 ) noexcept nogil
 cdef bint sort_by_tile(const Pass* p, Bins* bins) noexcept nogil
 cdef int blank_run(const Pass* p, int tile) noexcept nogil
-cdef bint gather_entries(const Pass* p, Worker* worker, int tile) noexcept nogil
+cdef bint gather_some_entries(const Pass* p, Worker* worker, int tile, size_t skipped, size_t most) noexcept nogil
+
+
+cdef inline bint gather_entries(const Pass* p, Worker* worker, int tile) noexcept nogil:
+    return gather_some_entries(p, worker, tile, 0, SIZE_MAX)

@@ -168,13 +168,16 @@ cdef int blank_run(const Pass* p, int tile) noexcept nogil:
     return count
 
 
-cdef bint gather_entries(const Pass* p, Worker* worker, int tile) noexcept nogil:
+cdef bint gather_some_entries(const Pass* p, Worker* worker, int tile, size_t skipped, size_t most) noexcept nogil:
+    """Copies up to `most` of a tile's entries, after the first `skipped`, from all the bins to the worker."""
     cdef const size_t* ends
-    cdef size_t count = 0, more
+    cdef size_t count = 0, start, more
     cdef int i
     for i in range(p.bins_count):
         ends = <size_t*>p.bins[i].ends.data + tile
-        more = ends[1] - ends[0]
+        start = min(ends[0] + skipped, ends[1])
+        skipped -= start - ends[0]
+        more = min(ends[1] - start, most - count)
         if not more:
             continue
         if count + more > MAX_TILE_ENTRIES:
@@ -182,7 +185,7 @@ cdef bint gather_entries(const Pass* p, Worker* worker, int tile) noexcept nogil
         if not pr_reserve(&worker.entries, (count + more) * sizeof(BinEntry)):
             return fail(p, NO_MEMORY)
         memcpy(
-            <BinEntry*>worker.entries.data + count, <BinEntry*>p.bins[i].by_tile.data + ends[0],
+            <BinEntry*>worker.entries.data + count, <BinEntry*>p.bins[i].by_tile.data + start,
             more * sizeof(BinEntry),
         )
         count += more

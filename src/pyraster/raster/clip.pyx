@@ -5,14 +5,16 @@ one order, each cut is measured from the vertex that is inside, and a vertex tha
 vertex stage put it.
 """
 
-from libc.math cimport fmax, fmin, isfinite, isnan
+from libc.math cimport fabs, fmax, fmin, isfinite, isnan
 
-from pyraster._native.cluster cimport PR_GUARD_BAND
+from pyraster._native.cluster cimport PR_GUARD_BAND, PR_SUBPIXELS
 from pyraster.raster.vertex cimport corner_of, homogeneous_of
 
 cdef enum:
     PLANES = 5
     ROOM = 8  # each plane adds at most one vertex to a convex polygon
+
+cdef double ROUNDING = 1e-6  # an outcode counts a vertex this near a plane, in proportion, as on it
 
 
 cdef struct Point:
@@ -21,12 +23,35 @@ cdef struct Point:
     bint on_edge
 
 
+cdef inline double height_over_plane(const double* h, int plane, double limit) noexcept nogil:
+    """Positive on the inner side. `limit` is where the plane lies: a view coordinate, or a depth key."""
+    cdef double value = h[2] if plane == NEAR_PLANE or plane == FAR_PLANE else h[(plane - LEFT_PLANE) // 2]
+    if plane == LEFT_PLANE or plane == TOP_PLANE or plane == FAR_PLANE:
+        return value - limit * h[3]
+    return limit * h[3] - value
+
+
 cdef inline double height_over(const Point* point, int plane, double near_key) noexcept nogil:
-    cdef const double* h = &point.h[0]
-    cdef double height = near_key * h[3] - h[2]
-    if plane:
-        height = PR_GUARD_BAND * h[3] + (h[(plane - 1) // 2] if plane % 2 else -h[(plane - 1) // 2])
+    """With the side planes at the guard band."""
+    cdef double side = -PR_GUARD_BAND if plane == LEFT_PLANE or plane == TOP_PLANE else PR_GUARD_BAND
+    cdef double height = height_over_plane(&point.h[0], plane, near_key if plane == NEAR_PLANE else side)
     return fmax(height, 0) if point.vertex >= 0 else height
+
+
+cdef int outcode(const Pass* p, const double* h, double margin) noexcept nogil:
+    """A bit for each `Plane` that a vertex is outside, with the side planes `margin` beyond the image's edges."""
+    frustum = &p.view.frustum
+    margin += 0 if p.lens else PR_SUBPIXELS // 2  # from the outermost samples to the image's edge
+    cdef double[6] limits = [
+        frustum.near_key, frustum.sample_box[0] - margin, frustum.sample_box[2] + margin,
+        frustum.sample_box[1] - margin, frustum.sample_box[3] + margin, frustum.far_key,
+    ]
+    cdef double size
+    cdef int plane, bits = (not h[3] > 0 or isnan(h[2])) << NEAR_PLANE
+    for plane in range(FAR_PLANE + 1):
+        size = h[2] if plane == NEAR_PLANE or plane == FAR_PLANE else h[3] * frustum.scale_x
+        bits |= (height_over_plane(h, plane, limits[plane]) < -ROUNDING * fabs(size)) << plane
+    return bits
 
 
 cdef inline Point crossing(const Point* inside, double above, const Point* outside, double below) noexcept nogil:
@@ -59,14 +84,14 @@ cdef int cut(const Point* points, int count, bint is_closed, int plane, double n
     return kept
 
 
+cdef double signed_area(const double* a, const double* b, const double* c) noexcept nogil:
+    """Has the sign of a triangle's winding on the screen. The corners are homogeneous, and may be behind the eye."""
+    return a[0] * (b[1] * c[3] - b[3] * c[1]) + a[1] * (b[3] * c[0] - b[0] * c[3]) + a[3] * (b[0] * c[1] - b[1] * c[0])
+
+
 cdef inline int winding_of(const Point* points) noexcept nogil:
-    cdef const double* a = &points[0].h[0]
-    cdef const double* b = &points[1].h[0]
-    cdef const double* c = &points[2].h[0]
-    cdef double volume = (
-        a[0] * (b[1] * c[3] - b[3] * c[1]) + a[1] * (b[3] * c[0] - b[0] * c[3]) + a[3] * (b[0] * c[1] - b[1] * c[0])
-    )
-    return (volume > 0) - (volume < 0)
+    cdef double area = signed_area(&points[0].h[0], &points[1].h[0], &points[2].h[0])
+    return (area > 0) - (area < 0)
 
 
 cdef bint clip(

@@ -3,10 +3,12 @@
 cimport numpy as cnp
 from cpython.exc cimport PyErr_Occurred
 from cpython.object cimport PyObject
+from libc.float cimport FLT_MAX
+from libc.math cimport fabs
 from libc.stdint cimport int64_t, uint32_t
 from libc.stdlib cimport abs as absolute
 
-from pyraster._native.cluster cimport PR_SUBPIXELS
+from pyraster._native.cluster cimport PR_KEY_RECIPROCAL, PR_SUBPIXELS
 from pyraster._native.runtime cimport clock, kernels, parallel_for
 from pyraster._native.shader cimport PR_MAX_NAMED_OUTPUTS, PR_SOURCE_BARYCENTRIC, PR_SOURCE_NORMAL, PR_SOURCE_UV
 from pyraster._native.tile cimport PR_TILE, PrPattern
@@ -127,6 +129,17 @@ cdef class RasterPass:
             raise ValueError("the lens table is for another size of image or number of samples")
         p.lens, p.view.frustum.sample_box = &table.data, table.sample_box
         self.owners.append(table)
+
+    def skip_tests(self, *, bint face_culling=False, bint depth_test=False, bint depth_range=False):
+        """Turns tests off for every draw of a pass with colour, so that the debugger can see what they remove.
+
+        `depth_range` moves the near and far planes out of the way.
+        """
+        cdef Pass* p = &self.data
+        p.skips_face_culling, p.skips_depth_test = face_culling, depth_test
+        if depth_range:
+            p.view.frustum.near_key = 1e6 * (fabs(p.view.frustum.near_key) + 1)
+            p.view.frustum.far_key = 0 if p.view.unprojection.key_kind == PR_KEY_RECIPROCAL else -FLT_MAX
 
     def set_tone_and_background(self, int tone_mapping, float exposure, background):
         """`background` is linear straight RGBA, or a (height, width, 4) uint8 image, or None for the environment's."""

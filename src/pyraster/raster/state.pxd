@@ -158,6 +158,7 @@ cdef struct Pass:
     const LensTiles* lens  # or NULL
     const PrLighting* lighting
     bint is_shadow
+    bint skips_face_culling, skips_depth_test  # whatever the materials say
     PrToneSettings tone
     const uint32_t* background_image  # or NULL
     const PrEnvironment* skybox  # or NULL

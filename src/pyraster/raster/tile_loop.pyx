@@ -9,7 +9,7 @@ from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.rasterize cimport open_tile, rasterize
 from pyraster.raster.regions cimport close_region, fill_background, open_region, write_background
 from pyraster.raster.shade cimport open_queues, shade_layers, shade_opaque, shade_skybox
-from pyraster.raster.state cimport NO_PIXELS, Pass, Worker
+from pyraster.raster.state cimport NO_PIXELS
 from pyraster.raster.surface_outputs cimport write_surface_outputs
 
 

@@ -144,7 +144,7 @@ cdef inline int depth_mode_of(const Pass* p, const PrShader* shader, int shape) 
         if p.pattern.color_samples:
             return SKIPPED
     elif p.pattern.color_samples:
-        if not shader.depth_test:
+        if not shader.depth_test or p.skips_depth_test:
             return PR_DEPTH_OVERLAY
         if shader.alpha_mode >= PR_ALPHA_BLEND:
             return PR_DEPTH_SORTED
@@ -182,7 +182,7 @@ cdef void place_draw(const Pass* p, int index, Draw* draw) noexcept nogil:
     for i in range(9):
         draw.normal_matrix[i] = cofactors[i % 3 * 3 + i // 3] * size
     draw.mirrored = is_mirrored != p.view.mirrored
-    if shader.side == PR_SIDE_BOTH or p.is_shadow or draw.part.mesh.corners != 3:
+    if shader.side == PR_SIDE_BOTH or p.is_shadow or p.skips_face_culling or draw.part.mesh.corners != 3:
         draw.kept_winding = 0
     else:
         draw.kept_winding = -1 if (shader.side == PR_SIDE_FRONT) != draw.mirrored else 1

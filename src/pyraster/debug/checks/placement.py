@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster.debug.checks.subjects import Subjects
+from pyraster.debug.draw_states import PLANES
 from pyraster.debug.findings import Finding, vector
-from pyraster.debug.probe import BEHIND_CAMERA, PLANES
+from pyraster.debug.survey import BEHIND_CAMERA
 
 NEAR, FAR = (1 << PLANES.index(name) for name in ("near", "far"))
 SIDES = NEAR - 1

@@ -56,7 +56,7 @@ class _Program:
         given = dict(material.uniforms)
         signature = split_uniforms(given)[0]
         self.trace = material._trace_for(shot.probe.geometries[shot.states["part"][index]].features, signature)
-        self.uniforms = shot.probe.uniforms(index)
+        self.uniforms = shot.uniforms(index)
         known = {**self.uniforms, "view_projection": self.uniforms["projection"] @ self.uniforms["view"]}
         self.meanings = {name: _MEANINGS.get(name, set()) for name in self.uniforms}
         self._places: list[Any] = [None] * FIRST_UNIFORM

@@ -63,7 +63,7 @@ def _words(shot: Shot, step: int, depth: int) -> NDArray[np.uint32]:
         if not (used := min(int(counts.max()), depth)):
             continue
         height, width = counts.shape
-        layers = shot.probe.layers(left, top, width, height, used)[-top % step :: step, -left % step :: step]
+        layers = shot.layers(left, top, width, height, used)[-top % step :: step, -left % step :: step]
         weights = np.rint(np.clip(np.nan_to_num(layers["barycentric"]), 0, 1) * 100).astype(np.uint32)
         fields = (
             layers["draw"] + 1,
