@@ -10,12 +10,12 @@ import numpy as np
 
 from pyraster.geometry.geometry import Geometry
 from pyraster.io import wires
+from pyraster.io.array_cleaning import Array, as_triangles, cleaned, linear_colors, narrowed
 from pyraster.io.model import Model
 from pyraster.io.mtl import Library
 from pyraster.io.obj_scan import scan_obj
 from pyraster.io.polygons import triangulate
 from pyraster.io.source import Source, readable
-from pyraster.io.vertex_data import Array, as_triangles, cleaned, linear_colors, narrowed
 from pyraster.io.welding import Welder, shared_normals
 from pyraster.materials.surfaces import UnlitMaterial
 from pyraster.scene.drawables import Mesh

@@ -5,12 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from pyraster.errors import LoadError
+from pyraster.io.array_cleaning import Array, linear_colors
 from pyraster.io.model import Model
 from pyraster.io.polygon_mesh import PolygonMesh
 from pyraster.io.scanner import Scanner
 from pyraster.io.source import Source
 from pyraster.io.table import Field, check_end, read_table
-from pyraster.io.vertex_data import Array, linear_colors
 
 _UNCOLORED = 0.7  # linear, for a face with no colour among others that have one
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from pyraster.errors import LoadError
 from pyraster.images import material_maps
+from pyraster.io.array_cleaning import Array, linear_colors
 from pyraster.io.column import Column
 from pyraster.io.limits import FileLimitError
 from pyraster.io.model import Model
@@ -18,7 +19,6 @@ from pyraster.io.polygon_mesh import PolygonMesh
 from pyraster.io.scanner import Scanner
 from pyraster.io.source import Source, readable
 from pyraster.io.table import Field, check_end, read_table
-from pyraster.io.vertex_data import Array, linear_colors
 from pyraster.materials.texture import Texture
 
 _BYTE_ORDERS = {"ascii": None, "binary_little_endian": "little", "binary_big_endian": "big"}

@@ -10,9 +10,7 @@ import numpy as np
 
 from pyraster.geometry.geometry import Geometry
 from pyraster.io import wires
-from pyraster.io.polygons import triangulate
-from pyraster.io.source import Source
-from pyraster.io.vertex_data import (
+from pyraster.io.array_cleaning import (
     Array,
     all_finite,
     as_triangles,
@@ -22,6 +20,8 @@ from pyraster.io.vertex_data import (
     narrowed,
     usable_normals,
 )
+from pyraster.io.polygons import triangulate
+from pyraster.io.source import Source
 from pyraster.io.welding import Welder
 from pyraster.materials.surfaces import StandardMaterial
 from pyraster.materials.texture import Texture

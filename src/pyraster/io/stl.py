@@ -6,12 +6,12 @@ import numpy as np
 
 from pyraster.errors import LoadError
 from pyraster.geometry.geometry import Geometry
+from pyraster.io.array_cleaning import Array, check_finite, linear_colors, narrowed
 from pyraster.io.limits import check_limit
 from pyraster.io.model import Model
 from pyraster.io.polygons import triangulate
 from pyraster.io.source import Source, readable
 from pyraster.io.stl_scan import scan_stl
-from pyraster.io.vertex_data import Array, check_finite, linear_colors, narrowed
 from pyraster.scene.drawables import Mesh
 
 _HEADER = 84  # 80 free bytes, then the number of facets

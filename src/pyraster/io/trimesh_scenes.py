@@ -11,8 +11,8 @@ import numpy as np
 from pyraster._color import decode_bytes
 from pyraster.geometry.geometry import Geometry
 from pyraster.io import wires
+from pyraster.io.array_cleaning import Array, flipped, narrowed, usable_normals
 from pyraster.io.model import Model
-from pyraster.io.vertex_data import Array, flipped, narrowed, usable_normals
 from pyraster.materials.surfaces import StandardMaterial
 from pyraster.materials.texture import Texture
 from pyraster.scene.drawables import Lines, Mesh

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyraster import shading as sl
 from pyraster.geometry.geometry import Geometry
-from pyraster.io.vertex_data import Array, narrowed, usable_normals
+from pyraster.io.array_cleaning import Array, narrowed, usable_normals
 from pyraster.materials.base import Material
 from pyraster.materials.custom import ShaderMaterial
 from pyraster.materials.surfaces import WIRE_GREY, LambertMaterial, UnlitMaterial

@@ -6,10 +6,10 @@ from collections.abc import Collection
 
 import numpy as np
 
+from pyraster.io.array_cleaning import Array, check_finite
 from pyraster.io.gltf.document import Document
 from pyraster.io.gltf.entry import Entry
 from pyraster.io.limits import MAX_UNBACKED_BYTES, check_limit
-from pyraster.io.vertex_data import Array, check_finite
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _UNSIGNED = (5121, 5123, 5125)

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from pyraster._extras import install_advice
+from pyraster.io.array_cleaning import Array
 from pyraster.io.budget import Budget
 from pyraster.io.gltf.draco_header import draco_counts
 from pyraster.io.gltf.entry import Entry
 from pyraster.io.limits import check_limit
-from pyraster.io.vertex_data import Array
 
 DRACO = "KHR_draco_mesh_compression"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")

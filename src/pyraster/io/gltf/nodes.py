@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from pyraster.io.array_cleaning import Array
 from pyraster.io.gltf.accessors import Accessors
 from pyraster.io.gltf.animations import read_animation
 from pyraster.io.gltf.attachments import read_camera, read_light
@@ -15,7 +16,6 @@ from pyraster.io.gltf.primitives import Primitive, read_primitive
 from pyraster.io.gltf.size import check_size
 from pyraster.io.model import Model
 from pyraster.io.source import Source
-from pyraster.io.vertex_data import Array
 from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.deformer import Deformer, Skin
 from pyraster.scene.drawables import InstancedMesh, Lines, Mesh, Points

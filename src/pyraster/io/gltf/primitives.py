@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pyraster.geometry.geometry import Geometry
+from pyraster.io.array_cleaning import Array, check_indices, cleaned, usable_normals
 from pyraster.io.gltf import compression
 from pyraster.io.gltf.accessors import Accessors
 from pyraster.io.gltf.document import Document
 from pyraster.io.gltf.entry import Entry
-from pyraster.io.vertex_data import Array, check_indices, cleaned, usable_normals
 from pyraster.scene.deformer import Target
 
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
