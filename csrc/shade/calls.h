@@ -15,6 +15,7 @@ enum {
 
 #define PR_CALLS(X)                                                                                                    \
     X(normalize, "3", 3, 0, normalize(in[0], out, lanes))                                                              \
+    X(sin_cos, "1", 2, 0, sin_cos(in[0], out, lanes))                                                                  \
     X(sample, "222", 4, PR_CALL_TEXTURE, PR_KERNEL(sample)(texture, in[0], in[1], in[2], out, lanes))                  \
     X(sample8, "222", 8, PR_CALL_TEXTURE, PR_KERNEL(sample)(texture, in[0], in[1], in[2], out, lanes))                 \
     X(sample12, "222", 12, PR_CALL_TEXTURE, PR_KERNEL(sample)(texture, in[0], in[1], in[2], out, lanes))               \

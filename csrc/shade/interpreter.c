@@ -13,7 +13,33 @@ static void normalize(const float *in, float *out, int lanes) {
         v3_store(out + i, v3_unit(v3_load(in + i)));
 }
 
-static void run_call(const PrInstruction *instruction, const PrBinding *binding, float *memory, int lanes) {
+PR_INLINE void store_sin_cos(const Angle *angles, int count, float *out) {
+    vf sines[PR_ABREAST], cosines[PR_ABREAST];
+    vf_sines_and_cosines(angles, count, sines, cosines);
+    for (int k = 0; k < count; k++)
+        vf_store(out + k * PR_LANES, sines[k]), vf_store(out + PR_PACKET + k * PR_LANES, cosines[k]);
+}
+
+/* It takes every angle to be small, and starts again if one was not. */
+static __attribute__((noinline)) void sin_cos(const float *in, float *out, int lanes) {
+    const int vectors = (lanes + PR_LANES - 1) / PR_LANES;
+    Angle angles[PR_PACKET / PR_LANES];
+    vi all_turns = {0}, turns;
+    int i;
+#pragma GCC unroll 2
+    for (i = 0; i < vectors; i++)
+        angles[i] = vf_reduce_near(vf_load(in + i * PR_LANES), &turns), all_turns |= turns;
+    if (vi_bits(vi_is_near(all_turns)) != PR_ALL_LANES)
+        for (i = 0; i < vectors; i++)
+            angles[i] = vf_reduce(vf_load(in + i * PR_LANES));
+    for (i = 0; i + PR_ABREAST <= vectors; i += PR_ABREAST)
+        store_sin_cos(angles + i, PR_ABREAST, out + i * PR_LANES);
+    for (; i < vectors; i++)
+        store_sin_cos(angles + i, 1, out + i * PR_LANES);
+}
+
+static __attribute__((noinline)) void run_call(const PrInstruction *instruction, const PrBinding *binding,
+                                               float *memory, int lanes) {
     const float *in[PR_MAX_OPERANDS];
     float *out = memory + instruction->result;
     const PrTexture *texture = instruction->texture < 0 ? NULL : binding->shader->textures[instruction->texture];
@@ -27,59 +53,74 @@ static void run_call(const PrInstruction *instruction, const PrBinding *binding,
     switch (instruction->opcode) { PR_CALLS(CALL_CASE) }
 }
 
-PR_INLINE void sum_products(const PrInstruction *instruction, float *memory, size_t lanes, int terms, int has_addend,
-                            int uniform_factors, int uniform_addend) {
-    const float *left[4], *right[4], *addend = memory + instruction->operands[2 * terms];
-    float *out = memory + instruction->result;
-    vf factors[4], constant = vf_all(*addend);
-    for (int k = 0; k < terms; k++) {
-        left[k] = memory + instruction->operands[2 * k], right[k] = memory + instruction->operands[2 * k + 1];
-        factors[k] = vf_all(*right[k]);
+#ifdef __AVX2__
+#define UNROLLS 1
+#else
+#define UNROLLS 0 /* a packet is 32 of the baseline's vectors, so the loop is cheap and the code would be long */
+#endif
+
+/* Most packets are full. A short statement then runs with no loop around it, which would cost as much again. */
+#define EACH_VECTOR(is_short, ...)                                                                                     \
+    if (UNROLLS && (is_short) && lanes > PR_PACKET - PR_LANES) {                                                       \
+        _Pragma("GCC unroll 16") for (size_t i = 0; i < PR_PACKET; i += PR_LANES) __VA_ARGS__;                         \
+    } else {                                                                                                           \
+        for (size_t i = 0; i < lanes; i += PR_LANES)                                                                   \
+            __VA_ARGS__;                                                                                               \
     }
-    for (size_t i = 0; i < lanes; i += PR_LANES) {
-        vf sum = vf_load(left[0] + i) * (uniform_factors ? factors[0] : vf_load(right[0] + i));
-        for (int k = 1; k < terms; k++)
-            sum += vf_load(left[k] + i) * (uniform_factors ? factors[k] : vf_load(right[k] + i));
-        if (has_addend)
-            sum += uniform_addend ? constant : vf_load(addend + i);
-        vf_store(out + i, sum);
+
+typedef struct {
+    int terms, has_addend, subtracts, uniform_factors, uniform_addend;
+} SumKind;
+
+typedef struct {
+    const float *left[4], *right[4], *addend;
+    vf factors[4], constant; /* the right factors and the addend, if they are uniform */
+} SumOperands;
+
+PR_INLINE vf sum_at(const SumOperands *in, SumKind kind, size_t i) {
+    vf sum = {0};
+    for (int k = 0; k < kind.terms; k++) {
+        vf product = vf_load(in->left[k] + i) * (kind.uniform_factors ? in->factors[k] : vf_load(in->right[k] + i));
+        sum = !k ? product : kind.subtracts ? sum - product : sum + product;
     }
+    return kind.has_addend ? sum + (kind.uniform_addend ? in->constant : vf_load(in->addend + i)) : sum;
 }
 
-/* A sum has up to nine operands, but four variants: uniform second factors or not, and a uniform addend or not. */
-#define SUM_MASK(terms, uniform_factors, uniform_addend)                                                               \
-    ((uniform_factors) * (0xAA >> (8 - 2 * (terms))) | (uniform_addend) << 2 * (terms))
-#define SUM_VARIANT(terms, has_addend, uniform_factors, uniform_addend)                                                \
-    if (instruction->uniform_mask == SUM_MASK(terms, uniform_factors, uniform_addend))                                 \
-        sum_products(instruction, memory, lanes, terms, has_addend, uniform_factors, uniform_addend);
-#define SUM_CASE(name, terms, has_addend)                                                                              \
-    case PR_OP_##name:                                                                                                 \
-        SUM_VARIANT(terms, has_addend, 0, 0)                                                                           \
-        SUM_VARIANT(terms, has_addend, 1, 0)                                                                           \
-        if (has_addend) {                                                                                              \
-            SUM_VARIANT(terms, has_addend, 0, 1)                                                                       \
-            SUM_VARIANT(terms, has_addend, 1, 1)                                                                       \
-        }                                                                                                              \
-        break;
-
-static void run_large(const PrInstruction *instruction, const PrBinding *binding, float *memory, size_t lanes) {
-    switch (instruction->opcode) {
-        PR_SUMS(SUM_CASE)
-    default:
-        run_call(instruction, binding, memory, (int)lanes);
+PR_INLINE void sum_products(const int32_t *operands, const float *memory, SumKind kind, size_t lanes, float *out) {
+    SumOperands in;
+    in.addend = memory + operands[2 * kind.terms], in.constant = vf_all(*in.addend);
+    for (int k = 0; k < kind.terms; k++) {
+        in.left[k] = memory + operands[2 * k], in.right[k] = memory + operands[2 * k + 1];
+        in.factors[k] = vf_all(*in.right[k]);
     }
+    EACH_VECTOR(1, vf_store(out + i, sum_at(&in, kind, i)))
 }
 
 #define VARIANT_KEY(opcode, mask) ((opcode) * 8 + ((mask) & 7))
+
+/* A sum has up to nine operands, but four variants: uniform second factors or not, and a uniform addend or not. */
+#define SUM_VARIANT(name, terms, has_addend, subtracts, uniform_factors)                                               \
+    case VARIANT_KEY(PR_OP_##name, 2 * (uniform_factors)):                                                             \
+        if ((has_addend) && instruction->uniform_mask >> 2 * (terms))                                                  \
+            sum_products(operands, memory, (SumKind){terms, has_addend, subtracts, uniform_factors, 1}, lanes, out);   \
+        else                                                                                                           \
+            sum_products(operands, memory, (SumKind){terms, has_addend, subtracts, uniform_factors, 0}, lanes, out);   \
+        break;
+#define SUM_CASES(...) SUM_VARIANT(__VA_ARGS__, 0) SUM_VARIANT(__VA_ARGS__, 1)
+
+/* Whether an instruction is only a few of the processor's own. */
+PR_INLINE int is_short(int opcode) { return opcode < PR_OP_sqrt || opcode > PR_OP_atan2; }
+
 #define OPERAND(k, mask) ((mask) >> (k) & 1 ? uniform[k] : vf_load(in[k] + i))
 #define VARIANT(name, mask, expression)                                                                                \
     case VARIANT_KEY(PR_OP_##name, mask): {                                                                            \
+        const float *in[3] = {memory + operands[0], memory + operands[1], memory + operands[2]};                       \
         const vf uniform[3] = {vf_all(*in[0]), vf_all(*in[1]), vf_all(*in[2])};                                        \
-        for (size_t i = 0; i < lanes; i += PR_LANES) {                                                                 \
+        EACH_VECTOR(is_short(PR_OP_##name), {                                                                          \
             __attribute__((unused)) vf a = OPERAND(0, mask), b = OPERAND(1, mask), c = OPERAND(2, mask);               \
             vf_store(out + i, expression);                                                                             \
-        }                                                                                                              \
-        break;                                                                                                         \
+        })                                                                                                             \
+            break;                                                                                                     \
     }
 /* With every operand uniform an instruction is hoisted, so that variant is left out. */
 #define VARIANTS_1(name, expression) VARIANT(name, 0, expression)
@@ -99,12 +140,12 @@ void PR_KERNEL(run_stage)(const PrStage *stage, const PrBinding *binding, float 
         PR_ASSERT(0 <= instruction->opcode && instruction->opcode < PR_OPCODE_COUNT);
         PR_ASSERT(instruction->result % PR_PACKET == 0 && instruction->result + PR_PACKET <= program->scalars);
         const int32_t *operands = instruction->operands;
-        const float *in[3] = {memory + operands[0], memory + operands[1], memory + operands[2]};
         float *out = memory + instruction->result;
         switch (VARIANT_KEY(instruction->opcode, instruction->uniform_mask)) {
             PR_ARITHMETIC(ARITHMETIC_CASES)
+            PR_SUMS(SUM_CASES)
         default:
-            run_large(instruction, binding, memory, lanes);
+            run_call(instruction, binding, memory, count);
         }
     }
 }

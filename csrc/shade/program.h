@@ -14,7 +14,7 @@
 #define PR_BUILTIN_FLOATS ((int)(sizeof(PrBuiltins) / sizeof(float)))
 
 /* X(name, operand count, result in terms of a, b and c). Truth is 1 or 0. A fused operation rounds after each step,
- * so fusing changes no bit. */
+ * so fusing changes no bit. The slow operations stand together, from sqrt to atan2, for interpreter.c. */
 #define PR_ARITHMETIC(X)                                                                                               \
     X(copy, 1, a)                                                                                                      \
     X(abs, 1, vf_abs(a))                                                                                               \
@@ -26,16 +26,17 @@
     X(exp, 1, vf_exp(a))                                                                                               \
     X(exp2, 1, vf_exp2(a))                                                                                             \
     X(log2, 1, vf_log2(a))                                                                                             \
-    X(sin, 1, vf_sin(a))                                                                                               \
-    X(cos, 1, vf_cos(a))                                                                                               \
+    X(sin, 1, vf_sin(vf_reduce(a)))                                                                                    \
+    X(cos, 1, vf_cos(vf_reduce(a)))                                                                                    \
+    X(tan, 1, vf_tan(a))                                                                                               \
+    X(divide, 2, a / b)                                                                                                \
+    X(pow, 2, vf_signed_pow(a, b))                                                                                     \
+    X(atan2, 2, vf_atan2(a, b))                                                                                        \
     X(add, 2, a + b)                                                                                                   \
     X(subtract, 2, a - b)                                                                                              \
     X(multiply, 2, (a * b))                                                                                            \
-    X(divide, 2, a / b)                                                                                                \
     X(min, 2, vf_min(a, b))                                                                                            \
     X(max, 2, vf_max(a, b))                                                                                            \
-    X(pow, 2, vf_signed_pow(a, b))                                                                                     \
-    X(atan2, 2, vf_atan2(a, b))                                                                                        \
     X(less, 2, vf_keep(vf_lt(a, b), vf_all(1.0f)))                                                                     \
     X(less_equal, 2, vf_keep(vf_le(a, b), vf_all(1.0f)))                                                               \
     X(equal, 2, vf_keep(vf_eq(a, b), vf_all(1.0f)))                                                                    \
@@ -50,9 +51,17 @@
     X(multiply_subtract_from, 3, c - (a * b))                                                                          \
     X(multiply_multiply, 3, (a * b * c))
 
-/* X(name, terms, has an addend): the operands are pairs to multiply, summed in order, and then the addend. The first of
- * a pair is never uniform. The second is uniform in every pair or in none. These make up matrix products and `mix`. */
-#define PR_SUMS(X) X(dot2, 2, 0) X(dot3, 3, 0) X(dot4, 4, 0) X(dot2_add, 2, 1) X(dot3_add, 3, 1) X(dot4_add, 4, 1)
+/* X(name, terms, has an addend, subtracts): the operands are pairs to multiply, summed in order (or the second taken
+ * from the first), and then the addend. The first of a pair is never uniform. The second is uniform in every pair or in
+ * none. These make up matrix products, cross products and `mix`. */
+#define PR_SUMS(X)                                                                                                     \
+    X(dot2, 2, 0, 0)                                                                                                   \
+    X(dot3, 3, 0, 0)                                                                                                   \
+    X(dot4, 4, 0, 0)                                                                                                   \
+    X(dot2_add, 2, 1, 0)                                                                                               \
+    X(dot3_add, 3, 1, 0)                                                                                               \
+    X(dot4_add, 4, 1, 0)                                                                                               \
+    X(cross2, 2, 0, 1)
 
 #define PR_OPCODE(name, ...) PR_OP_##name,
 typedef enum { PR_ARITHMETIC(PR_OPCODE) PR_SUMS(PR_OPCODE) PR_CALLS(PR_OPCODE) PR_OPCODE_COUNT } PrOpcode;

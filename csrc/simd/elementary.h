@@ -68,25 +68,108 @@ PR_INLINE vf vf_signed_pow(vf x, vf y) {
     return vf_nan_where(negative & ~whole, vf_flip_sign(vf_pow(vf_abs(x), y), negative & odd));
 }
 
-/* sin(x - turns * pi), negated where `flips` is odd. Pi is split so that the first three products are exact below
- * 2^15 half turns (Cody and Waite); past that the phase drifts, and the clamps keep the result within [-1, 1]. */
-PR_INLINE vf vf_reduced_sin(vf x, vf turns, vi flips) {
-    vf r = x - turns * 0x1.92p+1f - turns * 0x1.fcp-11f + turns * 0x1.58p-20f - turns * 0x1.10b46p-29f;
-    r = vf_clamp(r, -2.0f, 2.0f);
-    vf r2 = r * r, high = (-2.39095943e-08f * r2 + 2.75266393e-06f) * r2 - 0.000198408947f;
-    vf sine = vf_clamp(((high * r2 + 0.00833333097f) * r2 - 0.166666672f) * r2 * r + r, -1.0f, 1.0f);
-    return vf_nan_where(~vf_lt(vf_abs(x), vf_all(INFINITY)), vf_flip_sign(sine, (vi)((vu)flips << 31)));
+/* An angle as a whole number of half turns and the rest, which a sine and its cosine share. */
+typedef struct {
+    vf rest; /* within PR_REST_LIMIT of 0, or NaN */
+    vi flip; /* the sign bit, if the half turns are odd */
+} Angle;
+
+#define PR_REST_LIMIT 1.585f /* pi / 2, and what rounding the half turns can add to it for |x| < 1e5 */
+#define PR_NEAR_TURNS 4096   /* below this many half turns, two parts of pi are enough */
+#define PR_ROUNDER 0x1.8p23f /* adding it rounds to a whole number, which is left in the low bits */
+
+/* A polynomial is one long chain of dependent steps. With sixteen lanes, the processor stays busy only if the steps of
+ * several vectors take turns, and PR_KEEP_ORDER stops the compiler from sorting them back into chains. */
+#if PR_LANES == 16
+#define PR_ABREAST 4
+#define PR_KEEP_ORDER(x) __asm__ volatile("" : "+v"(x))
+#else
+#define PR_ABREAST 1
+#define PR_KEEP_ORDER(x) (void)(x)
+#endif
+
+/* For `count` vectors abreast: the polynomial with these coefficients, highest first, and no constant term. */
+PR_INLINE void vf_polynomials(const float *coefficients, int degree, const vf *x, int count, vf *out) {
+#pragma GCC unroll 8
+    for (int i = 0; i < degree; i++)
+#pragma GCC unroll 4
+        for (int k = 0; k < count; k++) {
+            out[k] = (i ? out[k] + coefficients[i] : vf_all(coefficients[0])) * x[k];
+            PR_KEEP_ORDER(out[k]);
+        }
 }
 
-/* Absolute error under 2e-7 for |x| < 1e5. */
-PR_INLINE vf vf_sin(vf x) {
-    vi turns = vi_round(x * (1.0f / PR_PI));
-    return vf_reduced_sin(x, vf_from(turns), turns);
+/* x - turns * pi, short of the last 1.3e-6 of pi. It is exact below 2^15 half turns (Cody and Waite). */
+PR_INLINE vf vf_less_half_turns(vf x, vf turns) { return x - turns * 0x1.92p+1f - turns * 0x1.fcp-11f; }
+
+/* Past that the phase drifts, and this keeps the polynomials within [-1, 1]. */
+PR_INLINE vf vf_bounded_rest(vf x, vf rest) {
+    return vf_nan_where(~vf_lt(vf_abs(x), vf_all(INFINITY)), vf_clamp(rest, -PR_REST_LIMIT, PR_REST_LIMIT));
 }
 
-PR_INLINE vf vf_cos(vf x) {
-    vi turns = vi_round(x * (1.0f / PR_PI) - 0.5f);
-    return vf_reduced_sin(x, vf_from(turns) + 0.5f, ~turns);
+/* Right only in the lanes where `*turns`, which counts from -PR_NEAR_TURNS, passes vi_is_near. So does the bitwise or
+ * of several counts, if they all do. */
+PR_INLINE Angle vf_reduce_near(vf x, vi *turns) {
+    vf rounded = x * (1.0f / PR_PI) + (PR_ROUNDER + PR_NEAR_TURNS), whole = rounded - (PR_ROUNDER + PR_NEAR_TURNS);
+    *turns = (vi)rounded ^ (vi)vf_all(PR_ROUNDER);
+    return (Angle){x - whole * 0x1.922p+1f + whole * 8.90891e-6f, (vi)((vu)rounded << 31)};
+}
+
+PR_INLINE vi vi_is_near(vi turns) { return vi_eq(turns & -2 * PR_NEAR_TURNS, vi_all(0)); }
+
+/* Each lane's own size decides how it is reduced, whatever its neighbours need. */
+PR_INLINE Angle vf_reduce(vf x) {
+    vi turns;
+    Angle angle = vf_reduce_near(x, &turns);
+    if (__builtin_expect(vi_bits(vi_is_near(turns)) != PR_ALL_LANES, 0)) {
+        vf whole = (vf)(turns ^ (vi)vf_all(PR_ROUNDER)) - (PR_ROUNDER + PR_NEAR_TURNS);
+        vf rest = vf_bounded_rest(x, vf_less_half_turns(x, whole) + whole * 1.27951568e-06f);
+        angle.rest = vf_select(vi_is_near(turns), angle.rest, rest);
+    }
+    return angle;
+}
+
+/* For up to PR_ABREAST vectors. Absolute error under 2e-7 for |x| < 1e5, and never a result beyond 1. */
+PR_INLINE void vf_sines_and_cosines(const Angle *angles, int count, vf *sines, vf *cosines) {
+    static const float sine[] = {2.59786657e-06f, -0.000198056921f, 0.00833300594f, -0.166666567f};
+    static const float cosine[] = {-2.61985861e-07f, 2.47697899e-05f, -0.00138885819f, 0.0416666567f, -0.5f};
+    vf squares[PR_ABREAST], sums[PR_ABREAST];
+    for (int k = 0; k < count; k++)
+        squares[k] = angles[k].rest * angles[k].rest;
+    if (sines)
+        vf_polynomials(sine, 4, squares, count, sums);
+    for (int k = 0; k < count && sines; k++) {
+        vf rest = (vf)((vi)angles[k].rest ^ angles[k].flip);
+        sines[k] = sums[k] * rest + rest;
+    }
+    if (cosines)
+        vf_polynomials(cosine, 5, squares, count, sums);
+    for (int k = 0; k < count && cosines; k++)
+        cosines[k] = (vf)((vi)(sums[k] + 1.0f) ^ angles[k].flip);
+}
+
+PR_INLINE vf vf_sin(Angle angle) {
+    vf sine;
+    vf_sines_and_cosines(&angle, 1, &sine, NULL);
+    return sine;
+}
+
+PR_INLINE vf vf_cos(Angle angle) {
+    vf cosine;
+    vf_sines_and_cosines(&angle, 1, NULL, &cosine);
+    return cosine;
+}
+
+/* sin(x - turns * pi), negated where `flips` is odd. With pi in four parts, its relative error is small near 0 too. */
+PR_INLINE vf vf_shifted_sin(vf x, vf turns, vi flips) {
+    vf rest = vf_less_half_turns(x, turns) + turns * 0x1.58p-20f - turns * 0x1.10b46p-29f;
+    return vf_sin((Angle){vf_bounded_rest(x, rest), (vi)((vu)flips << 31)});
+}
+
+/* Near a pole, vf_cos is not exact enough to divide by. So the cosine is the sine of the distance from the pole. */
+PR_INLINE vf vf_tan(vf x) {
+    vi nearest = vi_round(x * (1.0f / PR_PI)), below = vi_round(x * (1.0f / PR_PI) - 0.5f);
+    return vf_shifted_sin(x, vf_from(nearest), nearest) / vf_shifted_sin(x, vf_from(below) + 0.5f, ~below);
 }
 
 /* Relative error under 3e-7. Zeros count as positive, so atan2(0, 0) is 0. */

@@ -98,6 +98,11 @@ def test_a_long_loop_needs_few_registers():
     assert painted(waves)[0, 0, :3] == pytest.approx(np.sin(np.arange(1, 2500) / 2).sum() * np.arange(1, 4), rel=1e-3)
 
 
+def test_a_sine_and_its_cosine_are_one_instruction():
+    program = layout(lambda f, u: sl.vec3(sl.sin(f.uv.x) * f.uv.y - sl.cos(f.uv.x) * f.uv.x, 0, 0)).fragment
+    assert names(program.body) == ["sin_cos", "cross2"]
+
+
 def test_dependent_texture_reads_grow_in_proportion():
     def flow(steps):
         def fragment(f, u):

@@ -183,6 +183,23 @@ def test_constant_powers(exponent):
     )
 
 
+def test_a_sine_has_the_same_bits_beside_its_cosine_and_beside_any_other_angle():
+    """Angles beyond about 12,868 are reduced in more steps."""
+    rng = np.random.default_rng(0)
+    near = np.r_[rng.uniform(-9, 9, 200), np.linspace(12860, 12876, 33), -np.linspace(12860, 12876, 33)]
+    near = near.astype(np.float32)
+    sines, cosines = computed(sl.sin, near).astype(np.float32), computed(sl.cos, near).astype(np.float32)
+    np.testing.assert_allclose([sines, cosines], [np.sin(near.astype(float)), np.cos(near.astype(float))], 0, 2e-7)
+    for angles in near[:200], np.column_stack([near, np.full_like(near, 9e4)]).ravel():
+        together = computed(lambda x: sl.sin(x) - 2 * sl.cos(x), angles)[:: 1 + (len(angles) > 200)]
+        np.testing.assert_array_equal(together, (sines - 2 * cosines)[: len(together)])
+
+
+def test_sine_is_never_beyond_one():
+    peaks = np.float32(np.pi / 2) + np.arange(-4000, 4000, 7, dtype=np.float32) * 2**-23
+    assert np.abs(computed(sl.sin, peaks)).max() == 1
+
+
 def test_sine_stays_in_range_far_out():
     assert np.abs(computed(lambda x: sl.vec2(sl.sin(x), sl.cos(x)), np.geomspace(1e5, 3e38, 500))).max() <= 1
 

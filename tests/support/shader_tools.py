@@ -96,6 +96,7 @@ _EXACT = [
     (7, lambda a, b, c, d, e, f, g: a * b + c * d + e * f + g),
     (8, lambda a, b, c, d, e, f, g, h: a * b + (c * d + e * f + g * h)),
     (3, lambda a, b, c: c - a * b),
+    (4, lambda a, b, c, d: a * b - c * d),
 ]
 
 

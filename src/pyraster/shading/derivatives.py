@@ -30,6 +30,7 @@ _RULES: dict[str, Callable[..., Value]] = {
     "log2": lambda r, a, da: da / (a * math.log(2)),
     "sin": lambda r, a, da: componentwise("cos", a) * da,
     "cos": lambda r, a, da: -componentwise("sin", a) * da,
+    "tan": lambda r, a, da: (1 + r * r) * da,
     "add": lambda r, a, b, da, db: da + db,
     "subtract": lambda r, a, b, da, db: da - db,
     "multiply": lambda r, a, b, da, db: da * b + a * db,

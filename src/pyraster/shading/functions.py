@@ -132,7 +132,7 @@ def cos(x: Operand) -> Value:
 
 
 def tan(x: Operand) -> Value:
-    return sin(x) / cos(x)
+    return componentwise("tan", x)
 
 
 def asin(x: Operand) -> Value:

@@ -14,7 +14,7 @@ cdef extern from *:
     """
     typedef struct { const char *name, *kind, *widths; int operand_count, output_width, flags; } OperationRow;
     #define ARITHMETIC_ROW(name, count, expression) {#name, "arithmetic", "", count, 1, 0},
-    #define SUM_ROW(name, terms, has_addend) {#name, "sum", "", 2 * terms + has_addend, 1, 0},
+    #define SUM_ROW(name, terms, has_addend, subtracts) {#name, "sum", "", 2 * terms + has_addend, 1, 0},
     #define CALL_ROW(name, widths, output_width, flags, statement) {#name, "call", widths, 0, output_width, flags},
     static const OperationRow OPERATION_ROWS[] = {PR_ARITHMETIC(ARITHMETIC_ROW) PR_SUMS(SUM_ROW) PR_CALLS(CALL_ROW)};
     """

@@ -25,6 +25,7 @@ BUILTINS = {
     "camera_position": (3,),
 }
 _SAME_FOR_ALL_DRAWS = ("view", "projection", "camera_position")
+_SINE_AND_COSINE = ("sin", "cos")
 _FEW_REGISTERS = 48  # 24 KB, which a first-level cache holds
 
 
@@ -92,6 +93,8 @@ class _Scheduler:
                 self.places[node] = Block(OPERATIONS[node.operation].output_width), 0
             elif node.operation == "result":
                 self.places[node] = self.places[node.operands[0]][0], node.detail
+        paired = self._place_sines_with_cosines()
+        unstarted = dict(paired)
         self.outputs = [self._gather(tuple(output)) for output in outputs]
         for block, _ in self.outputs:
             block.kept = True
@@ -103,12 +106,24 @@ class _Scheduler:
             if node.is_call:
                 texture = -1 if node.detail is None else node.detail
                 self.steps.append(_Step(node.operation, self.places[node], arguments[node], texture))
+            elif node.operation in _SINE_AND_COSINE and node.operands[0] in paired:
+                if block := unstarted.pop(node.operands[0], None):
+                    self.steps.append(_Step("sin_cos", (block, 0), [self.places[node.operands[0]]]))
             elif node.operands and node.operation != "result":
                 name, operands = self.forms[node]
                 result = self.places.setdefault(node, (Block(1), 0))
                 self.steps.append(_Step(name, result, [x if is_uniform(x) else self.places[x] for x in operands]))
             self.steps += [_Step("copy", place, [self.places[node]]) for place in self.copies.get(node, ())]
         self.registers = self._allocate()
+
+    def _place_sines_with_cosines(self) -> dict[Scalar, Block]:
+        """Two registers for each angle that has both. One instruction fills them, and reduces the angle once."""
+        waves = [node for node in self.nodes if node.operation in _SINE_AND_COSINE and not node.is_uniform]
+        blocks = {angle: Block(2) for angle, count in Counter(node.operands[0] for node in waves).items() if count == 2}
+        for node in waves:
+            if node.operands[0] in blocks:
+                self.places[node] = blocks[node.operands[0]], _SINE_AND_COSINE.index(node.operation)
+        return blocks
 
     def _arguments(self, call: Node) -> list[Place | Scalar]:
         operands = iter(call.operands)
@@ -163,6 +178,10 @@ class _Scheduler:
         return []
 
     def _sum(self, node: Node) -> tuple[str, Sequence[Scalar]] | None:
+        if node.operation == "subtract":
+            first, second = (self._absorbs(operand, "multiply") for operand in node.operands)
+            if first and second and is_uniform(first[1]) == is_uniform(second[1]):
+                return "cross2", [*first, *second]
         if node.operation != "add":
             return None
         if pairs := self._chain(node.operands, 4):
