@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster import _checks, _color
+from pyraster._native.runtime import default_thread_count
 from pyraster.errors import LoadError, PyrasterError
 from pyraster.images.size_limit import check_size
 
@@ -28,6 +29,11 @@ def from_pillow(image: Image) -> NDArray[Any]:
     if image.mode not in ("L", "LA", "RGB", "RGBA", "F") or "transparency" in image.info:
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     return _from_array(_copied(image), copy=False)
+
+
+def from_decoded(image: Image | NDArray[Any]) -> NDArray[Any]:
+    """For what a decoder gives, which is not copied if it is an array already."""
+    return _from_array(image, copy=False) if isinstance(image, np.ndarray) else from_pillow(image)
 
 
 def _copied(image: Image) -> NDArray[Any]:
@@ -59,12 +65,12 @@ def _from_array(image: Any, copy: bool) -> NDArray[Any]:
     return given.astype(np.uint16 if wide else np.uint8, order="C", copy=copy)
 
 
-def read_image(image: Any) -> NDArray[Any]:
-    """A private (H, W, 1 to 4) copy, as uint8, uint16 or float32."""
+def read_image(image: Any, *, copy: bool = True) -> NDArray[Any]:
+    """A C-contiguous (H, W, 1 to 4) array of uint8, uint16 or float32. Without `copy`, it may be the caller's own."""
     if isinstance(image, (str, os.PathLike)):
         return _from_file(Path(image))
     pillow = sys.modules.get("PIL.Image")
-    return from_pillow(image) if pillow and isinstance(image, pillow.Image) else _from_array(image, copy=True)
+    return from_pillow(image) if pillow and isinstance(image, pillow.Image) else _from_array(image, copy)
 
 
 def _from_file(path: Path) -> NDArray[Any]:
@@ -88,9 +94,22 @@ def _from_file(path: Path) -> NDArray[Any]:
         raise LoadError(f"cannot read the image {path}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def rgba_image(value: Any) -> NDArray[np.uint8]:
-    """A new (H, W, 4) sRGB array from whatever `read_image` takes. Integers are sRGB, and floats are linear."""
-    pixels = read_image(value)
+def rgba_image(value: Any, *, copy: bool = True, threads: int | None = None) -> NDArray[np.uint8]:
+    """As `srgb_image`, but always RGBA, and with `copy` never the caller's own array."""
+    pixels = srgb_image(value)
+    if pixels.shape[2] == 4:
+        return pixels.copy() if copy else pixels
+    from pyraster.images.compositing import with_alpha
+
+    return with_alpha(pixels, threads or default_thread_count())
+
+
+def srgb_image(value: Any) -> NDArray[np.uint8]:
+    """RGB or RGBA bytes, from whatever `read_image` takes. Integers are sRGB, and floats are linear.
+
+    An array that is in this form already is not copied.
+    """
+    pixels = read_image(value, copy=False)
     colors = 3 if pixels.shape[2] >= 3 else 1
     if pixels.dtype.kind == "f":
         levels = pixels.clip(0, 1).astype(np.float64)
@@ -98,7 +117,5 @@ def rgba_image(value: Any) -> NDArray[np.uint8]:
         pixels = np.rint(levels * 255)
     elif pixels.dtype == np.uint16:
         pixels = np.rint(pixels / 257)
-    result = np.empty((*pixels.shape[:2], 4), np.uint8)
-    result[..., :3] = pixels[..., :colors]
-    result[..., 3] = pixels[..., colors] if pixels.shape[2] > colors else 255
-    return result
+    result = pixels.astype(np.uint8, copy=False)
+    return result if colors == 3 else result.take([0, 0, 0, 1][: 2 + result.shape[2]], axis=2)

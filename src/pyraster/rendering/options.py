@@ -14,6 +14,7 @@ from pyraster.errors import LimitError
 from pyraster.raster.sample_patterns import SAMPLE_OFFSETS
 from pyraster.raster.viewpoint import MAX_IMAGE_SIDE
 from pyraster.rendering.attachments import OUTPUTS, Attachment, output_names
+from pyraster.rendering.frame import Frame
 from pyraster.rendering.passes.screen import Effect, checked_effects
 from pyraster.scene.cameras.camera import Camera, image_size, own_size
 from pyraster.scene.scene import Background, parse_background, surroundings_of
@@ -52,12 +53,14 @@ def checked_options(
     background: Any = None,
     threads: int | None = None,
     effects: Iterable[Effect] = (),
+    out: Frame | None = None,
 ) -> Options:
+    """A `background` array is read where it lies, unless that is in `out`, so the result is for one call's use."""
     if not isinstance(scene, Transform):
         hint = ": wrap a geometry in a Mesh, and open a file with load()"
         raise TypeError(f"scene must be a Scene or another node, got {type(scene).__name__}{hint}")
     own, _, environment = surroundings_of(scene)
-    behind = own if background is None else parse_background(background)
+    behind = own if background is None else _borrowed_background(background, threads, out)
     if background is None and environment is not None and environment.background:
         behind = None
     elif behind is None:
@@ -72,6 +75,15 @@ def checked_options(
         except TypeError:  # a background image cannot be hashed, nor can some arguments that the checks will refuse
             pass
     return _options(*arguments, behind, effects)
+
+
+def _borrowed_background(value: Any, threads: int | None, out: Frame | None) -> Background:
+    background = parse_background(value, copy=False, threads=checked_threads(threads))
+    if isinstance(background, np.ndarray) and isinstance(out, Frame):
+        arrays: list[Any] = [out._array(name) for name in out.outputs]
+        if any(np.may_share_memory(background, array) for array in arrays):
+            return background.copy()
+    return background
 
 
 def _options(

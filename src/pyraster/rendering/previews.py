@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from pyraster import _color
-from pyraster.images.reading import rgba_image
+from pyraster._native.runtime import default_thread_count
+from pyraster.images.compositing import lay_over
+from pyraster.images.reading import srgb_image
 from pyraster.rendering.attachments import Attachment, Quantity
 
 _NEAR_TO_FAR = np.array([(255, 240, 170), (245, 160, 70), (200, 70, 100), (100, 45, 135), (20, 25, 80)]) / 255
@@ -58,19 +59,13 @@ def _encoded(premultiplied: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def over(color: NDArray[np.uint8], image: Any, opacity: float) -> NDArray[np.uint8]:
-    result = rgba_image(image)
-    if result.shape != color.shape:
-        sizes = [f"{each.shape[1]}x{each.shape[0]}" for each in (color, result)]
+    back = srgb_image(image)
+    if back.shape[:2] != color.shape[:2]:
+        sizes = [f"{each.shape[1]}x{each.shape[0]}" for each in (color, back)]
         raise ValueError(f"image must be of the frame's size, {sizes[0]}, got {sizes[1]}")
-    solid = (color[..., 3] == 255) & (opacity == 1)
-    mixed = (color[..., 3] > 0) & ~solid & (opacity > 0)
-    front, back = _color.decode_bytes(color[mixed]), _color.decode_bytes(result[mixed])
-    cover = front[:, 3:] * opacity
-    behind = back[:, 3:] * (1 - cover)
-    result[mixed] = _encoded(np.column_stack([front[:, :3] * cover + back[:, :3] * behind, cover + behind]))
-    result[solid] = color[solid]
-    if isinstance(image, Image.Image) or not np.ndim(image):
-        has_alpha = bool((result[..., 3] < 255).any()) or "A" in getattr(image, "mode", "")
-    else:
-        has_alpha = np.shape(image)[2:] in ((2,), (4,))
-    return result if has_alpha else np.ascontiguousarray(result[..., :3])
+    result = lay_over(np.ascontiguousarray(color), back, opacity, default_thread_count())
+    # A file's or a Pillow image's alpha may come from a palette or a colour key, and then counts only if it is used.
+    is_array = not hasattr(image, "getbands") and np.ndim(image)
+    if is_array or result.shape[2] == 3 or "A" in getattr(image, "mode", "") or (result[..., 3] < 255).any():
+        return result
+    return np.ascontiguousarray(result[..., :3])

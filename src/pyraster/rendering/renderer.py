@@ -73,7 +73,7 @@ class Renderer:
         """As the function `render`."""
         threads = self._threads if threads is None else threads
         options = checked_options(
-            scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects
+            scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
         )
         if camera is None:
             camera = default_camera(scene, options.width / options.height)
@@ -105,7 +105,7 @@ class Renderer:
         given: list[Camera | None] = list(cameras) if isinstance(cameras, Iterable) else [cameras]
         first = given[0] if given else None
         options = checked_options(
-            scene, first, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects
+            scene, first, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
         )
         return draw_batch(scene, given, poses, options, self._cache, out)
 

@@ -10,14 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster import _checks, _color, _memory
+from pyraster.images.reading import rgba_image
 from pyraster.materials.environment import Environment
 from pyraster.scene.transform import NodeOptions, Transform
 
 Background: TypeAlias = _color.Rgba | NDArray[np.uint8] | None
 
 
-def parse_background(value: object) -> Background:
-    """None, a linear straight RGBA tuple, or a read-only (H, W, 4) sRGB image."""
+def parse_background(value: object, *, copy: bool = True, threads: int | None = None) -> Background:
+    """None, a linear straight RGBA tuple, or a read-only (H, W, 4) sRGB image.
+
+    Without `copy`, the image may be a view of the caller's array.
+    """
     if value is None:
         return None
     if isinstance(value, str):
@@ -28,9 +32,7 @@ def parse_background(value: object) -> Background:
                 raise
     elif not isinstance(value, os.PathLike) and not hasattr(value, "getbands") and np.ndim(value) < 2:  # type: ignore[arg-type]
         return _color.rgba("background", value)
-    from pyraster.images.reading import rgba_image
-
-    return _checks.read_only(rgba_image(value))
+    return _checks.read_only(rgba_image(value, copy=copy, threads=threads).view())
 
 
 class Scene(Transform):
