@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster.errors import LimitError
-from pyraster.images import radiance
+from pyraster.images import png, radiance
 from pyraster.images.size_limit import check_size
 
 if TYPE_CHECKING:
@@ -45,15 +45,21 @@ def decode_file(file: IO[bytes], formats: Sequence[str] | None = None) -> Image 
 def declared_size(file: IO[bytes], formats: Sequence[str] | None = MODEL_FORMATS) -> tuple[int, int]:
     """The width and height in the header. (0, 0) where `decode_file` would fail before it took any memory."""
     with contextlib.suppress(Exception):  # a damaged file can make a reader raise anything
-        is_radiance = _start(file).startswith(radiance.SIGNATURE)
-        size = radiance.hdr_size(file.read(radiance.LONGEST_HEADER)) if is_radiance else _open(file, formats).size
+        start = _start(file, png.HEADER_BYTES)
+        if header := png.header_of(start):
+            size = header.width, header.height
+        elif start.startswith(radiance.SIGNATURE):
+            size = radiance.hdr_size(file.read(radiance.LONGEST_HEADER))
+        else:
+            size = _open(file, formats).size
         check_size(*size)
         return size
     return 0, 0
 
 
-def _start(file: IO[bytes]) -> bytes:
-    start = file.read(16)  # as much as Pillow tells formats by
+def _start(file: IO[bytes], size: int = 16) -> bytes:
+    """By default, as much as Pillow tells formats by."""
+    start = file.read(size)
     file.seek(0)
     return start
 

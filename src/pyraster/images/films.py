@@ -20,8 +20,6 @@ from pyraster._extras import install_advice
 from pyraster._files import atomic_write
 from pyraster.errors import PyrasterError
 
-SUFFIXES = (".gif", ".webp", ".mp4")
-
 _TIME_STEP = {".gif": 10, ".webp": 1}  # milliseconds; a frame lasts a whole number of them
 _HIGHEST_FPS = {".gif": 50, ".webp": 90}  # browsers show a frame of 10 ms or less for 100 ms
 # Left alone, ffmpeg converts by BT.601 and writes no tag, and players then assume BT.709 for all but small films.

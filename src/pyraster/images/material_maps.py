@@ -6,7 +6,9 @@ import io
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
+from pyraster.images import png
 from pyraster.images.decoding import MODEL_FORMATS, decode_file
 from pyraster.images.reading import rgba_image
 
@@ -16,7 +18,12 @@ if TYPE_CHECKING:
 _RELIEF = 1 / 256  # the height of white in a bump map, as a share of the image's width
 
 
-def decode(data: bytes) -> Image:
+def decode(data: bytes) -> Image | NDArray[np.uint8]:
+    pixels = png.decode(data)
+    return _image(data) if pixels is None else pixels
+
+
+def _image(data: bytes) -> Image:
     """A Radiance picture becomes 8-bit sRGB, which is what models take their textures to be."""
     from PIL import Image
 
@@ -28,11 +35,11 @@ def decode_with_alpha(color: bytes | None, alpha: bytes) -> Image:
     """A colour image, or white, whose alpha is the alpha of another image or else its brightness."""
     from PIL import Image
 
-    mask = decode(alpha)
+    mask = _image(alpha)
     coverage = mask.convert("RGBA").getchannel("A")
     if coverage.getextrema() == (255, 255) and color != alpha:
         coverage = _grey(mask)
-    image = Image.new("RGB", mask.size, "white") if color is None else decode(color).convert("RGB")
+    image = Image.new("RGB", mask.size, "white") if color is None else _image(color).convert("RGB")
     size = max(image.size, mask.size)
     image = image.resize(size)
     image.putalpha(coverage.resize(size))
@@ -44,7 +51,7 @@ def decode_metallic_roughness(metallic: bytes | None, roughness: bytes | None) -
     from PIL import Image
 
     white = Image.new("L", (1, 1), 255)
-    channels = [white if data is None else _grey(decode(data)) for data in (None, roughness, metallic)]
+    channels = [white if data is None else _grey(_image(data)) for data in (None, roughness, metallic)]
     size = max(channel.size for channel in channels)
     return Image.merge("RGB", [channel.resize(size) for channel in channels])
 
@@ -53,7 +60,7 @@ def decode_bump(data: bytes) -> Image:
     """A normal map. Exporters put both normal maps and grey height maps under the name of bump."""
     from PIL import Image
 
-    image = decode(data)
+    image = _image(data)
     rgb = np.asarray(image.convert("RGB"), np.int16)
     if np.abs(rgb[..., 2] - rgb[..., 0]).mean() > 32:  # a normal map is mostly (128, 128, 255)
         return image

@@ -5,18 +5,15 @@ from __future__ import annotations
 import copy
 import functools
 import math
-from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Hashable
+from typing import Any, Self
 
 from numpy.typing import ArrayLike, NDArray
 
 from pyraster import _checks, _memory
 from pyraster._attributes import WarnsOfMistakes
-from pyraster.materials.texture_image import RGBA, Conversion, ImageLike, Pixels, store
+from pyraster.materials.texture_image import RGBA, Conversion, Decoder, ImageLike, Pixels, store
 from pyraster.shading.texels import Atlas, Sampler
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 FILTERS = ("nearest", "bilinear", "trilinear")
 WRAPS = ("repeat", "clamp", "mirror")  # in the order of PrWrap
@@ -62,7 +59,7 @@ class Texture(WarnsOfMistakes):
             _memory.watch(decode, sum(len(data) for data in decode.args if isinstance(data, bytes)))
 
     @classmethod
-    def _deferred(cls, decode: Callable[[], Image], name: str, **options: Any) -> Self:
+    def _deferred(cls, decode: Decoder, name: str, **options: Any) -> Self:
         """Decodes on first use. A failure is one warning, and materials then draw without the texture."""
         return cls(Pixels(None, decode, name), **options)
 

@@ -14,13 +14,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyraster import _color, _memory
 from pyraster.errors import PyrasterWarning
-from pyraster.images.reading import from_pillow, read_image
+from pyraster.images.reading import from_decoded, read_image
 from pyraster.shading.texels import MAX_SIZE, TEXEL_ONE, Atlas
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 ImageLike: TypeAlias = "ArrayLike | Image | str | os.PathLike[str] | Pixels"
+Decoder: TypeAlias = "Callable[[], Image | NDArray[Any]]"
 
 RGBA = (0, 1, 2, 3)
 
@@ -55,9 +56,9 @@ class Pixels:
     An image that can be decoded again keeps only that means and its texels, and not the array between the two.
     """
 
-    def __init__(self, array: NDArray[Any] | None, decode: Callable[[], Image] | None, name: str) -> None:
+    def __init__(self, array: NDArray[Any] | None, decode: Decoder | None, name: str) -> None:
         self._array, self._decode, self.name = array, decode, name
-        self._decoded: Image | None = None
+        self._decoded: Image | NDArray[Any] | None = None
         self._stored: list[tuple[Conversion, Stored]] = []
         self._summary: Summary | None = None
 
@@ -88,7 +89,7 @@ class Pixels:
         if array is None and decode:
             decoded, self._decoded = self._decoded, None
             try:
-                array = self._array = from_pillow(decode() if decoded is None else decoded)
+                array = self._array = from_decoded(decode() if decoded is None else decoded)
             except MemoryError:
                 raise
             except Exception as error:  # a damaged file can make a decoder raise anything

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,7 +37,7 @@ def save(frame: Frame, path: str | os.PathLike[str], output: str | None, depth_s
     if kind == "PNG" and attachment.quantity in ("distance", "id") and attachment.background == 0:
         pixels: NDArray[Any] = _sixteen_bits(attachment, values, depth_scale)
     else:
-        pixels = preview(attachment, values)
+        pixels = values if attachment.quantity == "sRGB" else preview(attachment, values)
         if kind in WITHOUT_ALPHA:
             pixels = over(pixels, np.full((*pixels.shape[:2], 3), 255, np.uint8), 1)
     write_still(path, pixels, kind)
@@ -46,6 +45,8 @@ def save(frame: Frame, path: str | os.PathLike[str], output: str | None, depth_s
 
 def save_arrays(path: str | os.PathLike[str], arrays: dict[str, NDArray[Any]]) -> None:
     """As `numpy.savez_compressed`, which has no way to ask for fast compression."""
+    import zipfile
+
     with atomic_write(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, values in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
