@@ -1,5 +1,3 @@
-import sys
+from pyraster.cli import command
 
-from pyraster.cli import main
-
-sys.exit(main())
+command()

@@ -78,7 +78,7 @@ def test_an_interrupted_film_leaves_the_old_file(command, monkeypatch, name):
         if len(items) > 3:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("pyraster.cli.render.progress", interrupt)
+    monkeypatch.setattr("pyraster.cli.drawing.progress", interrupt)
     Path(name).write_bytes(b"old")
     assert command(f"render in/text.stl --turntable --size 16 -o {name}") == (130, [])
     assert sorted(path.name for path in Path().iterdir()) == [name, "in"]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import gc
+import sys
 import warnings
 from collections.abc import Sequence
 from typing import NoReturn
@@ -13,12 +15,23 @@ from pyraster.cli.reporting import FAILURES, describe, report
 from pyraster.errors import PyrasterWarning
 
 _COMMANDS = {"render": render, "demo": demo, "inspect": inspect, "view": view}
+# How long a thread that decodes an image may wait for the GIL after each call of zlib. Python's default is 5 ms.
+_SWITCH_SECONDS = 2e-4
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         report("error", f"{message} (see {self.prog} --help)")
         self.exit(2)
+
+
+def command() -> NoReturn:
+    """`main` as a whole process, with the settings that would be wrong to make in another program's."""
+    gc.freeze()  # what has been imported stays to the end, so no collection need search it
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    status = main()
+    gc.freeze()  # the system takes back the scene faster than the last collection would
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

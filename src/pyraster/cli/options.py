@@ -76,3 +76,7 @@ def add_loading_options(parser: argparse.ArgumentParser) -> None:
 
 def load(path: Path, arguments: argparse.Namespace) -> Model:
     return pr.load(path, root=arguments.root, max_decoded_bytes=arguments.max_decoded_bytes)
+
+
+def is_film(arguments: argparse.Namespace) -> bool:
+    return bool(arguments.turntable or arguments.animation)

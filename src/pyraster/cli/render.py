@@ -4,31 +4,25 @@ from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import pyraster as pr
 from pyraster._files import is_stream
 from pyraster.cli import options, targets
-from pyraster.cli.inputs import Inputs
-from pyraster.cli.reporting import describe, progress, report
-from pyraster.images import films
+from pyraster.cli.reporting import describe, report
 from pyraster.rendering.attachments import OUTPUTS
 from pyraster.rendering.options import TONE_MAPPINGS, checked_options
 from pyraster.scene.scene import parse_background
-
-if TYPE_CHECKING:
-    from pyraster.cli.staging import Stage
 
 _OUTPUTS = tuple(name for name in OUTPUTS if name != "color")
 _BACKGROUND_WORDS = ("transparent", "none", "environment")
 _SIZE = (800, 600)
 AXES = ("x", "y", "z", "-x", "-y", "-z")
 _STILLS = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".npz")
+_FILMS = (".gif", ".webp", ".mp4")
 _OPAQUE = (".jpg", ".jpeg", ".gif", ".bmp", ".mp4")  # formats with no alpha, or only one bit of it
 
 
@@ -86,20 +80,12 @@ def run(arguments: argparse.Namespace) -> int:
     checked_options(pr.Scene(), None, *arguments.size, **_render_options(arguments))
     for error in errors:
         report("error", describe(error))
-    inputs, failures = Inputs(list(models), arguments.images, arguments.root), 0
-    for path, picture in progress(list(zip(models, pictures, strict=True)), "model", quiet=arguments.quiet):
-        try:
-            _draw(path, picture, arguments, environment, inputs)
-        except Exception as error:  # whatever one file sets off, the others are still drawn
-            failures += 1
-            report("error", describe(error) if isinstance(error, pr.LoadError) else f"{path}: {describe(error)}")
+    from pyraster.cli.drawing import Run
+
+    failures = Run(list(models), arguments, environment, _render_options(arguments)).draw_all(pictures)
     if failures and len(models) > 1:
         report("error", f"{failures} of {len(models)} models failed")
     return int(bool(failures or errors))
-
-
-def _is_film(arguments: argparse.Namespace) -> bool:
-    return bool(arguments.turntable or arguments.animation)
 
 
 def _reclaim_inputs(arguments: argparse.Namespace) -> None:
@@ -118,9 +104,9 @@ def _check_usage(arguments: argparse.Namespace) -> None:
         arguments.refuse("--camera fixes the view, so it cannot go with --view, --orthographic or --turntable")
     if arguments.animation and (arguments.time is not None or arguments.clip is not None):
         arguments.refuse("--animation plays a whole animation, so it cannot go with --time or --clip")
-    if arguments.outputs and _is_film(arguments):
+    if arguments.outputs and options.is_film(arguments):
         arguments.refuse("--outputs is for still pictures")
-    if arguments.frames and not _is_film(arguments):
+    if arguments.frames and not options.is_film(arguments):
         arguments.refuse("--frames needs --turntable or --animation")
     if arguments.background == "environment" and arguments.environment is None:
         arguments.refuse("--background environment needs --environment")
@@ -130,11 +116,11 @@ def _check_usage(arguments: argparse.Namespace) -> None:
 
 def _pictures(arguments: argparse.Namespace, places: list[Path]) -> list[Path]:
     """Settles the format, and gives the path of each model's picture."""
-    allowed = films.SUFFIXES if _is_film(arguments) else _STILLS
+    allowed = _FILMS if options.is_film(arguments) else _STILLS
     output, suffix = Path(arguments.output or "."), f".{arguments.format}" if arguments.format else allowed[0]
     one = len(arguments.inputs) == 1 and not arguments.inputs[0].is_dir()
     is_file = output.suffix and not (output.is_dir() or arguments.output.endswith(("/", os.sep)))
-    if is_file and not one and output.suffix.lower() in (*_STILLS, *films.SUFFIXES):
+    if is_file and not one and output.suffix.lower() in (*_STILLS, *_FILMS):
         arguments.refuse(f"several models need a folder for -o, got {arguments.output!r}")
     if is_file and one:
         suffix = output.suffix.lower()
@@ -143,9 +129,8 @@ def _pictures(arguments: argparse.Namespace, places: list[Path]) -> list[Path]:
             arguments.refuse(f"{output} takes one picture of one model: for more, give -o a folder")
         is_file = True
     if suffix not in allowed:
-        arguments.refuse(
-            f"a {'film' if _is_film(arguments) else 'still picture'} is one of {', '.join(allowed)}, got {suffix}"
-        )
+        kind = "film" if options.is_film(arguments) else "still picture"
+        arguments.refuse(f"a {kind} is one of {', '.join(allowed)}, got {suffix}")
     arguments.suffix = suffix
     if is_file and one:
         return [output]
@@ -177,34 +162,3 @@ def _render_options(arguments: argparse.Namespace) -> dict[str, Any]:
         "background": None if background in _BACKGROUND_WORDS else background,
         **{name: getattr(arguments, name) for name in ("samples", "tone_mapping", "exposure", "threads")},
     }
-
-
-def _draw(
-    path: Path, picture: Path, arguments: argparse.Namespace, environment: pr.Environment | None, inputs: Inputs
-) -> None:
-    from pyraster.cli.staging import Stage
-    from pyraster.images.stills import write_still
-    from pyraster.rendering.saving import save
-
-    model = options.load(path, arguments)
-    inputs.add(model._files, f"is a file that {path} names")
-    extras = {} if arguments.suffix == ".npz" else {name: targets.beside(picture, name) for name in arguments.outputs}
-    for target in (picture, *extras.values()):
-        inputs.check(target, "-o")
-    stage = Stage(model, arguments, environment)
-    picture.parent.mkdir(parents=True, exist_ok=True)
-    if _is_film(arguments):
-        count, fps = films.playable(arguments.suffix, stage.frame_count, arguments.fps)
-        films.write_film(picture, arguments.suffix, _frames(stage, count, arguments), count, fps)
-    else:
-        frame = pr.render(stage.scene, stage.camera, *arguments.size, **_render_options(arguments))
-        save(frame, picture, None, 1, arguments.suffix)
-        for name, target in extras.items():  # previews, because 16 bits do not hold every model's depth
-            write_still(target, frame.preview(name), "PNG")
-
-
-def _frames(stage: Stage, count: int, arguments: argparse.Namespace) -> Iterator[NDArray[np.uint8]]:
-    """The stage's whole motion, in `count` even steps."""
-    for number in progress(range(count), "frame", quiet=arguments.quiet):
-        stage.pose(number * stage.frame_count / count)
-        yield pr.render(stage.scene, stage.camera, *arguments.size, **_render_options(arguments)).color

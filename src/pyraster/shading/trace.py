@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -88,6 +87,8 @@ class _Inputs:
 
     def __getitem__(self, name: str) -> Any:
         if name not in self:
+            import difflib
+
             close = difflib.get_close_matches(str(name), self.__names, 1)
             hint = f"did you mean {close[0]!r}? " if close else ""
             raise MissingName(f"there is no {self.__kind} {name!r}: {hint}the choices are {', '.join(self.__names)}")
