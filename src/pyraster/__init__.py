@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyraster import _moved, shading
 from pyraster._native.runtime import system_info
+from pyraster._version import __version__ as __version__
 from pyraster.errors import LimitError, LoadError, PyrasterError, PyrasterWarning, ShaderError, SingularTransformError
 from pyraster.geometry import shapes
 from pyraster.geometry.geometry import Geometry
@@ -55,8 +56,6 @@ _LAZY: dict[str, str] = {
 }
 
 _moved.serve_old_modules()
-
-__version__ = "0.1.0"
 
 __all__ = [
     "Animation",

@@ -6,7 +6,7 @@ import itertools
 import numpy as np
 
 import pyraster as pr
-from pyraster.shading.link import Layout, Varying
+from pyraster.shading.interface import Layout, Varying
 from pyraster.shading.program import BUILTIN_FLOATS, OPERATIONS, PACKET, Instruction, Program
 from pyraster.shading.shader import SOURCES, Linked
 from shader_tools import random_material

@@ -25,7 +25,6 @@ from pyraster.images.stills import write_still
 from pyraster.io.model import Model
 from pyraster.materials.base import prepare_textures
 from pyraster.rendering.options import checked_threads
-from pyraster.rendering.saving import save
 
 
 class Run:
@@ -142,6 +141,6 @@ class Run:
 
 
 def _write_stills(frame: pr.Frame, picture: Path, suffix: str, extras: dict[str, Path]) -> None:
-    save(frame, picture, None, 1, suffix)
+    frame._save(picture, None, 1, suffix)
     for name, target in extras.items():  # previews, because 16 bits do not hold every model's depth
         write_still(target, frame.preview(name), "PNG")

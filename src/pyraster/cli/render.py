@@ -142,13 +142,12 @@ def _read_images(arguments: argparse.Namespace) -> pr.Environment | None:
     arguments.images = [] if arguments.environment is None else [arguments.environment]
     background = None if arguments.background in ("", *_BACKGROUND_WORDS) else parse_background(arguments.background)
     if isinstance(background, np.ndarray):
-        from PIL import Image, ImageOps
+        from pyraster.images.stills import scaled_to_fill
 
         arguments.images.append(Path(arguments.background))
-        image = Image.fromarray(background)
-        arguments.size = arguments.size or image.size
+        arguments.size = arguments.size or (background.shape[1], background.shape[0])
         checked_options(pr.Scene(), None, *arguments.size)
-        arguments.background = ImageOps.fit(image, arguments.size)
+        arguments.background = scaled_to_fill(background, arguments.size)
     arguments.size = arguments.size or _SIZE
     if arguments.environment is None:
         return None

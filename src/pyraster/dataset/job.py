@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from pyraster import __version__
+from pyraster._version import __version__
 from pyraster.dataset.folder import Folder, encoded
 from pyraster.dataset.labels import camera_record, object_records
 from pyraster.dataset.sample import Sample

@@ -22,6 +22,12 @@ if TYPE_CHECKING:
 _BAND_PIXELS = 1 << 16
 
 
+def is_pillow_image(value: object) -> bool:
+    """Does not import Pillow: until something has, no value can be one of its images."""
+    pillow = sys.modules.get("PIL.Image")
+    return pillow is not None and isinstance(value, pillow.Image)
+
+
 def from_pillow(image: Image) -> NDArray[Any]:
     check_size(*image.size)
     if image.mode.startswith("I"):
@@ -69,8 +75,7 @@ def read_image(image: Any, *, copy: bool = True) -> NDArray[Any]:
     """A C-contiguous (H, W, 1 to 4) array of uint8, uint16 or float32. Without `copy`, it may be the caller's own."""
     if isinstance(image, (str, os.PathLike)):
         return _from_file(Path(image))
-    pillow = sys.modules.get("PIL.Image")
-    return from_pillow(image) if pillow and isinstance(image, pillow.Image) else _from_array(image, copy)
+    return from_pillow(image) if is_pillow_image(image) else _from_array(image, copy)
 
 
 def _from_file(path: Path) -> NDArray[Any]:

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import io
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from pyraster._files import atomic_write
 from pyraster.images import png
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 WITHOUT_ALPHA = ("JPEG", "BMP", "PPM", "PDF", "EPS", "PCX", "MPO")
 _SETTINGS: dict[str, dict[str, Any]] = {
@@ -36,8 +40,28 @@ def write_still(path: str | os.PathLike[str], pixels: NDArray[Any], kind: str) -
 
 def encode(pixels: NDArray[Any], kind: str, **settings: Any) -> bytes:
     """The bytes of a file. `kind` and `settings` are Pillow's."""
-    from PIL import Image
-
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, kind, **settings)
+    to_pillow(pixels).save(file, kind, **settings)
     return file.getvalue()
+
+
+def labelled_pixel(keyword: str, text: str) -> bytes:
+    """A PNG of one black pixel, with a text chunk."""
+    from PIL.PngImagePlugin import PngInfo
+
+    chunks = PngInfo()
+    chunks.add_text(keyword, text)
+    return encode(np.zeros((1, 1), np.uint8), "PNG", pnginfo=chunks)
+
+
+def to_pillow(pixels: NDArray[Any]) -> Image:
+    from PIL.Image import fromarray
+
+    return fromarray(pixels)
+
+
+def scaled_to_fill(pixels: NDArray[np.uint8], size: tuple[int, int]) -> Image:
+    """Scaled to cover a width and height, and cropped to them about its centre."""
+    from PIL import ImageOps
+
+    return ImageOps.fit(to_pillow(pixels), size)

@@ -10,7 +10,8 @@ from pyraster.io.model import Model
 from pyraster.io.polygon_mesh import PolygonMesh
 from pyraster.io.scanner import Scanner
 from pyraster.io.source import Source
-from pyraster.io.table import Field, check_end, read_table
+from pyraster.io.table import check_end, read_table
+from pyraster.io.table_field import Field
 
 _UNCOLORED = 0.7  # linear, for a face with no colour among others that have one
 

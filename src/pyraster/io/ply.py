@@ -18,7 +18,8 @@ from pyraster.io.model import Model
 from pyraster.io.polygon_mesh import PolygonMesh
 from pyraster.io.scanner import Scanner
 from pyraster.io.source import Source, readable
-from pyraster.io.table import Field, check_end, read_table
+from pyraster.io.table import check_end, read_table
+from pyraster.io.table_field import Field
 from pyraster.materials.texture import Texture
 
 _BYTE_ORDERS = {"ascii": None, "binary_little_endian": "little", "binary_big_endian": "big"}

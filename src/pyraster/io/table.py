@@ -1,29 +1,16 @@
-"""Describes the rows of PLY and OFF files, and reads them if the file is large enough to hold them."""
+"""Reads the rows of a PLY or OFF file, if the file is large enough to hold them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from pyraster.errors import LoadError
-from pyraster.io.column import Column
 from pyraster.io.limits import check_limit
 from pyraster.io.scanner import Scanner
+from pyraster.io.table_field import Field
 from pyraster.io.table_scan import scan_table
-
-
-@dataclass
-class Field:
-    """One value or list in each row. Types are NumPy's character codes, and fields may share a column."""
-
-    stored: str
-    length: str = ""  # the type of a list's length
-    kept: str = ""  # "B", "i", "f" or "d"; empty to skip the field
-    rest_of_line: bool = False  # as text, the list has no length before it and ends with the line
-    values: Column = field(default_factory=Column)
-    lengths: Column = field(default_factory=Column)
 
 
 def read_table(scanner: Scanner, name: str, count: int, fields: Sequence[Field], byte_order: str | None) -> int:

@@ -1,4 +1,4 @@
 from pyraster.io.scanner import Scanner
-from pyraster.io.table import Field
+from pyraster.io.table_field import Field
 
 def scan_table(scanner: Scanner, count: int, fields: tuple[Field, ...], byte_order: str | None) -> int: ...

@@ -5,8 +5,6 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from pyraster._extras import install_advice
 from pyraster.errors import LoadError
 from pyraster.images import material_maps, stills
@@ -80,13 +78,9 @@ class _Textures:
         self._textures: dict[tuple[str, bool], Texture] = {}
 
     def stand_in(self, name: str) -> bytes:
-        from PIL.PngImagePlugin import PngInfo
-
         if name not in self._files:
             self._files[name] = self._source.read(name)
-        text = PngInfo()
-        text.add_text(_STANDS_FOR, name)
-        return stills.encode(np.zeros((1, 1), np.uint8), "PNG", pnginfo=text)
+        return stills.labelled_pixel(_STANDS_FOR, name)
 
     def make(self, image: Any, *, srgb: bool) -> Texture:
         name = str(image.info.get(_STANDS_FOR))

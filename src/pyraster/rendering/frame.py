@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
@@ -201,16 +200,16 @@ class Frame:
 
     def to_pil(self, output: str | None = None) -> Image:
         """The colour, or the preview of another output, as an RGBA Pillow image."""
-        from PIL import Image
+        from pyraster.images.stills import to_pillow
 
-        return Image.fromarray(self.preview(output))
+        return to_pillow(self.preview(output))
 
     def _repr_png_(self) -> bytes | None:
+        from pyraster.images.stills import encode
+
         if not self._views:
             return None
-        file = io.BytesIO()
-        (self[0] if self._is_batch else self).to_pil().save(file, "png", compress_level=1)
-        return file.getvalue()
+        return encode((self[0] if self._is_batch else self).preview(), "PNG", compress_level=1)
 
     def save(self, path: str | os.PathLike[str], output: str | None = None, *, depth_scale: float = 1000) -> None:
         """Writes a file, whole or not at all, in the format that its suffix names.
@@ -218,9 +217,19 @@ class Frame:
         `.npz` holds every output and `.npy` one. An image holds the colour or an output's preview, but in a PNG `depth`
         (times `depth_scale`) and `instance` are 16-bit values, and one that does not fit is an error.
         """
-        from pyraster.rendering.saving import save
+        self._save(path, output, _checks.positive("depth_scale", depth_scale))
 
-        save(self, path, output, _checks.positive("depth_scale", depth_scale))
+    def _save(self, path: str | os.PathLike[str], output: str | None, depth_scale: float, suffix: str = "") -> None:
+        """`suffix` names the format, in place of the path's own."""
+        from pyraster.rendering import saving
+
+        suffix = suffix or saving.suffix_of(path)
+        if suffix == ".npz":
+            saving.save_arrays(path, {name: self._output(name)[1] for name in ([output] if output else self.outputs)})
+        elif suffix == ".npy":
+            saving.save_array(path, self._output(output)[1])
+        else:
+            saving.save_image(path, suffix, *self._single(output), depth_scale)
 
     def over(self, image: Any, opacity: float = 1) -> NDArray[np.uint8]:
         """The colour on top of an image of the same size, blended in linear light. It has alpha if the image has."""

@@ -1,10 +1,10 @@
-"""A frame as a file."""
+"""A frame's arrays as files."""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,23 +14,16 @@ from pyraster.images.stills import WITHOUT_ALPHA, format_of, write_still
 from pyraster.rendering.attachments import Attachment
 from pyraster.rendering.previews import over, preview
 
-if TYPE_CHECKING:
-    from pyraster.rendering.frame import Frame
 
-
-def save(frame: Frame, path: str | os.PathLike[str], output: str | None, depth_scale: float, suffix: str = "") -> None:
-    """`suffix` names the format, in place of the path's own."""
+def suffix_of(path: str | os.PathLike[str]) -> str:
     if not isinstance(path, (str, os.PathLike)):
         raise TypeError(f"path must be a path, got {type(path).__name__}: to write to an open file, use to_pil()")
-    suffix = suffix or Path(path).suffix.lower()
-    if suffix == ".npz":
-        save_arrays(path, {name: frame._output(name)[1] for name in ([output] if output else frame.outputs)})
-        return
-    if suffix == ".npy":
-        with atomic_write(path) as file:
-            np.save(file, frame._output(output)[1])
-        return
-    attachment, values = frame._single(output)
+    return Path(path).suffix.lower()
+
+
+def save_image(
+    path: str | os.PathLike[str], suffix: str, attachment: Attachment, values: NDArray[Any], depth_scale: float
+) -> None:
     kind = format_of(suffix)
     if kind is None:
         raise ValueError(f"path must end in .npz, .npy or an image's suffix such as .png or .jpg, got {str(path)!r}")
@@ -41,6 +34,11 @@ def save(frame: Frame, path: str | os.PathLike[str], output: str | None, depth_s
         if kind in WITHOUT_ALPHA:
             pixels = over(pixels, np.full((*pixels.shape[:2], 3), 255, np.uint8), 1)
     write_still(path, pixels, kind)
+
+
+def save_array(path: str | os.PathLike[str], values: NDArray[Any]) -> None:
+    with atomic_write(path) as file:
+        np.save(file, values)
 
 
 def save_arrays(path: str | os.PathLike[str], arrays: dict[str, NDArray[Any]]) -> None:

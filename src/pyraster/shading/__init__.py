@@ -2,6 +2,7 @@
 
 import typing as _typing
 
+from pyraster.shading import numpy_names  # noqa: F401 (it lets NumPy's functions take a shader's values)
 from pyraster.shading.comparisons import (
     all,
     any,

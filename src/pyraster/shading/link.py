@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pyraster.errors import LimitError
 from pyraster.shading.context import Context
 from pyraster.shading.graph import Node, Scalar, ancestors
+from pyraster.shading.interface import Layout, Varying
 from pyraster.shading.program import Program
 from pyraster.shading.schedule import schedule
 from pyraster.shading.shader import MAX_ATTRIBUTES, MAX_VARYINGS, Linked
@@ -15,31 +16,6 @@ from pyraster.shading.trace import CUTOFF, OPACITY, Trace
 from pyraster.shading.values import Value
 
 ALPHA_MODES = ("opaque", "mask", "blend", "add")  # in the order of PrAlphaMode
-
-
-class Varying(NamedTuple):
-    source: str
-    interpolation: int
-    width: int
-    vertex_register: int
-    value: int
-    ddx: int
-    ddy: int
-
-
-class Layout(NamedTuple):
-    vertex: Program | None
-    position: Program | None
-    fragment: Program
-    attributes: Sequence[tuple[str, int, int, bool]]  # name, first register, width, and whether `position` reads it
-    varyings: Sequence[Varying]
-    world_normal: int
-    coord: int
-    discard: int
-    alpha_mode: int
-    named: Program | None = None  # gives the further outputs that a frame asks for, from the inputs of `fragment`
-    named_places: Sequence[tuple[int, int]] = ()  # each one's first register and width; the width is 0 if it is absent
-    returned: Sequence[tuple[str, int]] = ()  # the name and width of every further output, asked for or not
 
 
 class _Slot(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pyraster.shading import comparisons, functions, linear
-from pyraster.shading.values import Operand, Value, as_value
+from pyraster.shading.values import NUMPY_EQUIVALENTS, Operand, Value, as_value
 
 
 def _dot(a: Operand, b: Operand) -> Value:
@@ -27,7 +27,7 @@ _SAME_NAME = (
     *(comparisons.isnan, comparisons.isinf, comparisons.any, comparisons.all, comparisons.equal, comparisons.not_equal),
 )
 
-EQUIVALENTS: dict[str, Callable[..., Any]] = {
+_EQUIVALENTS: dict[str, Callable[..., Any]] = {
     **{function.__name__: function for function in _SAME_NAME},
     "add": operator.add,
     "subtract": operator.sub,
@@ -67,3 +67,4 @@ EQUIVALENTS: dict[str, Callable[..., Any]] = {
     "det": linear.determinant,
     "inv": linear.inverse,
 }
+NUMPY_EQUIVALENTS.update(_EQUIVALENTS)

@@ -1,6 +1,6 @@
 from typing import Self
 
-from pyraster.shading.link import Layout
+from pyraster.shading.interface import Layout
 from pyraster.shading.texels import Sampler
 
 MAX_ATTRIBUTES: int

@@ -219,12 +219,14 @@ class Value:
         return f"{self._type}({', '.join(parts)})"
 
 
-def _as_numpy_does(name: str, operands: Iterable[Operand], is_plain: bool) -> Any:
-    from pyraster.shading.numpy_names import EQUIVALENTS  # which are made of this module's values
+# By NumPy's name. numpy_names.py fills it, because the functions are built on this module.
+NUMPY_EQUIVALENTS: dict[str, Callable[..., Any]] = {}
 
-    if name not in EQUIVALENTS or not is_plain:
+
+def _as_numpy_does(name: str, operands: Iterable[Operand], is_plain: bool) -> Any:
+    if name not in NUMPY_EQUIVALENTS or not is_plain:
         raise ShaderError(f"numpy.{name} cannot be used like this in a shader: use the functions of pyraster.shading")
-    return EQUIVALENTS[name](*map(as_value, operands))
+    return NUMPY_EQUIVALENTS[name](*map(as_value, operands))
 
 
 def is_value_shape(shape: tuple[int, ...]) -> bool:
