@@ -87,7 +87,7 @@ def test_no_module_is_in_an_import_cycle():
 
 def test_no_cycle_but_through_annotations_that_name_transform():
     imports = import_graph()
-    for name in "node", "outline", "remedies", "shear":
+    for name in "node", "remedies", "shear", "tree_text":
         imports[f"pyraster.scene.{name}"].remove("pyraster.scene.transform")
     graphlib.TopologicalSorter(imports).prepare()
 
@@ -123,6 +123,13 @@ def test_only_the_images_package_runs_pillow():
         if re.search(r"^\s*(from|import) PIL\b", without_type_checking(path.read_text()), re.MULTILINE)
     }
     assert {name for name in users if not name.startswith("pyraster.images.")} == {"pyraster._color"}
+
+
+def test_no_two_modules_share_a_name():
+    """pyrender fixes the names in compat/, and those in _native/ are the C headers'. A command is named for its job."""
+    modules = {module_of(path) for path in sources_of("") if path.stem != "__init__"} - {"pyraster.cli.demo"}
+    names = [name.split(".")[-1] for name in modules if name.split(".")[1] not in ("compat", "_native")]
+    assert names and not {name for name in names if names.count(name) > 1}
 
 
 def test_the_c_code_is_free_of_python():

@@ -161,7 +161,7 @@ def draw_through(camera):
 TRIANGLE, BOX, IMAGE, NODE = np.eye(3), pr.shapes.box(), np.ones((2, 2, 3)), pr.Transform()
 POSE = dict.fromkeys(["position", "rotation", "scale", "name", "instance_id", "category"], ...)
 VIEW = {"scene": pr.Mesh(BOX), "width": 5, "height": 4}
-FILM = dict.fromkeys(["outputs", "samples", "tone_mapping", "exposure", "background", "threads"], ...)
+FRAME_OPTIONS = dict.fromkeys(["outputs", "samples", "tone_mapping", "exposure", "background", "threads"], ...)
 
 
 def optional(names):
@@ -196,11 +196,11 @@ CALLS = [
     (pr.PerspectiveCamera().unproject, np.asarray, {"pixels": TRIANGLE, "width": 4, "height": 4}),
     (pr.Quaternion.from_axis_angle, np.asarray, {"axis": (0, 0, 1), "angle": 1}),
     (pr.set_poses, lambda _: draw(NODE.copy()), {"nodes": [NODE]} | optional("positions rotations scales")),
-    (pr.render, repr, VIEW | FILM | optional("camera out")),
+    (pr.render, repr, VIEW | FRAME_OPTIONS | optional("camera out")),
     (
         pr.render_batch,
         repr,
-        VIEW | FILM | {"cameras": [pr.PerspectiveCamera()]} | optional("nodes positions rotations"),
+        VIEW | FRAME_OPTIONS | {"cameras": [pr.PerspectiveCamera()]} | optional("nodes positions rotations"),
     ),
 ]
 

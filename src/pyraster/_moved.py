@@ -17,6 +17,7 @@ MOVED = {
     "io.images": "images.material_maps",
     "materials.pixels": "materials.texture_image",
     "geometry.arrays": "geometry.vertex_data",
+    "shading.trace": "shading.recording",
     "pipeline": "rendering",
     "pipeline.batch": "rendering.renderer",
     "pipeline.frame": "rendering.frame",

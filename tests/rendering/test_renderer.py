@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 import pyraster as pr
 from kernel_scenes import OUTPUTS, SCENES
 from pyraster.rendering.cache import Cache
-from pyraster.rendering.passes import shadows, surfaces
+from pyraster.rendering.passes import shadows, visible_surfaces
 
 
 def lens_camera(k1):
@@ -83,7 +83,11 @@ def test_a_still_scene_draws_its_shadows_once(monkeypatch):
 
 
 def test_many_lenses_in_turn_are_each_worked_out_once(monkeypatch):
-    box, renderer, tables = pr.Mesh(pr.shapes.box()), pr.Renderer(), count_calls(monkeypatch, surfaces, "LensTable")
+    box, renderer, tables = (
+        pr.Mesh(pr.shapes.box()),
+        pr.Renderer(),
+        count_calls(monkeypatch, visible_surfaces, "LensTable"),
+    )
     for camera in [lens_camera(0.01 * i) for i in range(1, 17)] * 3:
         renderer.render(box, camera)
     assert len(tables) == 16

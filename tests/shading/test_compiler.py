@@ -7,15 +7,15 @@ import pyraster as pr
 from pyraster import shading as sl
 from pyraster.shading import graph
 from pyraster.shading.link import link
-from pyraster.shading.trace import TextureKind, trace
+from pyraster.shading.recording import TextureKind, record
 from shader_tools import FULL_SCREEN, computed, drawn, in_clip_space, painted, random_arithmetic, random_material
 
 WIDTHS = {"position": 3, "uv": 2}
 SIGNATURE = ("gain", ()), ("image", TextureKind(is_mapped=False, is_opaque=True))
 
 
-def layout(fragment, vertex=in_clip_space):
-    return link(trace(vertex, fragment, SIGNATURE, WIDTHS), "opaque", False).layout
+def interface(fragment, vertex=in_clip_space):
+    return link(record(vertex, fragment, SIGNATURE, WIDTHS), "opaque", False).interface
 
 
 def names(instructions):
@@ -23,22 +23,22 @@ def names(instructions):
 
 
 def test_constants_are_folded():
-    program = layout(lambda f, u: sl.vec3(f.uv.x * sl.sin(sl.length((3, 4))) * 1 + 0)).fragment
+    program = interface(lambda f, u: sl.vec3(f.uv.x * sl.sin(sl.length((3, 4))) * 1 + 0)).fragment
     assert (names(program.hoisted), names(program.body)) == ([], ["multiply"])
 
 
 def test_equal_expressions_are_one():
-    program = layout(lambda f, u: (sl.sin(f.uv.x + f.uv.y), sl.sin(f.uv.y + f.uv.x), 0)).fragment
+    program = interface(lambda f, u: (sl.sin(f.uv.x + f.uv.y), sl.sin(f.uv.y + f.uv.x), 0)).fragment
     assert names(program.body) == ["add", "sin"]
 
 
 def test_uniform_work_is_hoisted():
-    program = layout(lambda f, u: sl.vec3(f.uv.x * sl.exp(sl.sin(u.gain)))).fragment
+    program = interface(lambda f, u: sl.vec3(f.uv.x * sl.exp(sl.sin(u.gain)))).fragment
     assert (names(program.hoisted), names(program.body)) == (["sin", "exp"], ["multiply"])
 
 
 def test_unread_varyings_cost_nothing():
-    linked = layout(
+    linked = interface(
         lambda f, u: sl.vec3(f.a), lambda v, u: (u.mvp @ sl.vec4(v.position, 1), {"a": v.uv.x, "b": sl.sin(v.uv)})
     )
     assert [varying.width for varying in linked.varyings] == [1]
@@ -56,7 +56,7 @@ def test_unread_varyings_cost_nothing():
     ],
 )
 def test_the_usual_transform_is_left_to_the_pipeline(clip, moves):
-    linked = layout(lambda f, u: (1, 1, 1), lambda v, u: (clip(sl.vec4(v.position, 1), u), {}))
+    linked = interface(lambda f, u: (1, 1, 1), lambda v, u: (clip(sl.vec4(v.position, 1), u), {}))
     assert (linked.position is not None) == moves
 
 
@@ -94,12 +94,12 @@ def test_a_long_loop_needs_few_registers():
             total += sl.sin(f.uv.x * i) * sl.vec3(1, 2, 3)
         return total
 
-    assert layout(running).fragment.lane_registers < 16
+    assert interface(running).fragment.lane_registers < 16
     assert painted(waves)[0, 0, :3] == pytest.approx(np.sin(np.arange(1, 2500) / 2).sum() * np.arange(1, 4), rel=1e-3)
 
 
 def test_a_sine_and_its_cosine_are_one_instruction():
-    program = layout(lambda f, u: sl.vec3(sl.sin(f.uv.x) * f.uv.y - sl.cos(f.uv.x) * f.uv.x, 0, 0)).fragment
+    program = interface(lambda f, u: sl.vec3(sl.sin(f.uv.x) * f.uv.y - sl.cos(f.uv.x) * f.uv.x, 0, 0)).fragment
     assert names(program.body) == ["sin_cos", "cross2"]
 
 
@@ -111,7 +111,7 @@ def test_dependent_texture_reads_grow_in_proportion():
                 uv += sl.sample(u.image, uv).rg
             return sl.vec3(uv, 0)
 
-        return len(layout(fragment).fragment.body)
+        return len(interface(fragment).fragment.body)
 
     assert flow(40) < 2.2 * flow(20)
 

@@ -132,7 +132,7 @@ def test_blends_only_with_an_alpha_below_one(tint, image, vertex_alpha, mode):
     )
     geometry = pr.Geometry(FULL_SCREEN.positions, colors=[(1.0, 1.0, 1.0, vertex_alpha)] * 3)
     assert drawn(material, geometry=geometry)[0, 0].tolist() == [tint * image * vertex_alpha] * 4
-    assert ALPHA_MODES[material._compile(geometry._arrays.features, False).linked.layout.alpha_mode] == mode
+    assert ALPHA_MODES[material._compile(geometry._arrays.features, False).linked.interface.alpha_mode] == mode
 
 
 @pytest.mark.parametrize(

@@ -22,9 +22,9 @@ TEXTURE = pr.Texture(np.ones((4, 4)))
 def generated(seed):
     """The words of a valid shader."""
     material = random_material(seed) if seed % 4 else pr.StandardMaterial(texture=TEXTURE, alpha_cutoff=0.5)
-    layout = material._compile(GEOMETRY._arrays.features, True).linked.layout
+    interface = material._compile(GEOMETRY._arrays.features, True).linked.interface
     words = []
-    for program in layout[:3]:
+    for program in interface[:3]:
         words.append(program is not None)
         if program is None:
             continue
@@ -34,13 +34,13 @@ def generated(seed):
             words.append(len(instructions))
             for name, result, operands, texture in instructions:
                 words += NAMES.index(name), result, texture, len(operands), *operands
-    words.append(len(layout.attributes))
-    for name, *rest in layout.attributes:
+    words.append(len(interface.attributes))
+    for name, *rest in interface.attributes:
         words += ATTRIBUTES.index(name), *rest
-    words.append(len(layout.varyings))
-    for source, *rest in layout.varyings:
+    words.append(len(interface.varyings))
+    for source, *rest in interface.varyings:
         words += SOURCE_NAMES.index(source), *rest
-    return np.array([*words, *layout[5:9]], np.int32)
+    return np.array([*words, *interface[5:9]], np.int32)
 
 
 def _layout(words):
@@ -77,13 +77,13 @@ def _layout(words):
     return Layout(*programs, attributes, varyings, *take(4))
 
 
-def _assert_within_memory(layout):
+def _assert_within_memory(interface):
     """A stray access seldom crashes, so what was accepted is checked again from the side of what the core touches."""
 
     def touch(program, offset, floats):
         assert 0 <= offset <= program.register_count * PACKET - floats
 
-    for program in filter(None, layout[:3]):
+    for program in filter(None, interface[:3]):
         touch(program, program.output * PACKET, 4 * PACKET)
         for step in program.hoisted:
             for offset in (step.result, *step.operands):
@@ -96,16 +96,18 @@ def _assert_within_memory(layout):
                 touch(program, offset, 1 if is_scalar else width * PACKET)
             assert not operation.takes_texture or step.texture == 0
     places = [
-        (layout.vertex, layout.world_normal, 3),
-        (layout.fragment, layout.coord, 4),
-        (layout.fragment, layout.discard, 1),
+        (interface.vertex, interface.world_normal, 3),
+        (interface.fragment, interface.coord, 4),
+        (interface.fragment, interface.discard, 1),
     ]
-    for varying in layout.varyings:
-        places += [(layout.fragment, first, varying.width) for first in (varying.value, varying.ddx, varying.ddy)]
+    for varying in interface.varyings:
+        places += [(interface.fragment, first, varying.width) for first in (varying.value, varying.ddx, varying.ddy)]
     places = [place for place in places if place[1] != -1]
-    places += [(layout.vertex, each.vertex_register, each.width) for each in layout.varyings if each.source == "vertex"]
-    for _, first, width, moves in layout.attributes:
-        places += [(program, first, width) for program in layout[: 2 if moves else 1]]
+    places += [
+        (interface.vertex, each.vertex_register, each.width) for each in interface.varyings if each.source == "vertex"
+    ]
+    for _, first, width, moves in interface.attributes:
+        places += [(program, first, width) for program in interface[: 2 if moves else 1]]
     for program, first, width in places:
         touch(program, first * PACKET, width * PACKET)
 
@@ -123,7 +125,7 @@ def is_accepted(words):
     """Whether the validator lets the shader through, in which case it is checked and drawn."""
     with contextlib.suppress(pr.ShaderError):
         material = _Precompiled(Linked(_layout(words)))
-        _assert_within_memory(material._ready.linked.layout)
+        _assert_within_memory(material._ready.linked.interface)
         camera = pr.PerspectiveCamera(position=(0, 0, 3))
         pr.render(pr.Mesh(GEOMETRY, material), camera, 16, 16, outputs=("color", "normal"), threads=1)
         return True

@@ -5,12 +5,12 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from pyraster.cli import options
+from pyraster.cli import flags
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, default=Path("demo.png"), help="the picture (default: demo.png)")
-    parser.add_argument("--size", type=options.size, default=(1280, 720), metavar="WxH", help="default: 1280x720")
+    parser.add_argument("--size", type=flags.size, default=(1280, 720), metavar="WxH", help="default: 1280x720")
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import pyraster as pr
-from pyraster.cli import options, targets
+from pyraster.cli import flags, targets
 from pyraster.cli.inputs import Inputs
 from pyraster.cli.overlap import Task
 from pyraster.cli.reporting import describe, held_reports, progress, report
@@ -62,7 +62,7 @@ class Run:
             report("error", describe(error) if isinstance(error, pr.LoadError) else f"{path}: {describe(error)}")
 
     def _read(self, path: Path) -> Model:
-        model = options.load(path, self._arguments)
+        model = flags.load(path, self._arguments)
         if self._overlaps:
             meshes = (node for node in model.traverse() if isinstance(node, (pr.Mesh, pr.InstancedMesh)))
             prepare_textures([mesh.material for mesh in meshes if mesh.visible], self._threads)
@@ -86,7 +86,7 @@ class Run:
         extras = {name: targets.beside(picture, name) for name in names}
         with self._after_the_last_picture():
             stage = self._stage(number, (picture, *extras.values()))
-            frame = None if options.is_film(arguments) else self._frame(stage)
+            frame = None if flags.is_film(arguments) else self._frame(stage)
         picture.parent.mkdir(parents=True, exist_ok=True)
         if frame is None:
             self._write_film(stage, picture)

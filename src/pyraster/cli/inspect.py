@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyraster as pr
-from pyraster.cli import options
+from pyraster.cli import flags
 from pyraster.cli.inputs import Inputs
 
 if TYPE_CHECKING:
@@ -26,16 +26,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("model", type=Path, metavar="MODEL", help="a model file")
     add("--json", action="store_true", help="print JSON, with every node")
     add("--html", type=Path, metavar="PATH", help="also write the frame debugger's page")
-    add("--size", type=options.size, default=(800, 600), metavar="WxH", help="of the frame examined (default: 800x600)")
+    add("--size", type=flags.size, default=(800, 600), metavar="WxH", help="of the frame examined (default: 800x600)")
     add("--camera", nargs="?", const="0", metavar="NAME", help="use the file's camera: the first, or by name or number")
-    add("--depth-bits", type=options.positive, metavar="N", help="also find what a GPU's depth buffer would merge")
-    options.add_loading_options(parser)
+    add("--depth-bits", type=flags.positive, metavar="N", help="also find what a GPU's depth buffer would merge")
+    flags.add_loading_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     from pyraster.cli.staging import pick
 
-    model = options.load(arguments.model, arguments)
+    model = flags.load(arguments.model, arguments)
     camera = None if arguments.camera is None else pick(model.cameras, arguments.camera, "camera")
     if arguments.html:
         Inputs([arguments.model], model._files, arguments.root).check(arguments.html, "--html")
@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _summary(model: Model, findings: list[Finding]) -> dict[str, Any]:
     """The tree is a flat list, since a file may nest deeper than a JSON reader can."""
-    from pyraster.debug.hierarchy import rows
+    from pyraster.debug.tree_rows import rows
 
     numbers: dict[Any, int] = {}
     tree: list[dict[str, Any]] = []

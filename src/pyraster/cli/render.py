@@ -11,7 +11,7 @@ import numpy as np
 
 import pyraster as pr
 from pyraster._files import is_stream
-from pyraster.cli import options, targets
+from pyraster.cli import flags, targets
 from pyraster.cli.reporting import describe, report
 from pyraster.rendering.attachments import OUTPUTS
 from pyraster.rendering.options import TONE_MAPPINGS, checked_options
@@ -32,34 +32,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="PATH", help="a file for one model, or a folder (default: the current one)")
     add("--format", choices=[each[1:] for each in (*_STILLS, ".mp4")], metavar="SUFFIX", help="default: png, or gif")
     add("--outputs", type=_outputs, default=(), metavar="A,B", help=f"also write any of {', '.join(_OUTPUTS)}")
-    options.add_loading_options(parser)
-    add("--threads", type=options.positive, metavar="N", help="default: all cores")
+    flags.add_loading_options(parser)
+    add("--threads", type=flags.positive, metavar="N", help="default: all cores")
     add("-q", "--quiet", action="store_true", help="show no progress bar")
 
     add = parser.add_argument_group("view").add_argument
-    add("--size", type=options.size, metavar="WxH", help="default: 800x600, or the background image's")
-    add("--view", type=options.view, help=f"{', '.join(options.VIEWS)}, or degrees around and up: 30,20")
+    add("--size", type=flags.size, metavar="WxH", help="default: 800x600, or the background image's")
+    add("--view", type=flags.view, help=f"{', '.join(flags.VIEWS)}, or degrees around and up: 30,20")
     add("--up", type=str.lower, choices=AXES, default="y", metavar="AXIS", help="x, y or z; negative as --up=-z")
     add("--orthographic", action="store_true", help="draw with no perspective")
     add("--camera", nargs="?", const="0", metavar="NAME", help="use the file's camera: the first, or by name or number")
 
     add = parser.add_argument_group("look").add_argument
     add("--background", metavar="COLOR", help="a colour, an image or 'environment' (default: transparent, or white)")
-    add("--samples", type=options.positive, default=4, metavar="N", help="for each pixel (default: 4)")
+    add("--samples", type=flags.positive, default=4, metavar="N", help="for each pixel (default: 4)")
     add("--shadows", action="store_true", help="let lights cast shadows")
     add("--environment", type=Path, metavar="IMAGE", help="light the model with a panorama, such as an .hdr file")
     add("--ignore-lights", action="store_true", help="leave out the file's own lights")
-    add("--point-size", type=options.positive, metavar="PIXELS", help="default: larger for fewer points")
+    add("--point-size", type=flags.positive, metavar="PIXELS", help="default: larger for fewer points")
     add("--tone-mapping", choices=TONE_MAPPINGS, default="none", help="default: none")
-    add("--exposure", type=options.finite, default=1, metavar="X", help="multiplies the light (default: 1)")
+    add("--exposure", type=flags.finite, default=1, metavar="X", help="multiplies the light (default: 1)")
 
     add = parser.add_argument_group("motion").add_argument
-    add("--time", type=options.finite, metavar="SECONDS", help="pose the model at this time of its animation")
+    add("--time", type=flags.finite, metavar="SECONDS", help="pose the model at this time of its animation")
     add("--turntable", action="store_true", help="write a film of one full turn")
     add("--animation", nargs="?", const="0", metavar="NAME", help="write a film of the file's animation")
     add("--clip", metavar="NAME", help="the animation for --time, by name or number (default: the first)")
-    add("--frames", type=options.positive, metavar="N", help="default: 3 seconds of a turn, or the whole animation")
-    add("--fps", type=options.positive, default=25, metavar="N", help="frames a second (default: 25)")
+    add("--frames", type=flags.positive, metavar="N", help="default: 3 seconds of a turn, or the whole animation")
+    add("--fps", type=flags.positive, default=25, metavar="N", help="frames a second (default: 25)")
     parser.set_defaults(refuse=parser.error)
 
 
@@ -104,9 +104,9 @@ def _check_usage(arguments: argparse.Namespace) -> None:
         arguments.refuse("--camera fixes the view, so it cannot go with --view, --orthographic or --turntable")
     if arguments.animation and (arguments.time is not None or arguments.clip is not None):
         arguments.refuse("--animation plays a whole animation, so it cannot go with --time or --clip")
-    if arguments.outputs and options.is_film(arguments):
+    if arguments.outputs and flags.is_film(arguments):
         arguments.refuse("--outputs is for still pictures")
-    if arguments.frames and not options.is_film(arguments):
+    if arguments.frames and not flags.is_film(arguments):
         arguments.refuse("--frames needs --turntable or --animation")
     if arguments.background == "environment" and arguments.environment is None:
         arguments.refuse("--background environment needs --environment")
@@ -116,7 +116,7 @@ def _check_usage(arguments: argparse.Namespace) -> None:
 
 def _pictures(arguments: argparse.Namespace, places: list[Path]) -> list[Path]:
     """Settles the format, and gives the path of each model's picture."""
-    allowed = _FILMS if options.is_film(arguments) else _STILLS
+    allowed = _FILMS if flags.is_film(arguments) else _STILLS
     output, suffix = Path(arguments.output or "."), f".{arguments.format}" if arguments.format else allowed[0]
     one = len(arguments.inputs) == 1 and not arguments.inputs[0].is_dir()
     is_file = output.suffix and not (output.is_dir() or arguments.output.endswith(("/", os.sep)))
@@ -129,7 +129,7 @@ def _pictures(arguments: argparse.Namespace, places: list[Path]) -> list[Path]:
             arguments.refuse(f"{output} takes one picture of one model: for more, give -o a folder")
         is_file = True
     if suffix not in allowed:
-        kind = "film" if options.is_film(arguments) else "still picture"
+        kind = "film" if flags.is_film(arguments) else "still picture"
         arguments.refuse(f"a {kind} is one of {', '.join(allowed)}, got {suffix}")
     arguments.suffix = suffix
     if is_file and one:

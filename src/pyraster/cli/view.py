@@ -6,16 +6,16 @@ import argparse
 from pathlib import Path
 
 import pyraster as pr
-from pyraster.cli import options, render
+from pyraster.cli import flags, render
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a model file")
-    add("--size", type=options.size, default=(800, 600), metavar="WxH", help="default: 800x600")
+    add("--size", type=flags.size, default=(800, 600), metavar="WxH", help="default: 800x600")
     add("--up", type=str.lower, choices=render.AXES, default="y", metavar="AXIS", help="x, y or z; negative as --up=-z")
     add("--camera", nargs="?", const="0", metavar="NAME", help="start from the file's camera: by name or number")
-    options.add_loading_options(parser)
+    flags.add_loading_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     usual = argparse.ArgumentParser()
     render.configure(usual)
-    stage = Stage(options.load(arguments.model, arguments), usual.parse_args([], arguments), None)
+    stage = Stage(flags.load(arguments.model, arguments), usual.parse_args([], arguments), None)
     camera = None if arguments.camera is None else stage.camera
     pr.view(stage.scene, camera, *arguments.size, title=arguments.model.name)
     return 0

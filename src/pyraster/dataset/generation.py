@@ -96,7 +96,9 @@ def generate(
     ):
         failures = _hand_out(workers, missing, bar.update)
     if failures:
-        raise SampleError({index: each.trace for index, each in failures.items()}) from failures[min(failures)].error
+        raise SampleError({index: each.traceback for index, each in failures.items()}) from failures[
+            min(failures)
+        ].error
     while files.has(count, settings):  # a smaller count than before loses nothing
         count += 1
     files.sweep()

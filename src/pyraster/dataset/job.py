@@ -25,7 +25,7 @@ SampleMaker: TypeAlias = Callable[[int, np.random.Generator], Sample]
 
 
 class Failure(NamedTuple):
-    trace: str
+    traceback: str
     error: Exception | None  # if it can be sent back
 
 

@@ -13,7 +13,7 @@ from pyraster._files import atomic_write
 from pyraster.debug.diagnosis import examine
 from pyraster.debug.draws import Draw
 from pyraster.debug.fragments import Fragment, fragments_at
-from pyraster.debug.page.document import document, listed_rows
+from pyraster.debug.page.html_file import document, listed_rows
 from pyraster.debug.shot import Shot
 from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.transform import Transform

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from pyraster import _checks
-from pyraster.debug.checks import depth, faces, light, placement, poses, shaders
+from pyraster.debug.checks import depth, faces, light, placement, shaders, transforms
 from pyraster.debug.checks.subjects import Subjects
 from pyraster.debug.findings import Finding
 from pyraster.debug.shot import Shot
@@ -44,7 +44,7 @@ def examine(shot: Shot, depth_bits: int | None) -> list[Finding]:
         return []
     subjects = Subjects(shot)
     of_camera = list(shaders.transposed_projection(shot))
-    causes = [*poses.singular(shot), *shaders.misplaced_vertices(shot)]
+    causes = [*transforms.singular(shot), *shaders.misplaced_vertices(shot)]
     found = [*of_camera, *causes]
     if not of_camera:
         explained = {finding.node for finding in causes}
@@ -54,7 +54,9 @@ def examine(shot: Shot, depth_bits: int | None) -> list[Finding]:
         found += _first(finding for finding in faces.inside_out(subjects) if finding.node not in explained)
         found += _first(depth.untested(shot)) + _first(depth.fighting(shot)) + _first(depth.merged(shot, depth_bits))
         found += light.unlit(shot)
-    found += _first(shaders.wrong_normals(shot)) + _first(poses.sheared(shot)) + _first(poses.off_centre(subjects))
+    found += (
+        _first(shaders.wrong_normals(shot)) + _first(transforms.sheared(shot)) + _first(transforms.off_centre(subjects))
+    )
     return _shortened(found)
 
 

@@ -47,7 +47,7 @@ def decode_with_alpha(color: bytes | None, alpha: bytes) -> Image:
 
 
 def decode_metallic_roughness(metallic: bytes | None, roughness: bytes | None) -> Image:
-    """Two grey images in glTF's layout: roughness in green and metalness in blue."""
+    """Two grey images packed as in glTF: roughness in green and metalness in blue."""
     from PIL import Image
 
     white = Image.new("L", (1, 1), 255)

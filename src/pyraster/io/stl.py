@@ -16,7 +16,7 @@ from pyraster.scene.drawables import Mesh
 
 _HEADER = 84  # 80 free bytes, then the number of facets
 _FACET = np.dtype([("normal", "V12"), ("corners", "V36"), ("attribute", "<u2")])
-_BATCH = 1 << 13  # facets
+_CHUNK = 1 << 13  # facets read at a time
 
 
 def read(source: Source) -> Model:
@@ -56,13 +56,16 @@ def _read_text(source: Source) -> Model:
 def _read_binary(source: Source, count: int) -> Model:
     header = source.file.read(_HEADER)
     corners, attributes = np.empty(count, _FACET["corners"]), np.empty(count, np.uint16)
-    for start in range(0, count, _BATCH):
-        size = min(_BATCH, count - start) * _FACET.itemsize
+    for start in range(0, count, _CHUNK):
+        size = min(_CHUNK, count - start) * _FACET.itemsize
         data = source.file.read(size)
         if len(data) < size:
             raise LoadError(f"triangle {start + len(data) // _FACET.itemsize}: the file ends in the middle of its data")
         facets = np.frombuffer(data, _FACET)
-        corners[start : start + _BATCH], attributes[start : start + _BATCH] = facets["corners"], facets["attribute"]
+        corners[start : start + _CHUNK], attributes[start : start + _CHUNK] = (
+            facets["corners"],
+            facets["attribute"],
+        )
     positions = check_finite("triangle", corners.view("<f4").reshape(-1, 9)).reshape(-1, 3)
     model = Model()
     if count:

@@ -15,14 +15,14 @@ cdef struct Piece:  # bytes that are neighbours both in a row and in their colum
     int start, size, item_size
     int column_start, column_size  # within what one row adds to the column
 
-cdef struct Layout:
+cdef struct RowPlan:
     Piece[MOST_PIECES] pieces
     int[MOST_PIECES] length_at  # of each list
     void* lengths[MOST_PIECES]  # their Columns, or NULL
     int piece_count, list_count, size
 
 
-cdef bint lay_out(const unsigned char* row, Py_ssize_t room, const Field* fields, int width, Layout* out) noexcept:
+cdef bint plan_row(const unsigned char* row, Py_ssize_t room, const Field* fields, int width, RowPlan* out) noexcept:
     """False if the row runs past `room`, or has values to convert or a list's length of more than a byte."""
     cdef const Field* field
     cdef Piece* piece = NULL
@@ -74,14 +74,14 @@ cdef void reverse_items(char* data, Py_ssize_t count, int size) noexcept:
 
 cdef int64_t copy_like_rows(Scanner scanner, const Field* fields, int width, int64_t most, bint swap) except -1:
     """Takes the rows in the window that are laid out as the next one is, and gives their number."""
-    cdef Layout layout
+    cdef RowPlan plan
     cdef const unsigned char* rows = scanner.at
-    if not lay_out(rows, scanner.end - rows, fields, width, &layout):
+    if not plan_row(rows, scanner.end - rows, fields, width, &plan):
         return 0
-    cdef int i, row, step = layout.size, count = min(most, (scanner.end - rows) // layout.size)
+    cdef int i, row, step = plan.size, count = min(most, (scanner.end - rows) // plan.size)
     cdef const unsigned char* source
-    for i in range(layout.list_count):
-        source, row = rows + layout.length_at[i], 1
+    for i in range(plan.list_count):
+        source, row = rows + plan.length_at[i], 1
         while row < count and source[row * step] == source[0]:
             row += 1
         count = row
@@ -89,17 +89,17 @@ cdef int64_t copy_like_rows(Scanner scanner, const Field* fields, int width, int
     cdef int64_t expected = min(most, scanner.remaining // step)
     cdef int32_t* lengths
     cdef int32_t length
-    for i in range(layout.list_count):
-        if layout.lengths[i]:
-            (<Column>layout.lengths[i]).reserve(4 * expected)
-            lengths, length = <int32_t*>(<Column>layout.lengths[i]).extend(4 * count), rows[layout.length_at[i]]
+    for i in range(plan.list_count):
+        if plan.lengths[i]:
+            (<Column>plan.lengths[i]).reserve(4 * expected)
+            lengths, length = <int32_t*>(<Column>plan.lengths[i]).extend(4 * count), rows[plan.length_at[i]]
             for row in range(count):
                 lengths[row] = length
     cdef Piece piece
     cdef Column column
     cdef char* added
-    for i in range(layout.piece_count):
-        piece = layout.pieces[i]
+    for i in range(plan.piece_count):
+        piece = plan.pieces[i]
         if not piece.size:
             continue
         column, source = <Column>piece.column, rows + piece.start

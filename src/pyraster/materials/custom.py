@@ -15,13 +15,13 @@ from pyraster.materials.texture import Texture
 from pyraster.materials.uniforms import Uniforms, checked_uniform, split_uniforms
 from pyraster.shading.graph import Node, fold
 from pyraster.shading.link import link
+from pyraster.shading.recording import FIRST_UNIFORM, Recording, Signature, Stage, record
 from pyraster.shading.shader import Linked, Shader
-from pyraster.shading.trace import FIRST_UNIFORM, Signature, Stage, Trace, trace
 
 _ATTRIBUTE_WIDTHS = {"position": 3, "normal": 3, "uv": 2, "color": 4, "uv2": 2, "tangent": 4}
 
 
-def _is_translucent(traced: Trace, features: Features, floats: list[float], opaque_textures: list[bool]) -> bool:
+def _is_translucent(recorded: Recording, features: Features, floats: list[float], opaque_textures: list[bool]) -> bool:
     """False where alpha is 1 with these very uniforms, textures and vertex colours."""
 
     def known(node: Node) -> float | None:
@@ -32,7 +32,7 @@ def _is_translucent(traced: Trace, features: Features, floats: list[float], opaq
         is_vertex_alpha = node.operation == "attribute" and node.detail == ("color", 3)
         return 1.0 if is_vertex_alpha and not features.is_translucent else None
 
-    alpha = fold(traced.color[3], known)
+    alpha = fold(recorded.color[3], known)
     return alpha is None or alpha < 1
 
 
@@ -66,8 +66,8 @@ class ShaderMaterial(Material):
                 raise TypeError(f"{name} must take two arguments, its inputs and the uniforms: {name}({name[0]}, u)")
         super().__init__(**options)
         self._stages: tuple[Stage, Stage] | None = vertex, fragment
-        self._traces: list[tuple[Signature, Trace]] = []
-        self._chosen: dict[Hashable, Trace] = {}
+        self._recordings: list[tuple[Signature, Recording]] = []
+        self._chosen: dict[Hashable, Recording] = {}
         self._linked: dict[Hashable, Linked] = {}
         self.uniforms = {} if uniforms is None else uniforms
 
@@ -92,60 +92,65 @@ class ShaderMaterial(Material):
         return self.copy()
 
     def __getstate__(self) -> dict[str, Any]:
-        """Lambdas and local functions do not pickle, so what they computed goes in their place."""
+        """A lambda or a local function cannot be pickled, so its recorded program is stored instead."""
         stages = self._stages
         try:
             pickle.dumps(stages)
         except (pickle.PicklingError, AttributeError, TypeError):
             for width in (3, 4):
                 with contextlib.suppress(ShaderError):
-                    self._trace(split_uniforms(self._uniforms)[0], {**_ATTRIBUTE_WIDTHS, "color": width})
-            stages = None if self._traces else stages
+                    self._record(split_uniforms(self._uniforms)[0], {**_ATTRIBUTE_WIDTHS, "color": width})
+            stages = None if self._recordings else stages
         return {
             **super().__getstate__(),
             "_stages": stages,
             "_chosen": {},
             "_linked": {},
-            "_traces": [] if stages else self._traces,
+            "_recordings": [] if stages else self._recordings,
         }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if "_traces" in state:  # 0.1.0's name
+            self._recordings = self.__dict__.pop("_traces")
 
     def _textures(self) -> Iterable[Texture]:
         return [value for value in self._uniforms.values() if isinstance(value, Texture)]
 
-    def _trace(self, signature: Signature, widths: dict[str, int]) -> Trace:
-        for known, traced in self._traces:
-            if known == signature and all(widths.get(name, 0) == n for name, n in traced.attribute_widths.items()):
-                return traced
+    def _record(self, signature: Signature, widths: dict[str, int]) -> Recording:
+        for known, recorded in self._recordings:
+            if known == signature and all(widths.get(name, 0) == n for name, n in recorded.attribute_widths.items()):
+                return recorded
         if self._stages is None:
             raise ShaderError(
                 "this material was pickled without its functions, and its uniforms or attributes have changed in "
                 "size: define the functions at the top level of a module, so that they pickle"
             )
-        traced = trace(*self._stages, signature, widths)
-        self._traces.append((signature, traced))
-        return traced
+        recorded = record(*self._stages, signature, widths)
+        self._recordings.append((signature, recorded))
+        return recorded
 
-    def _trace_for(self, features: Features, signature: Signature) -> Trace:
+    def _recording_for(self, features: Features, signature: Signature) -> Recording:
         """`color` is as wide as the geometry's, unless the shader was written for the other width."""
         widths = {**_ATTRIBUTE_WIDTHS, "color": features.color_width or 4, **dict(features.attributes)}
         key = signature, tuple(widths.items())
         if key not in self._chosen:
             try:
-                self._chosen[key] = self._trace(signature, widths)
+                self._chosen[key] = self._record(signature, widths)
             except ShaderError as error:
                 try:
-                    self._chosen[key] = self._trace(signature, {**widths, "color": 3 if widths["color"] == 4 else 4})
+                    self._chosen[key] = self._record(signature, {**widths, "color": 3 if widths["color"] == 4 else 4})
                 except ShaderError:
                     raise error from None
         return self._chosen[key]
 
     def _compile(self, features: Features, has_local_light: bool, outputs: tuple[str, ...] = ()) -> Shader:
         signature, floats, samplers, opaque = split_uniforms(dict(self._uniforms))
-        traced = self._trace_for(features, signature)
-        alpha = self._alpha(self.alpha_mode == "auto" and _is_translucent(traced, features, floats, opaque))
-        key = id(traced), *alpha, outputs
+        recorded = self._recording_for(features, signature)
+        alpha = self._alpha(self.alpha_mode == "auto" and _is_translucent(recorded, features, floats, opaque))
+        key = id(recorded), *alpha, outputs
         if key not in self._linked:
-            self._linked[key] = link(traced, *alpha, outputs)
-        read = traced.attribute_widths
+            self._linked[key] = link(recorded, *alpha, outputs)
+        read = recorded.attribute_widths
         by_face = ("normal" in read and not features.has_normals) or ("color" in read and features.has_face_colors)
         return self._shader(self._linked[key], floats, samplers, by_face and features.corners == 3)

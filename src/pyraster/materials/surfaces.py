@@ -1,4 +1,4 @@
-"""The built-in materials. Each is a fragment shader like a user's, traced once for each set of features."""
+"""The built-in materials. Each is a fragment shader like a user's, recorded once for each set of features."""
 
 from __future__ import annotations
 
@@ -17,9 +17,9 @@ from pyraster.materials.texture_image import ImageLike
 from pyraster.materials.texture_maps import Read, place_maps
 from pyraster.shading.link import link
 from pyraster.shading.pixels import lit, sample_channels
+from pyraster.shading.recording import Signature, TextureKind, record
 from pyraster.shading.shader import Linked, Shader
 from pyraster.shading.texels import Atlas, Sampler
-from pyraster.shading.trace import Signature, TextureKind, trace
 from pyraster.shading.values import Value
 
 WIRE_GREY = (0.3, 0.3, 0.3)  # linear; it shows on white and on black
@@ -45,7 +45,7 @@ def _maps(values: dict[str, Any]) -> dict[str, Texture]:
 
 
 def _gather_uniforms(values: dict[str, Any], atlases: dict[str, Atlas]) -> tuple[Signature, list[float], list[Sampler]]:
-    """Splits values into what a trace depends on and what it does not. Of the maps, only those in `atlases` count."""
+    """Splits values into what a recording depends on and the rest. Of the maps, only those in `atlases` count."""
     signature: list[tuple[str, Any]] = []
     floats: list[float] = []
     samplers: list[Sampler] = []
@@ -247,8 +247,8 @@ class StandardMaterial(_Lit):
 
 @functools.lru_cache(maxsize=512)
 def _linked(variant: _Variant) -> Linked:
-    traced = trace(None, functools.partial(_shade, variant), variant.signature, {})
-    return link(traced, variant.alpha_mode, variant.has_cutoff)
+    recorded = record(None, functools.partial(_shade, variant), variant.signature, {})
+    return link(recorded, variant.alpha_mode, variant.has_cutoff)
 
 
 def _shade(variant: _Variant, f: Any, u: Any) -> Value:

@@ -11,8 +11,8 @@ from pyraster import _checks, _color, _memory
 from pyraster.errors import LimitError
 from pyraster.materials.texture import Texture
 from pyraster.materials.texture_image import Summary
+from pyraster.shading.recording import Signature, TextureKind
 from pyraster.shading.texels import Sampler
-from pyraster.shading.trace import Signature, TextureKind
 from pyraster.shading.values import is_value_shape
 
 MAX_UNIFORM_FLOATS = 16_384
@@ -45,7 +45,7 @@ def checked_uniform(name: str, value: Any) -> Any:
 
 
 def split_uniforms(values: Mapping[str, Any]) -> tuple[Signature, list[float], list[Sampler], list[bool]]:
-    """What a trace depends on, which is the same for every texture; then the rest, and which textures are opaque."""
+    """The signature, which is all that a recording depends on; the floats; the samplers; and which are opaque."""
     signature: list[tuple[str, Any]] = []
     floats: list[float] = []
     samplers, opaque = [], []
@@ -64,7 +64,7 @@ def split_uniforms(values: Mapping[str, Any]) -> tuple[Signature, list[float], l
 
 
 class Uniforms(MutableMapping[str, Any]):
-    """A `ShaderMaterial`'s values by name. A new value of the same size takes effect without tracing again."""
+    """A `ShaderMaterial`'s values by name. A new value of the same size takes effect without recording again."""
 
     def __init__(self, values: dict[str, Any], changed: Callable[[], None]) -> None:
         self._values, self._changed = values, changed

@@ -5,7 +5,7 @@ from libc.math cimport fabs, frexp, isfinite, ldexp
 from libc.string cimport memcpy, memset
 
 from pyraster._native.pose cimport PrPose, pr_cofactors, pr_linear_part, pr_local_matrix, pr_quaternion_multiply
-from pyraster.math.values cimport read_affine, write_matrix
+from pyraster.math.python_numbers cimport read_affine, write_matrix
 from pyraster.math.vectors cimport add_scaled, conjugate, cross, dot, get_column, normalize, normalize_quaternion
 
 import numpy as np

@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from pyraster._native.pose cimport pr_quaternion_multiply
 from pyraster.math.affine cimport rotation_from_axes, rotation_matrix
-from pyraster.math.values cimport read_numbers
+from pyraster.math.python_numbers cimport read_numbers
 from pyraster.math.vectors cimport conjugate, normalize, normalize_quaternion
 
 import numpy as np

@@ -9,7 +9,7 @@ from pyraster.rendering.frame import Frame
 from pyraster.rendering.frame_memory import Arrays, frame_arrays
 from pyraster.rendering.options import Options
 from pyraster.rendering.passes.screen import Screen
-from pyraster.rendering.passes.surfaces import run_in_turn, surface_pass, viewpoints
+from pyraster.rendering.passes.visible_surfaces import run_in_turn, surface_pass, viewpoints
 from pyraster.rendering.snapshot import Snapshot
 from pyraster.scene.cameras.optics import pixel_size
 

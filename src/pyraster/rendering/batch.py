@@ -13,7 +13,7 @@ from pyraster.rendering.cache import Cache
 from pyraster.rendering.frame import Frame
 from pyraster.rendering.frame_memory import frame_arrays
 from pyraster.rendering.options import Options
-from pyraster.rendering.passes.surfaces import run_in_turn, run_together
+from pyraster.rendering.passes.visible_surfaces import run_in_turn, run_together
 from pyraster.rendering.snapshot import take_snapshot
 from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.cameras.projective import PerspectiveCamera, default_camera

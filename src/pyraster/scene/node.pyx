@@ -9,8 +9,8 @@ from cpython.object cimport PyObject
 
 from pyraster._native.pose cimport PR_WORLD_IDENTITY, PrWorld, pr_compose_world
 from pyraster.math.affine cimport negative_axes
+from pyraster.math.python_numbers cimport read_numbers, read_only_vector, read_scale
 from pyraster.math.quaternion cimport new_quaternion, read_rotation
-from pyraster.math.values cimport read_numbers, read_only_vector, read_scale
 
 from pyraster import _checks
 

@@ -5,27 +5,13 @@ from libc.math cimport fabs
 from libc.string cimport memcpy
 
 from pyraster._native.pose cimport (
-    PR_WORLD_IDENTITY,
-    PrPose,
-    PrWorld,
-    pr_affine_multiply,
-    pr_linear_part,
-    pr_local_matrix,
-    pr_quaternion_multiply,
+    PR_WORLD_IDENTITY, PrPose, PrWorld, pr_affine_multiply, pr_linear_part, pr_local_matrix, pr_quaternion_multiply,
 )
 from pyraster.math.affine cimport aim, factorize, invert, negative_axes, rotation_matrix
+from pyraster.math.python_numbers cimport read_affine, read_numbers, read_only_matrix, read_only_vector
 from pyraster.math.quaternion cimport new_quaternion, read_rotation
-from pyraster.math.values cimport read_affine, read_numbers, read_only_matrix, read_only_vector
 from pyraster.math.vectors cimport (
-    add_scaled,
-    all_finite,
-    conjugate,
-    cross,
-    dot,
-    get_column,
-    normalize,
-    normalize_quaternion,
-    transform_direction,
+    add_scaled, all_finite, conjugate, cross, dot, get_column, normalize, normalize_quaternion, transform_direction,
 )
 from pyraster.scene.node cimport CAMERA, FLAT, LIGHT, Node, following
 

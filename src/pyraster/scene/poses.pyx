@@ -6,7 +6,7 @@ from cpython.list cimport PyList_GET_ITEM
 from cpython.object cimport PyObject
 from libc.string cimport memcpy
 
-from pyraster.math.values cimport write_matrix
+from pyraster.math.python_numbers cimport write_matrix
 from pyraster.math.vectors cimport all_finite, normalize_quaternion
 from pyraster.scene.node cimport Node, prefetch_node
 

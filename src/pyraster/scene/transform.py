@@ -15,7 +15,7 @@ from pyraster.materials.base import Material
 from pyraster.math import affine, vector3
 from pyraster.math.quaternion import Quaternion, as_quaternion
 from pyraster.math.vector3 import Floats
-from pyraster.scene import extent, outline, placing, remedies, shear
+from pyraster.scene import extent, placing, remedies, shear, tree_text
 from pyraster.scene.node import Drawable, Node
 from pyraster.scene.shear import ShearReport
 
@@ -261,7 +261,7 @@ class Transform(Node, WarnsOfMistakes):
             parent.add(node)
 
     def __str__(self) -> str:
-        return outline.outline(self)
+        return tree_text.outline(self)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}{'' if self.name is None else f' {self.name!r}'}>"

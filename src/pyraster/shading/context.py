@@ -1,4 +1,4 @@
-"""The trace under way in this thread, which `sample`, `discard_if` and the lighting functions add to."""
+"""The recording under way in this thread, which `sample`, `discard_if` and the lighting functions add to."""
 
 from __future__ import annotations
 

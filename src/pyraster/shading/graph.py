@@ -1,4 +1,4 @@
-"""The traced program: a graph of float32 scalar operations, simplified as it is built.
+"""The recorded program: a graph of float32 scalar operations, simplified as it is built.
 
 A scalar is a `Node` or, where it is constant, a plain float. Equal operations on equal operands are one node.
 """

@@ -18,7 +18,7 @@ class Varying(NamedTuple):
     ddy: int
 
 
-class Layout(NamedTuple):
+class Interface(NamedTuple):
     vertex: Program | None
     position: Program | None
     fragment: Program

@@ -1,4 +1,4 @@
-"""Joins a trace's stages: which values pass between them, and in which registers."""
+"""Joins a recording's stages: which values pass between them, and in which registers."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from pyraster.errors import LimitError
 from pyraster.shading.context import Context
 from pyraster.shading.graph import Node, Scalar, ancestors
-from pyraster.shading.interface import Layout, Varying
+from pyraster.shading.interface import Interface, Varying
 from pyraster.shading.program import Program
+from pyraster.shading.recording import CUTOFF, OPACITY, Recording
 from pyraster.shading.schedule import schedule
 from pyraster.shading.shader import MAX_ATTRIBUTES, MAX_VARYINGS, Linked
-from pyraster.shading.trace import CUTOFF, OPACITY, Trace
 from pyraster.shading.values import Value
 
 ALPHA_MODES = ("opaque", "mask", "blend", "add")  # in the order of PrAlphaMode
@@ -26,16 +26,16 @@ class _Slot(NamedTuple):
     origins: list[Any]
 
 
-def link(trace: Trace, alpha_mode: str, has_cutoff: bool, wanted: Sequence[str] = ()) -> Linked:
+def link(recorded: Recording, alpha_mode: str, has_cutoff: bool, wanted: Sequence[str] = ()) -> Linked:
     """`wanted` names the further outputs that a frame asks for. The others cost nothing."""
-    graph = trace.graph
-    alpha = Value(trace.color[3:]) * Value((graph.node("uniform", (), OPACITY),))
-    discard = Value((trace.discard,))
+    graph = recorded.graph
+    alpha = Value(recorded.color[3:]) * Value((graph.node("uniform", (), OPACITY),))
+    discard = Value((recorded.discard,))
     if has_cutoff:
         discard |= alpha < Value((graph.node("uniform", (), CUTOFF),))
-    outputs = [(*trace.color[:3], alpha._scalars[0] if alpha_mode in ("blend", "add") else 1.0)]
+    outputs = [(*recorded.color[:3], alpha._scalars[0] if alpha_mode in ("blend", "add") else 1.0)]
     outputs += [discard._scalars] * (discard._scalars != (0.0,))
-    named = {name: scalars for name, scalars in trace.outputs if name in wanted}
+    named = {name: scalars for name, scalars in recorded.outputs if name in wanted}
 
     results = [scalar for output in (*outputs, *named.values()) for scalar in output]
     leaves = [node for node in ancestors(results) if not node.operands]
@@ -49,24 +49,24 @@ def link(trace: Trace, alpha_mode: str, has_cutoff: bool, wanted: Sequence[str] 
                 inputs[index, axis] = nodes
     if any(node.operation == "coord" for node in leaves):
         inputs["coord"] = [graph.node("coord", (), i) for i in range(4)]
-    fragment, firsts, output_registers = schedule(list(inputs.values()), outputs, trace.uniform_count)
+    fragment, firsts, output_registers = schedule(list(inputs.values()), outputs, recorded.uniform_count)
     registers = dict(zip(inputs, firsts, strict=True))
 
     passed = {index: slot.origins for index, slot in enumerate(slots) if slot.source == "vertex"}
-    vertex, position, attributes, starts = _vertex_stages(trace, list(passed.values()))
+    vertex, position, attributes, starts = _vertex_stages(recorded, list(passed.values()))
     sources = dict(zip(passed, starts, strict=False))
     varyings = [
         Varying(source, mode, len(origins), sources.get(i, -1), *(registers.get((i, a), -1) for a in (None, 0, 1)))
         for i, (source, mode, origins) in enumerate(slots)
     ]
-    world_normal = starts[-1] if trace.world_normal else -1
+    world_normal = starts[-1] if recorded.world_normal else -1
     rest = world_normal, registers.get("coord", -1), output_registers[1] if len(outputs) > 1 else -1
-    layout = Layout(vertex, position, fragment, attributes, varyings, *rest, ALPHA_MODES.index(alpha_mode))
+    interface = Interface(vertex, position, fragment, attributes, varyings, *rest, ALPHA_MODES.index(alpha_mode))
     if named:
-        program, _, starts = schedule(list(inputs.values()), [(0.0,) * 4, *named.values()], trace.uniform_count)
+        program, _, starts = schedule(list(inputs.values()), [(0.0,) * 4, *named.values()], recorded.uniform_count)
         places = {name: (first, len(named[name])) for name, first in zip(named, starts[1:], strict=True)}
-        layout = layout._replace(named=program, named_places=[places.get(name, (0, 0)) for name in wanted])
-    return Linked(layout._replace(returned=[(name, len(scalars)) for name, scalars in trace.outputs]))
+        interface = interface._replace(named=program, named_places=[places.get(name, (0, 0)) for name in wanted])
+    return Linked(interface._replace(returned=[(name, len(scalars)) for name, scalars in recorded.outputs]))
 
 
 def _slots(used: list[tuple[Any, int, int | None]]) -> list[_Slot]:
@@ -86,13 +86,13 @@ def _slots(used: list[tuple[Any, int, int | None]]) -> list[_Slot]:
     return slots
 
 
-def moves_vertices(trace: Trace) -> bool:
+def moves_vertices(recorded: Recording) -> bool:
     """False for the usual products of the built-in matrices, which the pipeline forms itself, in float64."""
-    if not trace.clip or "position" not in trace.attribute_widths:
-        return bool(trace.clip)
-    point = Value([*(trace.graph.node("attribute", (), ("position", i)) for i in range(3)), 1.0])
-    uniform = Context(trace.graph).builtin
-    if (uniform("mvp") @ point)._scalars == trace.clip:
+    if not recorded.clip or "position" not in recorded.attribute_widths:
+        return bool(recorded.clip)
+    point = Value([*(recorded.graph.node("attribute", (), ("position", i)) for i in range(3)), 1.0])
+    uniform = Context(recorded.graph).builtin
+    if (uniform("mvp") @ point)._scalars == recorded.clip:
         return False
     projection, view, model, model_view = map(uniform, ("projection", "view", "model", "model_view"))
     usual = (
@@ -102,8 +102,8 @@ def moves_vertices(trace: Trace) -> bool:
         lambda: projection @ view @ (model @ point),
         lambda: projection @ (view @ (model @ point)),
     )
-    reads_projection = any(node.detail == ("projection", 0) for node in ancestors(trace.clip))
-    return not (reads_projection and any(product()._scalars == trace.clip for product in usual))  # type: ignore[no-untyped-call]
+    reads_projection = any(node.detail == ("projection", 0) for node in ancestors(recorded.clip))
+    return not (reads_projection and any(product()._scalars == recorded.clip for product in usual))  # type: ignore[no-untyped-call]
 
 
 def _attributes(scalars: Sequence[Scalar]) -> dict[str, None]:
@@ -111,22 +111,27 @@ def _attributes(scalars: Sequence[Scalar]) -> dict[str, None]:
 
 
 def _vertex_stages(
-    trace: Trace, passed: list[Sequence[Scalar]]
+    recorded: Recording, passed: list[Sequence[Scalar]]
 ) -> tuple[Program | None, Program | None, list[tuple[str, int, int, bool]], list[int]]:
     """The two programs, their attributes, and the first register of each of `passed` and then of the world normal."""
-    if not trace.clip:
+    if not recorded.clip:
         return None, None, [], []
-    moves = moves_vertices(trace)
-    outputs = [trace.clip if moves else (0.0,) * 4, *passed, *[trace.world_normal] * bool(trace.world_normal)]
+    moves = moves_vertices(recorded)
+    outputs = [
+        recorded.clip if moves else (0.0,) * 4,
+        *passed,
+        *[recorded.world_normal] * bool(recorded.world_normal),
+    ]
     moving = _attributes(outputs[0])
     names = list(moving | _attributes([scalar for output in outputs for scalar in output]))
     if len(names) > MAX_ATTRIBUTES:
         raise LimitError(f"a vertex shader may read {MAX_ATTRIBUTES} attributes, and this one reads {len(names)}")
     inputs = [
-        [trace.graph.node("attribute", (), (name, i)) for i in range(trace.attribute_widths[name])] for name in names
+        [recorded.graph.node("attribute", (), (name, i)) for i in range(recorded.attribute_widths[name])]
+        for name in names
     ]
-    vertex, firsts, starts = schedule(inputs, outputs, trace.uniform_count)
-    position = schedule(inputs[: len(moving)], outputs[:1], trace.uniform_count)[0] if moves else None
+    vertex, firsts, starts = schedule(inputs, outputs, recorded.uniform_count)
+    position = schedule(inputs[: len(moving)], outputs[:1], recorded.uniform_count)[0] if moves else None
     attributes = [
         (name, first, len(nodes), name in moving) for name, first, nodes in zip(names, firsts, inputs, strict=True)
     ]

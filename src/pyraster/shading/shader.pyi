@@ -1,6 +1,6 @@
 from typing import Self
 
-from pyraster.shading.interface import Layout
+from pyraster.shading.interface import Interface
 from pyraster.shading.texels import Sampler
 
 MAX_ATTRIBUTES: int
@@ -9,8 +9,8 @@ MAX_VARYINGS: int
 SOURCES: dict[str, tuple[int, int]]
 
 class Linked:
-    layout: Layout
-    def __new__(cls, layout: Layout) -> Self: ...
+    interface: Interface
+    def __new__(cls, interface: Interface) -> Self: ...
 
 class Shader:
     attribute_names: tuple[str, ...]

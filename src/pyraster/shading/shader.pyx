@@ -43,19 +43,19 @@ cdef int optional_registers(Program program, int first, int count) except -2:
 
 
 cdef class Linked:
-    """The stages of a shader and the checked layout of their inputs and outputs, shared by all materials like it."""
+    """The stages of a shader and the checked registers of their inputs and outputs, shared by all materials like it."""
 
     cdef PrShader data
-    cdef readonly object layout
+    cdef readonly object interface
     cdef tuple programs, attribute_names, returned
     cdef frozenset texture_reads
     cdef int uniform_count, texture_count
 
-    def __cinit__(self, layout):
-        cdef Program vertex = layout.vertex, position = layout.position, fragment = layout.fragment, program
-        cdef Program named = layout.named
-        self.layout, self.programs = layout, (vertex, position, fragment, named)
-        self.returned = tuple(layout.returned)
+    def __cinit__(self, interface):
+        cdef Program vertex = interface.vertex, position = interface.position, fragment = interface.fragment, program
+        cdef Program named = interface.named
+        self.interface, self.programs = interface, (vertex, position, fragment, named)
+        self.returned = tuple(interface.returned)
         require(fragment is not None and (vertex is not None or position is None), "a missing stage")
         self.texture_reads = frozenset()
         for program in self.programs:
@@ -70,15 +70,15 @@ cdef class Linked:
             self.data.vertex = vertex.stage
         if position is not None:
             self.data.position = position.stage
-        self.data.world_normal = optional_registers(vertex, layout.world_normal, 3)
-        self.data.discard = optional_registers(fragment, layout.discard, 1)
-        self.data.coord = optional_registers(fragment, layout.coord, 4)
-        self.data.alpha_mode = layout.alpha_mode
+        self.data.world_normal = optional_registers(vertex, interface.world_normal, 3)
+        self.data.discard = optional_registers(fragment, interface.discard, 1)
+        self.data.coord = optional_registers(fragment, interface.coord, 4)
+        self.data.alpha_mode = interface.alpha_mode
         require(0 <= self.data.alpha_mode <= PR_ALPHA_ADD, "an unknown alpha mode")
-        self.set_attributes(tuple(layout.attributes), vertex, position)
-        self.set_varyings(tuple(layout.varyings), vertex, fragment)
+        self.set_attributes(tuple(interface.attributes), vertex, position)
+        self.set_varyings(tuple(interface.varyings), vertex, fragment)
         if named is not None:
-            self.set_named(named, tuple(layout.named_places))
+            self.set_named(named, tuple(interface.named_places))
 
     cdef int set_named(self, Program named, tuple places) except -1:
         cdef int i, first, width

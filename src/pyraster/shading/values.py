@@ -1,4 +1,4 @@
-"""What a shader's variables hold while it is traced: scalars, vectors and matrices with Python's operators."""
+"""What a shader's variables hold while it is recorded: scalars, vectors and matrices with Python's operators."""
 
 from __future__ import annotations
 

@@ -78,7 +78,7 @@ def native_material(
 
 @functools.cache
 def _template(features: frozenset[str], is_two_sided: bool, is_linear: bool) -> pr.ShaderMaterial:
-    """Its copies share what has been traced."""
+    """Its copies share what has been recorded."""
     vertex = functools.partial(_vertex, features)
     return pr.ShaderMaterial(
         vertex, functools.partial(_fragment, features, is_two_sided, is_linear), alpha_mode="opaque"

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 import pyraster as pr
 from pyraster import _checks
+from pyraster.compat.pyrender._encoding import encode_bytes
 from pyraster.compat.pyrender._fields import Array, Field, number, positive, squeezed
-from pyraster.compat.pyrender._film import develop
 from pyraster.compat.pyrender._stage import Stage
 from pyraster.compat.pyrender.constants import RenderFlags
 from pyraster.compat.pyrender.node import Node
@@ -84,7 +84,7 @@ class OffscreenRenderer:
         if flags & RenderFlags.DEPTH_ONLY:
             result = depth
         elif ids is None:
-            result = develop(frame.linear, scene.bg_color.tolist(), channels), depth
+            result = encode_bytes(frame.linear, scene.bg_color.tolist(), channels), depth
         else:
             result = _palette(labels, channels).take(frame.instance, axis=0), depth
         idle[flags] = session

@@ -1,4 +1,4 @@
-"""Shaders and cameras that use a matrix wrongly. A traced shader is run on a few values, with its matrices swapped."""
+"""Shaders and cameras that use a matrix wrongly. Each shader is run on a few values, with its matrices swapped."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from pyraster.materials.uniforms import split_uniforms
 from pyraster.math.vector3 import Floats
 from pyraster.shading.graph import Node, Scalar, ancestors
 from pyraster.shading.program import OPERATIONS, evaluate
-from pyraster.shading.trace import FIRST_UNIFORM, TextureKind
+from pyraster.shading.recording import FIRST_UNIFORM, TextureKind
 
 _MEANINGS = {  # what each built-in brings to a product
     "model": {"model"},
@@ -50,12 +50,12 @@ def transposed_projection(shot: Shot) -> Iterator[Finding]:
 
 
 class _Program:
-    """A draw's traced shaders, with its uniforms by name."""
+    """A draw's recorded shaders, with its uniforms by name."""
 
     def __init__(self, shot: Shot, index: int, material: ShaderMaterial) -> None:
         given = dict(material.uniforms)
         signature = split_uniforms(given)[0]
-        self.trace = material._trace_for(shot.probe.geometries[shot.states["part"][index]].features, signature)
+        self.recording = material._recording_for(shot.probe.geometries[shot.states["part"][index]].features, signature)
         self.uniforms = shot.uniforms(index)
         known = {**self.uniforms, "view_projection": self.uniforms["projection"] @ self.uniforms["view"]}
         self.meanings = {name: _MEANINGS.get(name, set()) for name in self.uniforms}
@@ -100,8 +100,8 @@ class _Program:
         return values
 
     def clip(self, points: Floats, changes: dict[str, Floats]) -> Floats:
-        runs = (self.run(self.trace.clip, self.uniforms | changes, {"position": point}) for point in points)
-        return np.array([[values.get(scalar, scalar) for scalar in self.trace.clip] for values in runs])
+        runs = (self.run(self.recording.clip, self.uniforms | changes, {"position": point}) for point in points)
+        return np.array([[values.get(scalar, scalar) for scalar in self.recording.clip] for values in runs])
 
 
 def _sources(node: Node) -> tuple[Scalar, ...]:
@@ -134,7 +134,7 @@ def misplaced_vertices(shot: Shot) -> Iterator[Finding]:
     moves = shot.states["moves_vertices"]
     for index, material in _shaded(shot, moves):
         program = _Program(shot, index, material)
-        read = program.reads(program.trace.clip)
+        read = program.reads(program.recording.clip)
         if mistake := _zero_w(program, read):
             yield from _each_user(shot, material, moves, "zero-w", mistake)
             continue
@@ -231,7 +231,7 @@ def wrong_normals(shot: Shot) -> Iterator[Finding]:
 
 def _normal_carrier(program: _Program) -> str | None:
     """With arbitrary matrices, only a real product with the normal can give that product's values."""
-    outputs = [*program.trace.color, *program.trace.world_normal]
+    outputs = [*program.recording.color, *program.recording.world_normal]
     rng = np.random.default_rng(0)
     uniforms = {
         name: rng.uniform(-1, 1, value.shape) if value.ndim == 2 else value for name, value in program.uniforms.items()

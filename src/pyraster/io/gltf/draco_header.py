@@ -1,6 +1,6 @@
 """Reads the counts at the start of Draco data, so that its size is known before it is decoded.
 
-The layout is that of the Draco Bitstream Specification 2.2, and of the earlier versions that its decoder still reads.
+The format is that of the Draco Bitstream Specification 2.2, and of the earlier versions that its decoder still reads.
 """
 
 from __future__ import annotations

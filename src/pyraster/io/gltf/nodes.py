@@ -7,7 +7,7 @@ import numpy as np
 from pyraster.io.array_cleaning import Array
 from pyraster.io.gltf.accessors import Accessors
 from pyraster.io.gltf.animations import read_animation
-from pyraster.io.gltf.attachments import read_camera, read_light
+from pyraster.io.gltf.cameras_and_lights import read_camera, read_light
 from pyraster.io.gltf.document import Document
 from pyraster.io.gltf.entry import Entry
 from pyraster.io.gltf.hierarchy import Hierarchy

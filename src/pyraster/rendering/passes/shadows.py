@@ -25,7 +25,7 @@ from pyraster.raster.viewpoint import Viewpoint
 from pyraster.rendering.attachments import COLOR, OUTPUTS
 from pyraster.rendering.cache import Cache
 from pyraster.rendering.frame_memory import frame_arrays
-from pyraster.rendering.passes.surfaces import run_in_turn, surface_pass, viewpoints
+from pyraster.rendering.passes.visible_surfaces import run_in_turn, surface_pass, viewpoints
 from pyraster.rendering.snapshot import Snapshot
 from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.lights import DIRECTIONAL, SPOT, Emission

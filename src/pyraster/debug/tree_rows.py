@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pyraster.scene.outline import marks
 from pyraster.scene.transform import Transform
+from pyraster.scene.tree_text import marks
 
 
 class Row(NamedTuple):

@@ -13,10 +13,10 @@ import numpy as np
 from pyraster.debug.draws import Draw
 from pyraster.debug.findings import Finding
 from pyraster.debug.fragments import VERDICTS, Cause
-from pyraster.debug.hierarchy import Row, rows
-from pyraster.debug.page import pixels
+from pyraster.debug.page import pixel_tables
 from pyraster.debug.page.sketches import sketch
 from pyraster.debug.shot import Shot
+from pyraster.debug.tree_rows import Row, rows
 from pyraster.math.vector3 import Floats
 from pyraster.rendering.frame import Frame
 from pyraster.scene.transform import Transform
@@ -51,9 +51,9 @@ def document(shot: Shot, frame: Frame, tree: list[Row], findings: list[Finding])
         "triangleCount": frame.stats.triangles,
         "view": _matrix(shot.view_matrix),
         "projection": _matrix(shot.optics.matrix),
-        "views": pixels.views(shot, frame),
-        "overdrawScale": pixels.OVERDRAW_SCALE,
-        "fragments": pixels.fragment_table(shot),
+        "views": pixel_tables.views(shot, frame),
+        "overdrawScale": pixel_tables.OVERDRAW_SCALE,
+        "fragments": pixel_tables.fragment_table(shot),
         "verdicts": [VERDICTS[cause] for cause in Cause],
         "tree": [
             {**_names(row.node), "depth": row.depth, "marks": row.marks, "leftOut": row.left_out}

@@ -21,7 +21,7 @@ cdef extern from *:
     void lay_pixel(const float* pixel, const float* behind, unsigned char* out) noexcept nogil
 
 
-def develop(const float[:, :, ::1] layer not None, background, int channels):
+def encode_bytes(const float[:, :, ::1] layer not None, background, int channels):
     """Lays premultiplied RGBA on a colour that, as in OpenGL, shows whatever its alpha. `channels` is 3 or 4."""
     if layer.shape[2] != 4 or channels not in (3, 4):
         raise ValueError("layer must have 4 channels, and the result 3 or 4")

@@ -33,7 +33,7 @@ Signature: TypeAlias = tuple[tuple[str, tuple[int, ...] | TextureKind], ...]
 
 
 @dataclass
-class Trace:
+class Recording:
     graph: Graph
     clip: tuple[Scalar, ...]  # empty without a vertex shader
     world_normal: tuple[Scalar, ...]  # or empty
@@ -63,7 +63,7 @@ def _replaced(value: Any, kind: type, replace: Callable[[Any], Any]) -> Any:
     return replace(value) if isinstance(value, kind) else value
 
 
-def _restore(rows: list[Any], scalars: Any, uniform_count: int, attribute_widths: dict[str, int]) -> Trace:
+def _restore(rows: list[Any], scalars: Any, uniform_count: int, attribute_widths: dict[str, int]) -> Recording:
     graph, nodes = Graph(), list[Node]()
 
     def resolved(value: Any) -> Any:
@@ -73,7 +73,7 @@ def _restore(rows: list[Any], scalars: Any, uniform_count: int, attribute_widths
         nodes.append(graph.node(*resolved(row)))
     clip, world_normal, color, discard, *rest = resolved(scalars)
     outputs = rest[0] if rest else ()  # 0.1.0 stored none
-    return Trace(graph, clip, world_normal, color, discard, uniform_count, attribute_widths, outputs)
+    return Recording(graph, clip, world_normal, color, discard, uniform_count, attribute_widths, outputs)
 
 
 class _Inputs:
@@ -111,19 +111,21 @@ class _Inputs:
         return name in self.__names
 
 
-def trace(vertex: Stage | None, fragment: Stage, signature: Signature, attribute_widths: Mapping[str, int]) -> Trace:
+def record(
+    vertex: Stage | None, fragment: Stage, signature: Signature, attribute_widths: Mapping[str, int]
+) -> Recording:
     """Without a vertex shader, the fragment shader's varyings are the pipeline's own sources."""
     context = Context()
     token = CURRENT.set(context)
     try:
-        return _trace(context, vertex, fragment, signature, attribute_widths)
+        return _record(context, vertex, fragment, signature, attribute_widths)
     finally:
         CURRENT.reset(token)
 
 
-def _trace(
+def _record(
     context: Context, vertex: Stage | None, fragment: Stage, signature: Signature, widths: Mapping[str, int]
-) -> Trace:
+) -> Recording:
     graph, asked = context.graph, list[str]()
     own, uniform_count = _uniforms(graph, signature)
     uniforms = _Inputs(
@@ -151,7 +153,7 @@ def _trace(
     color, outputs = _run(fragment, _Inputs("varying", [*names, "coord"], fragment_input), uniforms, _fragment_result)
     world_normal = varyings["world_normal"].value._scalars if "world_normal" in varyings else ()
     read = {name: widths.get(name, 0) for name in asked}
-    return Trace(graph, clip, world_normal, color, context.discard, uniform_count, read, outputs)
+    return Recording(graph, clip, world_normal, color, context.discard, uniform_count, read, outputs)
 
 
 def _uniforms(graph: Graph, signature: Signature) -> tuple[dict[str, Any], int]:

@@ -1,6 +1,0 @@
-from collections.abc import Sequence
-
-import numpy as np
-from numpy.typing import NDArray
-
-def develop(layer: NDArray[np.float32], background: Sequence[float], channels: int) -> NDArray[np.uint8]: ...
