@@ -29,9 +29,9 @@ void PR_KERNEL(light_phong)(const PrLighting *lighting, const float *const *in, 
     EACH_VECTOR(i, lanes)
         v3_store(out + i, v3_multiply(diffuse_ambient(lighting, v3_load(at.normals + i)), v3_load(colors + i)));
     for (incident.light = NULL; next_light(&at, &incident);) {
-        EACH_VECTOR(i, lanes)
+        EACH_LIT_VECTOR(i, incident)
             vf_store(cosines + i, vf_clamp(v3_dot(v3_load(at.normals + i), halfway(views, &incident, i)), 0, 1));
-        EACH_VECTOR(i, lanes) {
+        EACH_LIT_VECTOR(i, incident) {
             vf highlight = blinn_phong_lobe(vf_load(cosines + i), vf_load(shininesses + i));
             add_light(&incident, i, v3_add(v3_load(colors + i), v3_scale(v3_load(speculars + i), highlight)), out);
         }
@@ -110,9 +110,9 @@ void PR_KERNEL(light_standard)(const PrLighting *lighting, const float *const *i
         EACH_VECTOR(i, lanes)
             v3_store(out + i, (V3){0});
     for (incident.light = NULL; next_light(&at, &incident);) {
-        EACH_VECTOR(i, lanes)
+        EACH_LIT_VECTOR(i, incident)
             v3_store(halves + i, halfway(views, &incident, i));
-        EACH_VECTOR(i, lanes) {
+        EACH_LIT_VECTOR(i, incident) {
             Surface s = surface_at(in, &at, views, i);
             add_light(&incident, i, direct_reflectance(&s, v3_load(incident.directions + i), v3_load(halves + i)), out);
         }

@@ -15,10 +15,12 @@
 #ifndef PR_INCIDENT_LIGHT_H
 #define PR_INCIDENT_LIGHT_H
 
+#include "shade/light_culling.h"
 #include "shade/shadow_filter.h"
 #include "texture/texels.h"
 
 #define EACH_VECTOR(i, lanes) for (int i = 0; i < (lanes); i += PR_LANES)
+#define EACH_LIT_VECTOR(i, incident) for (int i = (incident).first, end_ = (incident).end; i < end_; i += PR_LANES)
 
 typedef float Register[PR_PACKET] __attribute__((aligned(64))), Registers3[3 * PR_PACKET] __attribute__((aligned(64)));
 
@@ -36,6 +38,8 @@ typedef struct {
     Registers3 directions; /* toward the light, unit */
     Register strengths;    /* the cosine at the normal, times falloff, cone and shadow; times the colour, irradiance */
     const PrLight *light;
+    int first, end; /* no light falls outside these lanes, and the registers hold nothing there */
+    LightSearch search;
 } IncidentLight;
 
 /* `in` starts with the three inputs that all reflection models share (calls.h). */
@@ -47,6 +51,26 @@ PR_INLINE void place_receivers(const PrLighting *lighting, const float *const *i
         v3_store(out->normals + i, v3_unit(v3_load(normals + i)));
 }
 
+/* Narrows the lit lanes to the vectors that have a bit. Returns whether there are any. */
+PR_INLINE int keep_vectors(unsigned bits, IncidentLight *out) {
+    out->first = bits ? __builtin_ctz(bits) * PR_LANES : 0, out->end = bits ? (32 - __builtin_clz(bits)) * PR_LANES : 0;
+    return bits != 0;
+}
+
+/* The square of the distance as a share of the range. */
+PR_INLINE vf reach_of(const PrLight *light, vf squared) {
+    return squared * light->inverse_range * light->inverse_range;
+}
+
+PR_INLINE unsigned vectors_in_range(const PrLight *light, const float *positions, int lanes) {
+    unsigned bits = 0;
+    EACH_VECTOR(i, lanes) {
+        V3 offset = v3_subtract(v3_all(light->position), v3_load(positions + i));
+        bits |= (unsigned)(vi_bits(vf_lt(reach_of(light, v3_dot(offset, offset)), vf_all(1))) != 0) << i / PR_LANES;
+    }
+    return bits;
+}
+
 /* Fills in `out` for its light, and returns whether that reaches any lane. Falloff and cones are those of
  * KHR_lights_punctual. */
 static int measure_light(const Receivers *at, IncidentLight *out) {
@@ -54,14 +78,16 @@ static int measure_light(const Receivers *at, IncidentLight *out) {
     const float *positions = at->positions;
     const int lanes = at->lanes;
     PR_ASSERT(PR_LIGHT_DIRECTIONAL <= light.kind && light.kind <= PR_LIGHT_SPOT && (!light.map_count || light.maps));
-    vi any = {0};
-    EACH_VECTOR(i, lanes) {
+    out->first = 0, out->end = lanes;
+    if (light.inverse_range > 0 && !keep_vectors(vectors_in_range(&light, positions, lanes), out))
+        return 0;
+    EACH_LIT_VECTOR(i, *out) {
         V3 to_light = v3_all(light.backward);
         vf strength = vf_all(1);
         if (light.kind != PR_LIGHT_DIRECTIONAL) {
             V3 offset = v3_subtract(v3_all(light.position), v3_load(positions + i));
             vf squared = vf_max(v3_dot(offset, offset), vf_all(1e-30f)), inverse = 1.0f / vf_sqrt(squared);
-            vf reach = squared * light.inverse_range * light.inverse_range;
+            vf reach = reach_of(&light, squared);
             to_light = v3_scale(offset, inverse);
             strength = inverse * inverse * vf_max(1.0f - reach * reach, vf_all(0));
         }
@@ -70,21 +96,25 @@ static int measure_light(const Receivers *at, IncidentLight *out) {
             strength *= cone * cone;
         }
         strength = vf_max(v3_dot(v3_load(at->normals + i), to_light) * strength, vf_all(0));
-        v3_store(out->directions + i, to_light), vf_store(out->strengths + i, strength), any |= (vi)strength;
+        v3_store(out->directions + i, to_light), vf_store(out->strengths + i, strength);
     }
-    for (int i = 0; i < lanes && light.map_count; i += PR_LANES) {
+    for (int i = out->first; i < out->end && light.map_count; i += PR_LANES) {
         V3 to_light = v3_load(out->directions + i);
         vi wanted = vf_gt(vf_load(out->strengths + i), vf_all(0));
         apply_shadow(out->light, positions + i, at->geometric_normals + i, &to_light, &wanted,
                      (vf *)(out->strengths + i));
     }
-    return vi_bits(-any) != 0;
+    unsigned lit = 0;
+    EACH_LIT_VECTOR(i, *out)
+        lit |= (unsigned)(vi_bits(-vi_load(out->strengths + i)) != 0) << i / PR_LANES;
+    return keep_vectors(lit, out);
 }
 
 /* Returns 0 after the last. */
 PR_INLINE int next_light(const Receivers *at, IncidentLight *incident) {
-    const PrLight *first = at->lighting->lights, *end = first + at->lighting->light_count;
-    for (incident->light = incident->light ? incident->light + 1 : first; incident->light < end; incident->light++)
+    if (!incident->light)
+        start_search(at->lighting, at->positions, at->lanes, &incident->search);
+    while ((incident->light = next_candidate(at->lighting, incident->light, &incident->search)))
         if (measure_light(at, incident))
             return 1;
     return 0;
@@ -175,12 +205,14 @@ PR_INLINE void total_irradiance(const PrLighting *given, const float *const *in,
     place_receivers(given, in, lanes, &at);
     EACH_VECTOR(i, lanes)
         v3_store(out + i, diffuse_ambient(&lighting, v3_load(at.normals + i)));
-    for (const PrLight *light = lighting.lights; light < lighting.lights + lighting.light_count; light++) {
+    start_search(&lighting, in[0], lanes, &incident.search);
+    for (const PrLight *light = NULL; (light = next_candidate(given, light, &incident.search));) {
         V3 color = v3_all(light->color), backward = v3_all(light->backward);
         int is_same = is_same_everywhere(light);
+        incident.light = light, incident.first = 0, incident.end = lanes;
         if (!is_same)
-            incident.light = light, measure_light(&at, &incident);
-        EACH_VECTOR(i, lanes) {
+            measure_light(&at, &incident);
+        EACH_LIT_VECTOR(i, incident) {
             vf strength = is_same ? vf_max(v3_dot(v3_load(at.normals + i), backward), vf_all(0))
                                   : vf_load(incident.strengths + i);
             v3_store(out + i, v3_add(v3_load(out + i), v3_scale(color, strength)));

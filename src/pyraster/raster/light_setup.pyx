@@ -1,12 +1,16 @@
 """A frame's lights as the shaders read them (csrc/shade/lighting.h)."""
 
-from libc.math cimport cos, fmax
+from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
+from libc.float cimport FLT_MAX
+from libc.math cimport INFINITY, cos, fmax, sin
 from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from pyraster._native.buffer cimport pr_release, pr_reserve
 from pyraster._native.cluster cimport PR_KEY_NEGATED
-from pyraster._native.lighting cimport PR_LIGHT_DIRECTIONAL, PrLight, PrShadowMap
+from pyraster._native.lighting cimport (
+    PR_LIGHT_BLOCK, PR_LIGHT_DIRECTIONAL, PR_LIGHT_SPOT, PrLight, PrLightBounds, PrShadowMap,
+)
 from pyraster._native.pose cimport PrWorld, pr_linear_part
 from pyraster.materials.environment_map cimport EnvironmentMap
 from pyraster.raster.draw_list cimport DrawList
@@ -15,21 +19,47 @@ from pyraster.raster.viewpoint cimport Viewpoint
 
 from pyraster.materials import studio
 
+cdef enum:  # the fields of an Emission
+    KIND, COLOR, INTENSITY, SHADOWS, RANGE, INNER_ANGLE, OUTER_ANGLE, EMISSION_FIELDS
 
-cdef int place_light(PrLight* light, emission, const PrWorld* pose, const View* view) except -1:
+
+cdef inline double number_at(emission, int field) except? -1:
+    return <object>PyTuple_GET_ITEM(emission, field)
+
+
+cdef int place_light(
+    PrLight* light, PrLightBounds* bounds, int slot, emission, const PrWorld* pose, const View* view,
+) except -1:
+    """Returns whether a range or a cone limits the light. It reads the tuple in place, which runs no Python."""
     cdef double[3] no_shear = [0, 0, 0], no_scale = [1, 1, 1]
     cdef double[12] turn
-    cdef double intensity, reach, inner, outer
+    cdef double outer, scale
     cdef int i
-    light.kind, color, intensity, _, reach, inner, outer = emission
+    if not isinstance(emission, tuple) or PyTuple_GET_SIZE(emission) != EMISSION_FIELDS:
+        raise TypeError("a light's settings must be an Emission")
+    color = <object>PyTuple_GET_ITEM(emission, COLOR)
+    cdef double intensity = number_at(emission, INTENSITY), reach = number_at(emission, RANGE), part
+    light.kind, light.inverse_range = <object>PyTuple_GET_ITEM(emission, KIND), 1 / reach
     pr_linear_part(pose.orientation, no_shear, no_scale, turn)
     for i in range(3):
-        light.color[i], light.backward[i] = <double>color[i] * intensity, turn[4 * i + 2]
-        light.position[i] = pose.m[4 * i + 3] - view.unprojection.eye[i]
-    light.inverse_range = 1 / reach
-    cdef double scale = 1 / fmax(cos(inner) - cos(outer), 0.001)  # as KHR_lights_punctual has it
+        part = <double>color[i] * intensity
+        light.color[i] = part if part < FLT_MAX else FLT_MAX  # finite, so that it adds 0 where none of it falls
+        light.backward[i], light.position[i] = turn[4 * i + 2], pose.m[4 * i + 3] - view.unprojection.eye[i]
+    if light.kind == PR_LIGHT_DIRECTIONAL:
+        bounds.squared_range[slot] = INFINITY
+        return False
+    bounds.squared_range[slot] = reach * reach * 1.001
+    for i in range(3):
+        bounds.position[i][slot] = light.position[i]
+    if light.kind != PR_LIGHT_SPOT:
+        return reach < INFINITY
+    outer = number_at(emission, OUTER_ANGLE)
+    scale = 1 / fmax(cos(number_at(emission, INNER_ANGLE)) - cos(outer), 0.001)  # as KHR_lights_punctual has it
     light.cone_scale, light.cone_offset = scale, -cos(outer) * scale
-    return 0
+    bounds.cosine[slot], bounds.sine[slot], bounds.has_cones = cos(outer), sin(outer), True
+    for i in range(3):
+        bounds.backward[i][slot] = light.backward[i]
+    return True
 
 
 cdef void place_key_light(PrLight* light, const View* view, const double* direction, const double* color) noexcept:
@@ -67,13 +97,22 @@ cdef class Lighting:
         cdef int map_count = 0 if shadows is None else sum(map(len, shadows))
         cdef PrLight* lights = <PrLight*>pr_reserve(&self.lights, count * sizeof(PrLight))
         cdef PrShadowMap* maps = <PrShadowMap*>pr_reserve(&self.maps, map_count * sizeof(PrShadowMap))
+        cdef int blocks = (count + PR_LIGHT_BLOCK - 1) // PR_LIGHT_BLOCK
+        cdef PrLightBounds* bounds = <PrLightBounds*>pr_reserve(&self.bounds, blocks * sizeof(PrLightBounds))
         cdef double[3] direction, color
         cdef EnvironmentMap environment_map = None
-        if not lights or not maps:
+        if not lights or not maps or not bounds:
             raise MemoryError("no memory for the scene's lights")
         memset(lights, 0, count * sizeof(PrLight))
+        memset(bounds, 0, blocks * sizeof(PrLightBounds))
+        for i in range(count, blocks * PR_LIGHT_BLOCK):
+            bounds[blocks - 1].squared_range[i % PR_LIGHT_BLOCK] = -1
         for i in range(len(scene.emissions)):
-            place_light(lights + i, scene.emissions[i], <PrWorld*>scene.light_poses.data + i, view)
+            pose = <PrWorld*>scene.light_poses.data + i
+            if place_light(
+                lights + i, bounds + i // PR_LIGHT_BLOCK, i % PR_LIGHT_BLOCK, scene.emissions[i], pose, view,
+            ):
+                self.data.bounds = bounds
             lights[i].maps = maps + used
             for shadow_map in shadows[i] if shadows else ():
                 place_map(maps + used, shadow_map)
@@ -102,4 +141,5 @@ cdef class Lighting:
 
     def __dealloc__(self):
         pr_release(&self.lights)
+        pr_release(&self.bounds)
         pr_release(&self.maps)
