@@ -61,7 +61,7 @@ def examine(shot: Shot, depth_bits: int | None) -> list[Finding]:
 
 
 def _first(findings: Iterable[Finding]) -> list[Finding]:
-    """One more than is shown, which tells that there are more."""
+    """Takes one more than is shown, so that the report can say that some were left out."""
     return list(itertools.islice(findings, MOST_OF_A_KIND + 1))
 
 

@@ -21,7 +21,7 @@ class Finding:
 
 
 def vector(values: Iterable[float]) -> str:
-    """What rounding left beside larger components is shown as zero."""
+    """A component that is only rounding error, beside the others, is shown as zero."""
     numbers = list(values)
     noise = 1e-6 * max(map(abs, numbers))
     return f"({', '.join(f'{number if abs(number) > noise else 0:.5g}' for number in numbers)})"

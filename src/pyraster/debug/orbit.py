@@ -50,7 +50,7 @@ class Orbit:
         self.camera.orbit(pivot, Quaternion.from_axis_angle(self._up, -right * rate))
 
     def pan(self, right: float, down: float) -> None:
-        """What is at the pivot's depth follows the pointer."""
+        """Slides the camera so that things at the pivot's depth follow the pointer."""
         matrix = optics_of(self.camera, *self.size).matrix
         w = matrix[3, 3] - matrix[3, 2] * self._distance
         ndc = 2 * w * np.array([-right / self.size[0], down / self.size[1]])

@@ -67,7 +67,7 @@ class Shot:
         return self._new_probe(depth_test=True)
 
     def survey_with(self, *, two_sided: bool = False, unclipped: bool = False) -> tuple[NDArray[Any], NDArray[Any]]:
-        """The fragments of `tallies`, and `columns`, with no face culling or with no near and far planes."""
+        """`tallies` (fragment counts only) and `columns`, without face culling or without near and far planes."""
         untested = self._new_probe(depth_test=True, face_culling=two_sided, depth_range=unclipped)
         return survey(self.probe, untested, False)
 
@@ -107,7 +107,7 @@ class Shot:
 
     @property
     def has_own_light(self) -> bool:
-        """False under the studio's."""
+        """False if the scene has no light, and so gets the default studio lighting."""
         snapshot = self._snapshot
         return snapshot.draws.has_light or snapshot.ambient is not None or snapshot.environment is not None
 

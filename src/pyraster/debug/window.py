@@ -69,7 +69,7 @@ class Window:
                 is_rough = True
                 clock.tick(FRAME_RATE)
             self._playback.advance(time.monotonic() - start)
-            # A wait that ends lets Python see Ctrl-C.
+            # The wait has a timeout, so that Python can handle Ctrl-C.
             first = pygame.event.poll() if self._playback.is_playing else pygame.event.wait(REST_MILLISECONDS)
             is_stale = sum(map(self._handle, [first, *pygame.event.get()])) > 0
             if is_rough and not is_stale and not self._playback.is_playing:

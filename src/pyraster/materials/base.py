@@ -102,7 +102,7 @@ class Material(WarnsOfMistakes):
         return {**self.__dict__, "_shaders": {}}
 
     def _changed(self) -> None:
-        # A new dict, so that a compilation under way in another thread files its stale result in the old one.
+        # The dict is replaced, not cleared: a compilation in another thread then stores its stale result in the old.
         self._shaders: dict[Hashable, Shader] = {}
 
     def _textures(self) -> Iterable[Texture]:
@@ -122,7 +122,7 @@ class Material(WarnsOfMistakes):
         raise TypeError(f"{type(self).__name__} cannot be drawn: use a kind of material, such as StandardMaterial")
 
     def _alpha(self, is_translucent: bool) -> tuple[str, bool]:
-        """The mode that "auto" comes to, and whether there is a cutoff."""
+        """The alpha mode, with "auto" resolved, and whether there is a cutoff."""
         mode = self.alpha_mode
         if mode == "auto":
             mode = (

@@ -131,7 +131,7 @@ class ShaderMaterial(Material):
         return recorded
 
     def _recording_for(self, features: Features, signature: Signature) -> Recording:
-        """`color` is as wide as the geometry's, unless the shader was written for the other width."""
+        """The `color` attribute is RGB or RGBA as the geometry's is, unless the shader only works with the other."""
         widths = {**_ATTRIBUTE_WIDTHS, "color": features.color_width or 4, **dict(features.attributes)}
         key = signature, tuple(widths.items())
         if key not in self._chosen:

@@ -170,7 +170,7 @@ def _fold(image: NDArray[np.float32], size: int) -> NDArray[np.float32]:
 
 
 def _bordered(level: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Past each edge of an octahedral map lies the same edge, backward."""
+    """Adds a border. An octahedral map continues past each edge with that same edge, reversed."""
     out = np.ones((len(level) + 2, len(level) + 2, 4), np.float32)
     out[1:-1, 1:-1, :3] = level[..., :3]
     out[0], out[-1] = out[1, ::-1], out[-2, ::-1]
@@ -201,7 +201,7 @@ def _irradiance(source: NDArray[np.float64]) -> NDArray[np.float32]:
     harmonics = [1 + 0 * x, x, y, z, x * y, y * z, x * z, 3 * y * y - 1, x * x - z * z]
     gains = [1, 2, 2, 2, 15 / 4, 15 / 4, 15 / 4, 5 / 16, 15 / 16]
     weights = angles / math.fsum(angles.tolist())
-    harmonics[7] -= math.fsum((harmonics[7] * weights).tolist())  # over the texels too, its mean must be 0
+    harmonics[7] -= math.fsum((harmonics[7] * weights).tolist())  # as on a true sphere, its mean must be 0
     factors = np.array(
         [np.cumsum(h * weights * source[4:], 1)[:, -1] * g for h, g in zip(harmonics, gains, strict=True)]
     )

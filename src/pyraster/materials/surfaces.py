@@ -126,7 +126,7 @@ class UnlitMaterial(_Surface):
 
     @classmethod
     def _for_points_and_lines(cls, has_colors: bool) -> Self:
-        """Grey on a geometry without colours and white on one with them, which may change from frame to frame."""
+        """A default material: grey while the geometry has no vertex colours, and white while it has them."""
         material = cls()
         material._default_color = material._color = (*(_WHITE if has_colors else WIRE_GREY), 1.0)
         return material

@@ -44,16 +44,16 @@ class Conversion(NamedTuple):
 
 
 class Stored(NamedTuple):
-    """An atlas, and which of its channels holds each of those that it has of one image."""
+    """An atlas, and the channels of it that hold one image's channels."""
 
     atlas: Atlas
     places: dict[int, int]
 
 
 class Pixels:
-    """Two threads may both decode or convert; either result serves, so there is no lock for a fork to strand.
+    """An image and its texels. It has no lock, which a fork could leave held: two threads may do the same work.
 
-    An image that can be decoded again keeps only that means and its texels, and not the array between the two.
+    An image that can be decoded again keeps its decoder and its texels, and frees the decoded array.
     """
 
     def __init__(self, array: NDArray[Any] | None, decode: Decoder | None, name: str) -> None:

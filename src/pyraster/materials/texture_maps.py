@@ -34,7 +34,7 @@ class _Need(NamedTuple):
 
 
 def place_maps(maps: Mapping[str, Texture], threads: int = 1) -> tuple[tuple[Read, ...], dict[str, Atlas]]:
-    """Converts what has not been yet. Returns how to read each map that can be decoded, and each leader's atlas."""
+    """Builds any missing atlases. Returns how to read each map that can be decoded, and each leader's atlas."""
     needs = {name: _need(name, texture) for name, texture in maps.items() if texture._pixels.summary()}
     groups: dict[Hashable, list[_Need]] = {}
     for name, need in needs.items():
@@ -66,7 +66,7 @@ def _need(name: str, texture: Texture) -> _Need:
 
 def _store_group(group: list[_Need], threads: int) -> None:
     missing = [need for need in group if not need.pixels.find(need.conversion, need.channels)]
-    if len({need[:2] for need in missing}) == 1:  # it takes four channels anyway, and whole it serves any shader
+    if len({need[:2] for need in missing}) == 1:  # an atlas has at least four channels, so keep them all
         missing = [missing[0]._replace(channels=RGBA)]
     if channels := {(pixels, conversion, each): None for pixels, conversion, used in missing for each in used}:
         store(list(channels), threads)

@@ -1,5 +1,8 @@
 # cython: boundscheck=False, wraparound=False
-"""The poses of a batch. They are put on the nodes only for as long as one frame's scene is being listed."""
+"""An input to draw_list.pyx: the positions and rotations that nodes have in each frame of a batch.
+
+They are put on the nodes only while one frame's draw list is being made, and the old poses are then restored.
+"""
 
 from libc.string cimport memcpy
 

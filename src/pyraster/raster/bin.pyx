@@ -1,4 +1,8 @@
-"""Binning: for each tile, the clusters that may cover it, in traversal order."""
+"""The binning stage: lists, for each 64x64 tile, the clusters that may cover it, in traversal order.
+
+Takes clusters and their footprints from cull.pyx. Hands each tile's list of `BinEntry` to tile_loop.pyx, which has
+rasterize.pyx draw it.
+"""
 
 from libc.math cimport INFINITY
 from libc.stdint cimport uint16_t
@@ -132,7 +136,7 @@ cdef bint bin_groups(
 
 
 cdef bint sort_by_tile(const Pass* p, Bins* bins) noexcept nogil:
-    """A counting sort. Afterwards a tile's entries end at `ends[tile + 1]`, and start where the tile's before end."""
+    """A counting sort. Afterwards a tile's entries run from `ends[tile]` up to `ends[tile + 1]`."""
     cdef size_t i, tiles = p.columns * p.rows
     cdef size_t* ends = <size_t*>pr_reserve(&bins.ends, (tiles + 2) * sizeof(size_t))
     cdef BinEntry* by_tile = <BinEntry*>pr_reserve(&bins.by_tile, bins.count * sizeof(BinEntry))

@@ -1,4 +1,7 @@
-"""Homogeneous clipping (Sutherland and Hodgman 1974) against the near plane and the guard band, in float64.
+"""The clipping stage: cuts a primitive by the near plane and the guard band (Sutherland and Hodgman 1974).
+
+Takes a triangle or line with a vertex that vertex.pyx marked as outside. Hands rasterize.pyx the polygon that is left.
+It works in homogeneous coordinates, in float64.
 
 Two triangles that share an edge must cut it at the same point, or a crack opens. So every primitive meets the planes in
 one order, each cut is measured from the vertex that is inside, and a vertex that needs no clipping stays where the

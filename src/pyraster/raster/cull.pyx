@@ -1,4 +1,8 @@
-"""Culling of objects and clusters by the frustum and by normal cones. What is left goes into the bins."""
+"""The culling stage: drops the objects and clusters that are outside the frustum or face away from the camera.
+
+Takes each `Draw` (viewpoint.pyx) with its geometry's clusters. Hands bin.pyx each cluster that is left, with its
+footprint: its box on the screen and its nearest depth.
+"""
 
 from libc.math cimport INFINITY, fabsf, isnan
 
@@ -15,7 +19,7 @@ from pyraster.raster.vertex cimport corner_of, project
 from pyraster.raster.viewpoint cimport find_eye, place_draw
 
 cdef enum:
-    WIDE = 5  # tiles, from which measuring a cluster's groups costs less than setting them all up in each tile
+    WIDE = 5  # tiles; a cluster that covers this many is binned group by group, which saves set-up in each tile
     OCTETS_A_POLL = 256
     ENTRIES_A_POLL = 1 << 16
 
@@ -49,7 +53,7 @@ cdef inline bint is_wide(const PrFootprints* footprints, int lane) noexcept nogi
 cdef bint bin_exactly(
     const Pass* p, Worker* worker, Bins* bins, const Draw* draw, int index, int number,
 ) noexcept nogil:
-    """From the projected vertices, for a cluster whose box says too little."""
+    """Bins a cluster by its projected vertices, because its box is wide or has no footprint on the screen."""
     cdef const PrCluster* cluster = draw.part.mesh.clusters + number
     cdef PrFootprints[2] groups
     cdef PrFootprints* to
@@ -70,7 +74,7 @@ cdef bint bin_exactly(
 cdef unsigned cull_octet(
     const Pass* p, const Draw* draw, const float* eye, int64_t octet, PrFootprints* footprints,
 ) noexcept nogil:
-    """A bit for each cluster that may be seen and, eight higher, for each that has no footprint."""
+    """Tests eight clusters. Bits 0 to 7 mark those that may be seen, and bits 8 to 15 those with no footprint."""
     cdef const MeshData* mesh = draw.part.mesh
     cdef unsigned present = (1u << min(mesh.cluster_count - 8 * octet, 8)) - 1
     if draw.part.shader.position.program:  # its vertices may go anywhere
@@ -126,7 +130,7 @@ cdef bint bin_draw(
 
 
 cdef void cull_and_bin(void* context, int64_t run, int worker) noexcept nogil:
-    """Takes one of `bins_count` equal runs of the scene's octets. Joined, their bins do not depend on the count."""
+    """Takes one of `bins_count` equal runs of the scene's clusters. The joined bins are the same for any count."""
     cdef const Pass* p = <Pass*>context
     cdef const int64_t* firsts = p.scene.first_octets
     cdef int64_t start = firsts[p.scene.count] * run // p.bins_count

@@ -1,5 +1,9 @@
 # cython: boundscheck=False, wraparound=False
-"""A scene graph as a flat list of what it draws. The list holds all that a frame reads, so the scene may change."""
+"""The first stage: flattens a scene graph into a list of items, each a world matrix with a geometry and a shader.
+
+Takes the scene's root. Hands the list to raster_pass.pyx. It holds all that a frame reads, so the scene may change
+while the frame is drawn.
+"""
 
 cimport numpy as cnp
 from cpython.list cimport PyList_GET_ITEM
@@ -80,7 +84,7 @@ cdef inline void* reserved(PrBuffer* buffer, size_t size) except NULL:
 
 
 cdef inline void prefetch_later_sibling(PyObject* node) noexcept:
-    """A guess: siblings are usually made in one loop, and so lie evenly spaced."""
+    """Guesses its address: siblings are usually made in one loop, and so lie evenly spaced in memory."""
     cdef size_t after = <size_t>(<Node>node).next_sibling
     cdef size_t line, guess = after + SIBLINGS_AHEAD * (after - <size_t>node)
     for line in range(sizeof(PrPose) // 64, sizeof(Drawable) // 64 + 1):  # the walk does not read the pose
@@ -147,7 +151,7 @@ cdef class DrawList:
         pr_release(&self.light_poses)
 
     cdef int walk(self, Node root) except -1:
-        """Runs no Python code and makes no container, so neither another thread nor a finaliser can cut in."""
+        """Runs no Python code and creates no container, so no thread or finaliser can change the tree meanwhile."""
         cdef PrBuffer path
         cdef PyObject* node = <PyObject*>root
         cdef Inherited own = Inherited(self.inherited_id(root), True)

@@ -1,4 +1,7 @@
-"""Where each varying's values at the vertices come from, and the matrices that carry them into the world."""
+"""Part of the interpolation stage: finds where each varying's values at the vertices come from.
+
+Takes a draw and a varying. Hands interpolate.pyx the array to read, and the matrix that carries it into the world.
+"""
 
 from libc.math cimport fabs
 from libc.string cimport memcpy, memset
@@ -17,7 +20,7 @@ from pyraster.raster.viewpoint cimport eye_relative
 
 
 cdef void turn_as_tangents(PrFetch* fetch, const double* model) noexcept nogil:
-    """Scaled so that float32 can square what it gives."""
+    """Sets the matrix for tangents, scaled to about unit size so that normalising them cannot overflow float32."""
     cdef double size = 1e-300
     cdef int i
     for i in range(9):

@@ -1,4 +1,8 @@
-"""The short cut for large blended triangles of one colour (csrc/raster/flat_layers.h)."""
+"""A short cut through the shading stage, for large blended triangles of one colour (csrc/raster/flat_layers.h).
+
+Takes the triangles that rasterize.pyx held back. Blends them into the tile's accumulation buffer, or, if their colours
+vary or they cross, hands them back to become ordinary fragments.
+"""
 
 from pyraster._native.accumulation cimport PrAccumulation
 from pyraster._native.cluster cimport PR_CLUSTER_BITS

@@ -1,4 +1,8 @@
-"""Perspective-correct interpolation: a record (csrc/shade/interpolation.h) for each visible primitive."""
+"""The interpolation stage: prepares perspective-correct varyings, only for the primitives that are visible.
+
+Takes the primitives that rasterize.pyx left in a tile's samples and fragments, and reads their vertex attributes as
+fetch.pyx describes. Hands shade.pyx and surface_outputs.pyx a record (csrc/shade/interpolation.h) for each.
+"""
 
 from libc.math cimport fabs, isfinite
 from libc.stdint cimport int32_t, uint32_t
@@ -163,7 +167,7 @@ cdef inline void prefetch_rows(const PrCluster* cluster, Attribute rows) noexcep
 
 
 cdef inline void prefetch_attributes(const Pass* p, const Worker* worker, int at, bint has_numbers) noexcept nogil:
-    """A large mesh's rows are in no cache. They are found through the vertices' numbers, which are fetched first."""
+    """A large mesh's attributes are rarely cached. Their addresses need the vertex numbers, so those come first."""
     cdef const BinEntry* entry = <BinEntry*>worker.entries.data + (<int32_t*>worker.drawn.data)[at]
     cdef const MeshData* mesh = p.draws[entry.draw].part.mesh
     cdef const PrCluster* cluster = mesh.clusters + entry.cluster
@@ -182,7 +186,7 @@ cdef inline void prefetch_attributes(const Pass* p, const Worker* worker, int at
 cdef bint build_records(
     const Pass* p, Worker* worker, int first, int end, const PrVarying* varyings, int count,
 ) noexcept nogil:
-    """For what is marked as seen of the drawn entries from `first` to `end`; with each one's own varyings if NULL."""
+    """For the seen primitives of the drawn entries from `first` to `end`. NULL `varyings` means each shader's own."""
     cdef PrVisible visible
     cdef const BinEntry* entry
     cdef const PrShader* shader

@@ -1,5 +1,8 @@
 # cython: boundscheck=False, wraparound=False
-"""A lens as a table: where the ray of each sample of the real image meets the pinhole image that is rasterized.
+"""An input to binning and rasterizing: a lens as a table of sample positions.
+
+Takes a lens and an image size. Gives the pass the point where the ray of each sample of the real image meets the
+pinhole image that is rasterized.
 
 The rasterizer tests triangles at those very points, so nothing is resampled.
 """
@@ -16,7 +19,7 @@ from pyraster.raster.state cimport ALL_PIXELS, MAX_SIDE, NO_PIXELS, SOME_PIXELS,
 import numpy as np
 
 cdef enum:
-    LONGEST = 16  # pinhole pixels for a real one; past it, where a lens model folds back, points may be missed
+    LONGEST = 16  # pinhole pixels that one real pixel may span; where a lens stretches more, points may be missed
     TILES_A_RUN = 8  # mapped by one call of the lens
 
 

@@ -1,4 +1,8 @@
-"""Draws a draw list from one view into arrays, in two parallel steps: cull.pyx, and then tile_loop.pyx."""
+"""Runs the stages that draw a draw list from one view, in two parallel steps.
+
+Takes the list (draw_list.pyx), a view (viewpoint.pyx), the lights (light_setup.pyx) and the arrays to fill. First the
+threads share the clusters, in cull.pyx; then they share the tiles, in tile_loop.pyx.
+"""
 
 cimport numpy as cnp
 from cpython.exc cimport PyErr_Occurred

@@ -1,4 +1,8 @@
-"""A tile's region of an output: written in place where that is possible, and else in scratch memory and then copied."""
+"""The output stage: gives the kernels a tile's region of an output array to write to.
+
+Takes the pixels that tile_loop.pyx and surface_outputs.pyx produce. They are written in place where that is possible,
+and otherwise to scratch memory, which is then copied to the array.
+"""
 
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy

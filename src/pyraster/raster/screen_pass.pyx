@@ -1,4 +1,7 @@
-"""Runs a screen pass (csrc/output/screen_pass.h) over the rows of a whole image, on all the threads."""
+"""The stage after all the tiles: runs an effect's kernel (csrc/output/screen_pass.h) over a whole image.
+
+Takes a frame's finished arrays, shares their rows among the threads, and changes the colour in place.
+"""
 
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
@@ -21,7 +24,7 @@ cdef extern from *:
 
 cdef enum:
     ROWS_A_TASK = 8
-    PIXELS_A_POLL = 1 << 22  # between two looks for Ctrl-C
+    PIXELS_A_POLL = 1 << 22  # between two checks for Ctrl-C
 
 cdef list NAMES = PASS_NAMES.decode().split()
 

@@ -1,4 +1,8 @@
-"""The last stage for all outputs but the colour: they describe the nearest surface at each pixel's centre."""
+"""The last stage for all outputs but the colour: they describe the nearest surface at each pixel's centre.
+
+Takes a tile's visibility buffer from rasterize.pyx, and records from interpolate.pyx. Writes depth, ids, normals and
+the rest to the frame's arrays, through regions.pyx.
+"""
 
 from libc.stdint cimport int32_t, uint32_t
 

@@ -1,4 +1,8 @@
-"""Model, view and projection. Matrices are composed in float64, relative to the camera, and rounded once."""
+"""The transform stage: composes the model, view and projection matrices, and settles each draw's raster state.
+
+Takes a camera and an item of the draw list. Hands cull.pyx a `Draw`. Matrices are composed in float64, relative to the
+camera, and rounded once.
+"""
 
 from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY, fabs, fmax, isfinite, rint
@@ -43,7 +47,7 @@ cdef void invert(const double* m, double* out) noexcept nogil:
 
 
 cdef int set_depth(View* view, str kind, double near, double far, double* key_row) except -1:
-    """Chooses the key (csrc/geometry/cluster.h), as a row that acts on the camera's space."""
+    """Chooses the depth key (csrc/geometry/cluster.h). `key_row` gets the matrix row that gives K in view space."""
     cdef PrFrustum* frustum = &view.frustum
     cdef double* m = view.projection
     cdef int i
@@ -122,7 +126,7 @@ cdef class Viewpoint:
 
 
 cdef void eye_relative(const Pass* p, const Item* item, double* out) noexcept nogil:
-    """From the space of the item's clusters."""
+    """The matrix from the space of the item's clusters to world axes centred on the eye."""
     cdef const double* origin = &p.scene.parts[item.part].mesh.origin[0]
     cdef const double* row
     cdef int i
@@ -136,7 +140,7 @@ cdef void eye_relative(const Pass* p, const Item* item, double* out) noexcept no
 
 cdef inline int depth_mode_of(const Pass* p, const PrShader* shader, int shape) noexcept nogil:
     cdef bint is_solid = shader.discard < 0
-    if p.is_shadow:  # with colour, it measures what blended surfaces let through
+    if p.is_shadow:  # a shadow pass with colour measures the light that blended surfaces let through
         if shape != PR_SHAPE_TRIANGLE or not shader.casts_shadows or shader.alpha_mode == PR_ALPHA_ADD:
             return SKIPPED
         if shader.alpha_mode == PR_ALPHA_BLEND:

@@ -28,7 +28,7 @@ def located(error: Exception, stage: Callable[..., Any]) -> Exception:
 
 
 def _return_statement(stage: Callable[..., Any]) -> list[traceback.FrameSummary]:
-    """The last one, for a mistake in what was returned."""
+    """The function's last return statement, which is blamed for a mistake in what was returned."""
     while isinstance(stage, functools.partial):
         stage = stage.func
     function = inspect.unwrap(stage) if hasattr(stage, "__code__") else type(stage).__call__

@@ -1,4 +1,4 @@
-"""What NumPy's functions come to when they are given a shader's values."""
+"""The shader function that stands in for each NumPy function when that is given a shader's values."""
 
 from __future__ import annotations
 

@@ -35,7 +35,7 @@ MAX_SCALARS = 1 << 18
 
 
 cdef dict builtin_offsets():
-    """Numbers the floats of a PrBuiltins, and reads back the first of each member."""
+    """Where each member of PrBuiltins starts, in floats. Found by filling one with 0, 1, 2... and reading it back."""
     cdef PrBuiltins numbered
     cdef int i
     for i in range(PR_BUILTIN_FLOATS):

@@ -44,7 +44,7 @@ class Recording:
     outputs: tuple[tuple[str, tuple[Scalar, ...]], ...]  # what the fragment shader returns beside its colour, by name
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Nodes go as a flat list, because pickle would recurse along every chain."""
+        """Nodes are stored as a flat list, because pickle would recurse along every chain."""
         numbers = {node: [i] for i, node in enumerate(list(self.graph.nodes.values()))}
         rows = [_replaced((node.operation, node.operands, node.detail), Node, numbers.__getitem__) for node in numbers]
         scalars = self.clip, self.world_normal, self.color, self.discard, self.outputs
@@ -114,7 +114,7 @@ class _Inputs:
 def record(
     vertex: Stage | None, fragment: Stage, signature: Signature, attribute_widths: Mapping[str, int]
 ) -> Recording:
-    """Without a vertex shader, the fragment shader's varyings are the pipeline's own sources."""
+    """Without a vertex shader, the fragment shader reads the varyings that the pipeline provides (`SOURCES`)."""
     context = Context()
     token = CURRENT.set(context)
     try:
@@ -213,7 +213,7 @@ def _named_output(name: object, given: Any) -> tuple[str, tuple[Scalar, ...]]:
 
 
 def _check_own(scalars: list[Scalar]) -> None:
-    """A closure or a global can carry a value out of the function that it belongs to."""
+    """Refuses a value from another shader or stage, which a closure or a global can carry over."""
     context = CURRENT.get()
     context.graph.check_own(scalars)
     if context.in_fragment and any(node.operation == "attribute" for node in ancestors(scalars)):

@@ -62,7 +62,7 @@ def schedule(
     The first output is the stage's own, four wide.
     """
     scheduler = _Scheduler(inputs, outputs, as_written=False)
-    if scheduler.registers > _FEW_REGISTERS:  # in a loop, finishing one component first keeps every turn's values
+    if scheduler.registers > _FEW_REGISTERS:  # unrolled loops may need fewer in the order they were written
         scheduler = min(scheduler, _Scheduler(inputs, outputs, as_written=True), key=lambda each: each.registers)
     registers = scheduler.registers
     if registers > MAX_REGISTERS:
@@ -153,7 +153,7 @@ class _Scheduler:
         return [operand for operand in self.forms[node][1] if not is_uniform(operand)]
 
     def _absorbs(self, scalar: Scalar, operation: str) -> Sequence[Scalar]:
-        """The operands of a scalar that is this operation and is needed nowhere else."""
+        """The scalar's operands, if it can be fused: it is this operation, and nothing else uses it."""
         if (
             isinstance(scalar, Node)
             and scalar.operation == operation

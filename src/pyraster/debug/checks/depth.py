@@ -12,7 +12,7 @@ from pyraster.debug.findings import Finding
 from pyraster.debug.fragments import BLEND, Fragment, fragments_at
 from pyraster.debug.shot import Shot
 
-ROUNDING = 2.0**-20  # of a key: what float32 set-up leaves between two triangles of one plane
+ROUNDING = 2.0**-20  # relative: how far float32 rounding can part the depth keys of two triangles in one plane
 FEWEST_PATCHES = 4
 MERGED_SHARE = 0.1  # of the overlap; surfaces that cross are always merged along a narrow band
 _PAIRS_TO_ASK = 40  # those that overlap most
@@ -21,13 +21,13 @@ _VISIBLE_DIFFERENCE = 0.02  # of linear colour
 
 
 def is_nearer(keys: NDArray[Any], others: NDArray[Any]) -> NDArray[np.bool_]:
-    """By more than rounding. No surface is nearer than one that is."""
+    """Where `keys` are nearer than `others` by more than rounding. An empty place has the key -infinity."""
     result: NDArray[np.bool_] = keys - others > ROUNDING * np.abs(keys)
     return result
 
 
 def untested(shot: Shot) -> Iterator[Finding]:
-    """Only solid triangles: lines, points and translucent overlays are drawn on top on purpose."""
+    """Finds solid triangles that a disabled depth test or write puts out of order. Other overlays are deliberate."""
     is_solid = shot.states["alpha_mode"] < BLEND
     no_test, no_write = (is_solid & ~shot.states[name] for name in ("depth_test", "depth_write"))
     if not (no_test | no_write).any():
@@ -90,7 +90,7 @@ def _nearest_two(shot: Shot, x: int, y: int) -> list[Fragment]:
 
 
 def _telling(overlap: _Overlap) -> list[Fragment] | None:
-    """A pixel where the order matters. Files often repeat a face, with the same look, to give it two sides."""
+    """Two fragments whose order changes the picture. Files often repeat a face, unchanged, to give it two sides."""
     for front, back in overlap.samples:
         differs = np.abs(np.subtract(front.color, back.color)).max() > _VISIBLE_DIFFERENCE
         if (differs or front.draw != back.draw) and front.color[3] and back.color[3]:
@@ -124,7 +124,7 @@ def merged(shot: Shot, bits: int | None) -> Iterator[Finding]:
     # A fixed-point buffer has even steps in the key, and this is the range of keys from near to far.
     matrix = shot.optics.matrix
     span = 2 / abs({"perspective": matrix[2, 3], "orthographic": matrix[2, 2], "general": 1}[kind])
-    if kind == "orthographic" and far == np.inf:  # a GPU's must end somewhere, and a user would end it past the scene
+    if kind == "orthographic" and far == np.inf:  # a GPU needs a finite far plane, so assume one past the scene
         far = 2 * abs(float(shot.tallies["high"][:, 2].max()))
         span = far - near
     step, keys = span / (2**bits - 1), shot.columns["key"]

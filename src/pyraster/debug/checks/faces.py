@@ -28,7 +28,7 @@ def inside_out(subjects: Subjects) -> Iterator[Finding]:
 
 
 def _culled(subjects: Subjects) -> Iterator[Finding]:
-    """Where face culling removes the nearest surface. That of a sky box, or of a card's back, removes none."""
+    """Finds meshes whose nearest faces are culled. A sky box keeps its nearest faces, so it is not reported."""
     shot = subjects.shot
     if not shot.tallies["back_facing"].any():
         return
@@ -36,7 +36,7 @@ def _culled(subjects: Subjects) -> Iterator[Finding]:
     nearest, keys = whole["draw"][..., 0], whole["key"][..., 0]
     shown = np.bincount(nearest[nearest >= 0], minlength=len(shot.nodes))
     lost = np.bincount(nearest[is_nearer(keys, shot.columns["key"][..., 0])], minlength=len(shot.nodes))
-    # A model may have parts that are meant to be seen from one side, so its open parts count only all together.
+    # A model may have parts that are meant to be seen from one side, so open parts are judged as a whole.
     is_wrong = subjects.over(np.add, lost) > MOSTLY * subjects.over(np.add, shown)
     is_solid = (shot.tallies["drawn"] > 0) & (shot.tallies["back_facing"] > 0)
     counts = is_wrong[subjects.containing(np.arange(len(lost)))] | is_solid

@@ -28,7 +28,7 @@ def unlit(shot: Shot) -> Iterator[Finding]:
     nearest = shot.columns["draw"][..., 0]
     responds = (nearest >= 0) & (flooded > actual.astype(int) + BLACK)
     is_dark = responds & (actual <= BLACK)
-    # What is already as bright as it can be does not respond, but it shows that there is light.
+    # A saturated pixel cannot get brighter under more light, but it proves that the scene has light.
     lit = (nearest >= 0) & (actual > BLACK) & (responds | _needs_light(shot)[nearest])
     if is_dark.sum() <= MOSTLY * (is_dark.sum() + lit.sum()):
         return

@@ -15,7 +15,7 @@ from pyraster.debug.survey import BEHIND_CAMERA
 
 NEAR, FAR = (1 << PLANES.index(name) for name in ("near", "far"))
 SIDES = NEAR - 1
-CROWD = 8  # with more things than this on show, and more than this unseen, the camera is just inside a large scene
+CROWD = 8  # if more things than this show and more than this do not, it is a large scene and no mistake
 SMALLEST = 1.5  # pixels across
 BACKDROP_LOSS = 0.25  # the share of its pixels that something which runs out of view, like a floor, may lose
 _DIRECTIONS = ("left of", "right of", "below", "above")

@@ -17,7 +17,7 @@ from pyraster.shading.graph import Node, Scalar, ancestors
 from pyraster.shading.program import OPERATIONS, evaluate
 from pyraster.shading.recording import FIRST_UNIFORM, TextureKind
 
-_MEANINGS = {  # what each built-in brings to a product
+_MEANINGS = {  # the transforms that each built-in matrix contains
     "model": {"model"},
     "view": {"view"},
     "projection": {"projection"},
@@ -105,7 +105,7 @@ class _Program:
 
 
 def _sources(node: Node) -> tuple[Scalar, ...]:
-    """Through a varying, into the vertex stage."""
+    """A node's operands. For a varying, that is the value which the vertex stage gave it."""
     return (node.detail[0],) if node.operation == "varying" and isinstance(node.detail[0], Node) else node.operands
 
 
@@ -230,7 +230,7 @@ def wrong_normals(shot: Shot) -> Iterator[Finding]:
 
 
 def _normal_carrier(program: _Program) -> str | None:
-    """With arbitrary matrices, only a real product with the normal can give that product's values."""
+    """Names the model matrix that the shader multiplies normals by, if any. Random matrices rule out coincidence."""
     outputs = [*program.recording.color, *program.recording.world_normal]
     rng = np.random.default_rng(0)
     uniforms = {

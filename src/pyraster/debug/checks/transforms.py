@@ -16,8 +16,8 @@ from pyraster.geometry.vertex_data import unit
 from pyraster.io.model import Model
 from pyraster.scene.drawables import Mesh
 
-FLAT = 1e-12  # the volume between three unit axes
-SKEW = 1e-3  # a cosine; files that keep four digits of a rotation stay under it
+FLAT = 1e-12  # three unit axes that span less volume than this are flat
+SKEW = 1e-3  # the cosine between two axes; a rotation that a file rounded to four digits stays under it
 FAR_OFF = 1.5  # radii from a shape's centre to its origin. An origin on its box is at most 1 away.
 
 

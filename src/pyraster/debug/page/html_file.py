@@ -33,7 +33,7 @@ _COUNTS = ("triangles", "outside", "back_facing", "occluded", "drawn", "clipped"
 
 
 def listed_rows(scene: Transform) -> list[Row]:
-    """One more than the page shows, which tells that there are more."""
+    """Takes one more row than the page shows, so that the page can say that some were left out."""
     return list(itertools.islice(rows(scene, MOST_CHILDREN), MOST_ROWS + 1))
 
 
@@ -83,7 +83,7 @@ def _names(node: Transform) -> dict[str, str]:
 
 
 def _matrix(matrix: Floats) -> list[list[str]]:
-    """What rounding left beside a row's larger entries is shown as zero."""
+    """An entry that is only rounding error, beside the others in its row, is shown as zero."""
     return [[f"{x:.6g}" if not abs(x) <= 1e-14 * np.abs(row).max() else "0" for x in row] for row in matrix]
 
 
@@ -99,7 +99,7 @@ def _described(draw: Draw) -> dict[str, Any]:
 
 
 def _sketches(shot: Shot, draws: list[int]) -> dict[int, Any]:
-    """The small meshes go first, and leave what they do not need to the larger."""
+    """Shares out the budget of vertices. Small meshes go first, so that larger ones get what they leave."""
     sizes = {index: len(shot.geometry(index)["positions"]) for index in draws}
     sketches: dict[int, Any] = {}
     room = SKETCH_VERTICES

@@ -15,7 +15,7 @@ PICTURE_BYTES = 600_000  # past this, a picture is compressed with loss
 
 
 def packed(values: NDArray[Any]) -> str:
-    """32-bit numbers: the differences of their bytes, plane by plane, deflated."""
+    """32-bit numbers as base64. Their bytes are grouped by significance, delta-coded and deflated."""
     planes = np.ascontiguousarray(values, values.dtype.newbyteorder("<")).reshape(-1, 1).view(np.uint8).T.ravel()
     return base64.b64encode(zlib.compress(np.diff(planes, prepend=np.uint8(0)).tobytes(), 4)).decode()
 
