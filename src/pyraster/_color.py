@@ -54,22 +54,27 @@ def decode_bytes(colors: NDArray[np.uint8]) -> NDArray[np.float32]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _named(text: str) -> NDArray[np.float32]:
+def _named(text: str) -> Rgba:
     if text == "white":  # the default of every material, which should not cost the import of Pillow
-        return np.ones(3, np.float32)
+        return 1.0, 1.0, 1.0, 1.0
+    if len(text) == 7 and text[0] == "#" and text[1:].isalnum():  # what programs write, which is seldom seen twice
+        red, green, blue = map(decoding_table().item, bytes.fromhex(text[1:]))
+        return red, green, blue, 1.0
     from PIL import ImageColor
 
-    return decode_bytes(np.clip(ImageColor.getrgb(text), 0, 255).astype(np.uint8))
+    levels = np.clip((*ImageColor.getrgb(text), 255)[:4], 0, 255).astype(np.uint8)
+    red, green, blue, alpha = decode_bytes(levels).tolist()
+    return red, green, blue, alpha
 
 
 def rgba(name: str, value: object, *, surface: bool = True) -> Rgba:
     """One linear colour with straight alpha. For a surface, whole numbers above 1 are taken for a mistake."""
     if isinstance(value, str):
         try:
-            parts = _named(value).tolist()
+            return _named(value)
         except ValueError:
             raise ValueError(f"{name} must be a CSS colour such as 'tomato' or '#3366cc', got {value!r}") from None
-    elif isinstance(value, tuple) and len(value) in (3, 4) and all(type(x) is float and 0 <= x <= 1 for x in value):
+    if isinstance(value, tuple) and len(value) in (3, 4) and all(type(x) is float and 0 <= x <= 1 for x in value):
         parts = list(value)
     else:
         parts = _linear(name, value, [(), (3,), (4,)], surface, np.float64).tolist()

@@ -15,7 +15,7 @@ SIGNATURE = ("gain", ()), ("image", TextureKind(is_mapped=False, is_opaque=True)
 
 
 def interface(fragment, vertex=in_clip_space):
-    return link(record(vertex, fragment, SIGNATURE, WIDTHS), "opaque", False).interface
+    return link(record(vertex, fragment, SIGNATURE, WIDTHS), "opaque", False, places={}).interface
 
 
 def names(instructions):

@@ -4,42 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any, Generic, Self, TypeVar, overload
+from collections.abc import Hashable, Iterable
+from typing import Any, Self
 
 from pyraster import _checks, _memory
 from pyraster._attributes import WarnsOfMistakes
 from pyraster.geometry.vertex_data import Features
+from pyraster.materials.settings import NumericSetting, Setting
 from pyraster.materials.texture import Texture
 from pyraster.materials.texture_image import Pixels
 from pyraster.shading.shader import Linked, Shader
 from pyraster.shading.texels import Sampler
 
-T = TypeVar("T")
-
 SIDES = ("both", "front", "back")  # in the order of PrSide
 ALPHA_MODES = ("auto", "opaque", "mask", "blend", "add")
-
-
-class Setting(Generic[T]):
-    """A material's property: `check(name, value)` gives what is stored, under the name with an underscore before it."""
-
-    def __init__(self, check: Callable[[str, Any], T]) -> None:
-        self._check = check
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name, self._stored = name, f"_{name}"
-
-    @overload
-    def __get__(self, material: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, material: Material, owner: type) -> T: ...
-    def __get__(self, material: Material | None, owner: type) -> Any:
-        return self if material is None else getattr(material, self._stored)
-
-    def __set__(self, material: Material, value: Any) -> None:
-        setattr(material, self._stored, self._check(self._name, value))
-        material._changed()
 
 
 def fraction(name: str, value: object) -> float:
@@ -62,8 +40,10 @@ class Material(WarnsOfMistakes):
             otherwise "opaque".
     """
 
-    opacity = Setting(fraction)
-    alpha_cutoff = Setting(lambda name, value: None if value is None else _checks.number(name, value, 0))
+    opacity = NumericSetting(fraction, uniform=".opacity")
+    alpha_cutoff = NumericSetting(
+        lambda name, value: None if value is None else _checks.number(name, value, 0), uniform=".alpha_cutoff"
+    )
     side = Setting(lambda name, value: _checks.choice(name, value, SIDES))
     depth_test = Setting(_checks.boolean)
     depth_write = Setting(_checks.boolean)

@@ -15,17 +15,22 @@ from pyraster.materials.texture import Texture
 from pyraster.materials.uniforms import Uniforms, checked_uniform, split_uniforms
 from pyraster.shading.graph import Node, fold
 from pyraster.shading.link import link
+from pyraster.shading.places import uniform_places
 from pyraster.shading.recording import FIRST_UNIFORM, Recording, Signature, Stage, record
 from pyraster.shading.shader import Linked, Shader
 
 _ATTRIBUTE_WIDTHS = {"position": 3, "normal": 3, "uv": 2, "color": 4, "uv2": 2, "tangent": 4}
 
 
-def _is_translucent(recorded: Recording, features: Features, floats: list[float], opaque_textures: list[bool]) -> bool:
-    """False where alpha is 1 with these very uniforms, textures and vertex colours."""
+def _is_translucent(
+    recorded: Recording, features: Features, floats: list[float], opaque_textures: list[bool]
+) -> tuple[bool, frozenset[int]]:
+    """False where alpha is 1 with these very uniforms, textures and vertex colours; and the uniforms that decide it."""
+    deciding = set[int]()
 
     def known(node: Node) -> float | None:
         if node.operation == "uniform":
+            deciding.add(node.detail)
             return floats[int(node.detail) - FIRST_UNIFORM]
         if node.operation == "result" and node.detail == 3:
             return 1.0 if opaque_textures[cast(Node, node.operands[0]).detail] else None
@@ -33,7 +38,7 @@ def _is_translucent(recorded: Recording, features: Features, floats: list[float]
         return 1.0 if is_vertex_alpha and not features.is_translucent else None
 
     alpha = fold(recorded.color[3], known)
-    return alpha is None or alpha < 1
+    return (True, frozenset()) if alpha is None else (alpha < 1, frozenset(deciding))
 
 
 def _takes_two(stage: Stage) -> bool:
@@ -73,7 +78,7 @@ class ShaderMaterial(Material):
 
     @property
     def uniforms(self) -> Uniforms:
-        return Uniforms(self._uniforms, self._changed)
+        return Uniforms(self._uniforms, self)
 
     @uniforms.setter
     def uniforms(self, values: Mapping[str, Any]) -> None:
@@ -147,10 +152,15 @@ class ShaderMaterial(Material):
     def _compile(self, features: Features, has_local_light: bool, outputs: tuple[str, ...] = ()) -> Shader:
         signature, floats, samplers, opaque = split_uniforms(dict(self._uniforms))
         recorded = self._recording_for(features, signature)
-        alpha = self._alpha(self.alpha_mode == "auto" and _is_translucent(recorded, features, floats, opaque))
-        key = id(recorded), *alpha, outputs
+        is_translucent, deciding = False, frozenset[int]()
+        if self.alpha_mode == "auto":
+            is_translucent, deciding = _is_translucent(recorded, features, floats, opaque)
+        alpha = self._alpha(is_translucent)
+        key = id(recorded), *alpha, outputs, deciding
         if key not in self._linked:
-            self._linked[key] = link(recorded, *alpha, outputs)
+            is_alpha = getattr(recorded.color[3], "operation", None) == "uniform"
+            places = uniform_places(signature, deciding, is_alpha=is_alpha)
+            self._linked[key] = link(recorded, *alpha, outputs, places=places)
         read = recorded.attribute_widths
         by_face = ("normal" in read and not features.has_normals) or ("color" in read and features.has_face_colors)
         return self._shader(self._linked[key], floats, samplers, by_face and features.corners == 3)

@@ -10,13 +10,15 @@ from pyraster import _checks, _color
 from pyraster import shading as sl
 from pyraster._color import Color
 from pyraster.geometry.vertex_data import Features
-from pyraster.materials.base import Material, Setting, fraction
+from pyraster.materials.base import Material, fraction
+from pyraster.materials.settings import NumericSetting, Setting
 from pyraster.materials.tangents import tangent_frame
 from pyraster.materials.texture import Texture
 from pyraster.materials.texture_image import ImageLike
 from pyraster.materials.texture_maps import Read, place_maps
 from pyraster.shading.link import link
 from pyraster.shading.pixels import lit, sample_channels
+from pyraster.shading.places import uniform_places
 from pyraster.shading.recording import Signature, TextureKind, record
 from pyraster.shading.shader import Linked, Shader
 from pyraster.shading.texels import Atlas, Sampler
@@ -78,7 +80,7 @@ class _Variant(NamedTuple):
 class _Surface(Material):
     _model: str | None = None  # an operation in csrc/shade/calls.h
 
-    color = Setting(_color.rgba)
+    color = NumericSetting(_color.rgba, width=4, high=1e30)
     texture = Setting(_optional_texture)
 
     def __init__(self, color: Color = "white", *, texture: Texture | ImageLike | None = None, **options: Any) -> None:
@@ -139,11 +141,11 @@ class UnlitMaterial(_Surface):
 
 
 class _Lit(_Surface):
-    emissive = Setting(_color.rgb)
-    emissive_strength = Setting(_not_negative)
+    emissive = NumericSetting(_color.rgb, width=3, high=1e30, uniform="emissive", times="emissive_strength")
+    emissive_strength = NumericSetting(_not_negative, high=1e30, uniform="emissive", times="emissive_strength")
     emissive_texture = Setting(_optional_texture)
     normal_texture = Setting(_optional_texture)
-    normal_scale = Setting(_checks.number)
+    normal_scale = NumericSetting(_checks.number, high=1e30)
 
     def __init__(
         self,
@@ -191,8 +193,8 @@ class PhongMaterial(_Lit):
 
     _model = "phong"
 
-    specular = Setting(_color.rgb)
-    shininess = Setting(_not_negative)
+    specular = NumericSetting(_color.rgb, width=3, high=1e30)
+    shininess = NumericSetting(_not_negative, high=1e30)
 
     def __init__(
         self, color: Color = "white", *, specular: Color = 0.04, shininess: float = 30, **options: Any
@@ -216,11 +218,11 @@ class StandardMaterial(_Lit):
 
     _model = "standard"
 
-    metallic = Setting(fraction)
-    roughness = Setting(fraction)
+    metallic = NumericSetting(fraction)
+    roughness = NumericSetting(fraction)
     metallic_roughness_texture = Setting(_optional_texture)
     occlusion_texture = Setting(_optional_texture)
-    occlusion_strength = Setting(fraction)
+    occlusion_strength = NumericSetting(fraction)
 
     def __init__(
         self,
@@ -248,7 +250,9 @@ class StandardMaterial(_Lit):
 @functools.lru_cache(maxsize=512)
 def _linked(variant: _Variant) -> Linked:
     recorded = record(None, functools.partial(_shade, variant), variant.signature, {})
-    return link(recorded, variant.alpha_mode, variant.has_cutoff)
+    places = uniform_places(variant.signature)
+    places["color"] = places["color"]._replace(alphas=(3,))
+    return link(recorded, variant.alpha_mode, variant.has_cutoff, places=places)
 
 
 def _shade(variant: _Variant, f: Any, u: Any) -> Value:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from collections.abc import Iterator, Mapping, MutableMapping
 from typing import Any, cast
 
 import numpy as np
 
 from pyraster import _checks, _color, _memory
 from pyraster.errors import LimitError
+from pyraster.materials.base import Material
+from pyraster.materials.settings import plain_uniform, set_uniform
 from pyraster.materials.texture import Texture
 from pyraster.materials.texture_image import Summary
 from pyraster.shading.recording import Signature, TextureKind
@@ -23,6 +25,8 @@ _WHITE = Texture(np.ones((1, 1), np.float32))  # for a model's texture that cann
 def checked_uniform(name: str, value: Any) -> Any:
     if not isinstance(name, str) or not name.isidentifier():
         raise ValueError(f"a uniform's name must be an identifier, got {name!r}")
+    if (plain := plain_uniform(value)) is not None:
+        return plain
     if isinstance(value, Texture):
         return value
     if isinstance(value, (bool, np.bool_)):
@@ -66,20 +70,23 @@ def split_uniforms(values: Mapping[str, Any]) -> tuple[Signature, list[float], l
 class Uniforms(MutableMapping[str, Any]):
     """A `ShaderMaterial`'s values by name. A new value of the same size takes effect without recording again."""
 
-    def __init__(self, values: dict[str, Any], changed: Callable[[], None]) -> None:
-        self._values, self._changed = values, changed
+    def __init__(self, values: dict[str, Any], material: Material) -> None:
+        self._values, self._material = values, material
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._values = state["_values"]
+        self._material = state["_changed"].__self__ if "_changed" in state else state["_material"]  # 0.1.0's first
 
     def __getitem__(self, name: str) -> Any:
         value = self._values[name]
         return _checks.frozen_view(value) if isinstance(value, np.ndarray) else value
 
     def __setitem__(self, name: str, value: Any) -> None:
-        self._values[name] = checked_uniform(name, value)
-        self._changed()
+        set_uniform(self._material, self._values, name, checked_uniform(name, value))
 
     def __delitem__(self, name: str) -> None:
         del self._values[name]
-        self._changed()
+        self._material._changed()
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from pyraster.shading.places import Place
 from pyraster.shading.program import Program
 
 
@@ -31,3 +32,4 @@ class Interface(NamedTuple):
     named: Program | None = None  # gives the further outputs that a frame asks for, from the inputs of `fragment`
     named_places: Sequence[tuple[int, int]] = ()  # each one's first register and width; the width is 0 if it is absent
     returned: Sequence[tuple[str, int]] = ()  # the name and width of every further output, asked for or not
+    places: Mapping[str, Place] = {}  # of a material's numbers among the uniforms

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pyraster.errors import LimitError
 from pyraster.shading.context import Context
 from pyraster.shading.graph import Node, Scalar, ancestors
 from pyraster.shading.interface import Interface, Varying
+from pyraster.shading.places import Place
 from pyraster.shading.program import Program
 from pyraster.shading.recording import CUTOFF, OPACITY, Recording
 from pyraster.shading.schedule import schedule
@@ -26,7 +27,9 @@ class _Slot(NamedTuple):
     origins: list[Any]
 
 
-def link(recorded: Recording, alpha_mode: str, has_cutoff: bool, wanted: Sequence[str] = ()) -> Linked:
+def link(
+    recorded: Recording, alpha_mode: str, has_cutoff: bool, wanted: Sequence[str] = (), *, places: Mapping[str, Place]
+) -> Linked:
     """`wanted` names the further outputs that a frame asks for. The others cost nothing."""
     graph = recorded.graph
     alpha = Value(recorded.color[3:]) * Value((graph.node("uniform", (), OPACITY),))
@@ -64,9 +67,10 @@ def link(recorded: Recording, alpha_mode: str, has_cutoff: bool, wanted: Sequenc
     interface = Interface(vertex, position, fragment, attributes, varyings, *rest, ALPHA_MODES.index(alpha_mode))
     if named:
         program, _, starts = schedule(list(inputs.values()), [(0.0,) * 4, *named.values()], recorded.uniform_count)
-        places = {name: (first, len(named[name])) for name, first in zip(named, starts[1:], strict=True)}
-        interface = interface._replace(named=program, named_places=[places.get(name, (0, 0)) for name in wanted])
-    return Linked(interface._replace(returned=[(name, len(scalars)) for name, scalars in recorded.outputs]))
+        found = {name: (first, len(named[name])) for name, first in zip(named, starts[1:], strict=True)}
+        interface = interface._replace(named=program, named_places=[found.get(name, (0, 0)) for name in wanted])
+    returned = [(name, len(scalars)) for name, scalars in recorded.outputs]
+    return Linked(interface._replace(returned=returned, places=places))
 
 
 def _slots(used: list[tuple[Any, int, int | None]]) -> list[_Slot]:

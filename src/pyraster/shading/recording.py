@@ -156,12 +156,16 @@ def _record(
     return Recording(graph, clip, world_normal, color, context.discard, uniform_count, read, outputs)
 
 
+def float_count(kind: tuple[int, ...] | TextureKind) -> int:
+    return 6 * kind.is_mapped + 2 * kind.is_sized if isinstance(kind, TextureKind) else math.prod(kind)
+
+
 def _uniforms(graph: Graph, signature: Signature) -> tuple[dict[str, Any], int]:
     values: dict[str, Any] = {}
     count, textures = FIRST_UNIFORM, 0
     for name, kind in signature:
         is_texture = isinstance(kind, TextureKind)
-        size = 6 * kind.is_mapped + 2 * kind.is_sized if isinstance(kind, TextureKind) else math.prod(kind)
+        size = float_count(kind)
         scalars = [graph.node("uniform", (), count + i) for i in range(size)]
         if isinstance(kind, TextureKind):
             mapping = (Value(scalars[:3]), Value(scalars[3:6])) if kind.is_mapped else None

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Self
 
 from pyraster.shading.interface import Interface
@@ -21,7 +22,7 @@ class Shader:
     def __new__(
         cls,
         linked: Linked,
-        uniforms: list[float],
+        uniforms: list[float] | Shader,
         samplers: tuple[Sampler, ...],
         side: int,
         depth_test: bool,
@@ -30,3 +31,4 @@ class Shader:
         casts_shadows: bool,
         needs_unwelding: bool,
     ) -> Self: ...
+    def successor(self, name: str, old: Sequence[float], new: Sequence[float]) -> Shader | None: ...

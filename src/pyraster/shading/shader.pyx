@@ -48,6 +48,7 @@ cdef class Linked:
     cdef PrShader data
     cdef readonly object interface
     cdef tuple programs, attribute_names, returned
+    cdef dict places
     cdef frozenset texture_reads
     cdef int uniform_count, texture_count
 
@@ -55,7 +56,7 @@ cdef class Linked:
         cdef Program vertex = interface.vertex, position = interface.position, fragment = interface.fragment, program
         cdef Program named = interface.named
         self.interface, self.programs = interface, (vertex, position, fragment, named)
-        self.returned = tuple(interface.returned)
+        self.returned, self.places = tuple(interface.returned), dict(interface.places)
         require(fragment is not None and (vertex is not None or position is None), "a missing stage")
         self.texture_reads = frozenset()
         for program in self.programs:
@@ -140,11 +141,13 @@ cdef class Shader:
     """One material's programs, uniforms, textures and state. Immutable, so a frame can hold it without the GIL."""
 
     def __cinit__(
-        self, Linked linked not None, list uniforms not None, tuple samplers not None, int side, bint depth_test,
+        self, Linked linked not None, uniforms, tuple samplers not None, int side, bint depth_test,
         bint depth_write, bint wireframe, bint casts_shadows, bint needs_unwelding,
     ):
+        """`uniforms` is a list of floats, or another shader of `linked` to copy them from."""
         cdef Py_ssize_t i
-        require(len(uniforms) >= linked.uniform_count, "too few uniforms")
+        cdef bint copies = type(uniforms) is Shader and (<Shader>uniforms).linked is linked
+        require(copies or len(<list?>uniforms) >= linked.uniform_count, "too few uniforms")
         require(len(samplers) >= linked.texture_count, "too few textures")
         require(0 <= side <= PR_SIDE_BACK, "an unknown side")
         self.data, self.linked, self.samplers = linked.data, linked, samplers
@@ -166,7 +169,32 @@ cdef class Shader:
         for i, channels in linked.texture_reads:
             require(pointers[i].channels == channels, "a texture with the wrong number of channels")
         for i in range(linked.uniform_count):
-            values[i] = uniforms[i]
+            values[i] = (<Shader>uniforms).data.uniforms[i] if copies else <float>uniforms[i]
+
+    def successor(self, str name, old, new):
+        """The shader for the same material once the floats of one value have changed from `old` to `new`.
+
+        It is this one if it has no such value, and None if the change calls for other code.
+        """
+        cdef Py_ssize_t i, first, count = len(new)
+        place = (<Linked>self.linked).places.get(name)
+        if place is None:
+            return self
+        first = place[0]
+        for i in <tuple?>place[1]:
+            if (<double>old[i] < 1) != (<double>new[i] < 1):
+                return None
+        for i in <tuple?>place[2]:
+            if old[i] != new[i]:
+                return None
+        require(0 <= first <= (<Linked>self.linked).uniform_count - count, "too few uniforms")
+        cdef Shader result = Shader.__new__(
+            Shader, self.linked, self, self.samplers, self.data.side, self.data.depth_test, self.data.depth_write,
+            self.data.wireframe, self.data.casts_shadows, self.needs_unwelding,
+        )
+        for i in range(count):
+            (<float*>result.data.uniforms)[first + i] = new[i]
+        return result
 
     def __dealloc__(self):
         PyMem_Free(<void*>self.data.textures)

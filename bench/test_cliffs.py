@@ -1,0 +1,99 @@
+"""Work that should cost little beside the frame that it is for. Each is held to a ratio of times in one run."""
+
+import statistics
+import time
+
+import numpy as np
+import pytest
+
+import pyraster as pr
+from pyraster import shading as sl
+from scenes import shot
+
+
+def assert_ratio(benchmark, work, usual, most):
+    """The two take turns, so that a machine whose speed drifts favours neither."""
+
+    def seconds(function):
+        times = []
+        for _ in range(5):
+            start = time.perf_counter()
+            function()
+            times.append(time.perf_counter() - start)
+        return statistics.median(times)
+
+    benchmark.extra_info["ratio"] = ratio = statistics.median(seconds(work) / seconds(usual) for _ in range(15))
+    print(f"{ratio:.2f} times the usual frame")
+    benchmark(work)
+    assert ratio <= most
+
+
+def vertex(v, u):
+    return u.mvp @ sl.vec4(v.position, 1), {}
+
+
+def tinted():
+    return pr.ShaderMaterial(vertex, lambda f, u: u.tint * u.gain, {"tint": (1, 1, 1), "gain": 1})
+
+
+RNG = np.random.default_rng(0)
+COLORS, NUMBERS = RNG.random((2, 500, 3)), RNG.uniform(0.1, 0.9, (2, 500))
+CHANGES = {  # a kind of material, what to set, and two values for each of 500 materials
+    "color, from an array": (pr.StandardMaterial, "color", COLORS),
+    "color, from lists": (pr.LambertMaterial, "color", COLORS.tolist()),
+    "color, from bytes": (pr.UnlitMaterial, "color", np.uint8(COLORS * 255)),
+    "color, from text": (
+        pr.LambertMaterial,
+        "color",
+        np.char.mod("#%06x", RNG.integers(1 << 24, size=(2, 500))).tolist(),
+    ),
+    "emissive": (pr.PhongMaterial, "emissive", COLORS),
+    "roughness": (pr.StandardMaterial, "roughness", NUMBERS),
+    "opacity": (pr.LambertMaterial, "opacity", NUMBERS),
+    "a shader's vector": (tinted, "tint", COLORS),
+    "a shader's number": (tinted, "gain", NUMBERS),
+}
+
+
+@pytest.mark.benchmark(group="changing 500 materials for each frame of 256x256")
+@pytest.mark.parametrize("change", CHANGES)
+def test_changing_materials(benchmark, change):
+    make, name, values = CHANGES[change]
+    scene, box, materials, rounds = (
+        pr.Scene(ambient=0.5),
+        pr.shapes.box(0.7),
+        [make() for _ in range(500)],
+        list(values),
+    )
+    for number, material in enumerate(materials):
+        scene.add(pr.Mesh(box, material, position=(number % 25 - 12, number // 25 - 10, 0)))
+    camera = pr.PerspectiveCamera(position=(0, 0, 32))
+    frame = pr.render(scene, camera, 256, 256)
+
+    def draw():
+        pr.render(scene, camera, 256, 256, out=frame)
+
+    def change_and_draw():
+        rounds.reverse()
+        for material, value in zip(materials, rounds[0], strict=True):
+            if make is tinted:
+                material.uniforms[name] = value
+            else:
+                setattr(material, name, value)
+        draw()
+
+    assert_ratio(benchmark, change_and_draw, draw, 3)
+
+
+@pytest.mark.benchmark(group="a photograph behind a frame of 1280x720")
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize(("way", "most"), [("background", 1.3), ("over", 1.5)])
+def test_photograph(benchmark, way, most, channels):
+    scan, photograph = shot("scan"), RNG.integers(256, size=(720, 1280, channels), dtype="u1")
+    scan.scene.background = None
+
+    def draw(**options):
+        return pr.render(scan.scene, scan.camera, 1280, 720, **options)
+
+    work = {"background": lambda: draw(background=photograph), "over": lambda: draw().over(photograph)}
+    assert_ratio(benchmark, work[way], draw, most)

@@ -1,0 +1,29 @@
+from collections.abc import Callable
+from typing import Any, Generic, Self, TypeVar, overload
+
+from pyraster.materials.base import Material
+
+_T = TypeVar("_T")
+
+class Setting(Generic[_T]):
+    def __init__(self, check: Callable[[str, Any], _T]) -> None: ...
+    def __set_name__(self, owner: type, name: str) -> None: ...
+    @overload
+    def __get__(self, material: None, owner: type | None = None, /) -> Self: ...
+    @overload
+    def __get__(self, material: Material, owner: type | None = None, /) -> _T: ...
+    def __set__(self, material: Material, value: Any, /) -> None: ...
+
+class NumericSetting(Setting[_T]):
+    def __init__(
+        self,
+        check: Callable[[str, Any], _T],
+        *,
+        width: int = 1,
+        high: float = 1,
+        uniform: str | None = None,
+        times: str | None = None,
+    ) -> None: ...
+
+def plain_uniform(value: object) -> Any: ...
+def set_uniform(material: Material, values: dict[str, Any], name: str, value: Any) -> None: ...

@@ -1,0 +1,194 @@
+"""A material's settings, and how a change reaches its shaders.
+
+Most changes drop the shaders, which the next frame compiles again. A new number instead gives each shader a successor
+with other uniforms, unless its code was chosen by that number.
+
+No lock is taken. A value and the dict of shaders are stored together with no Python code between, so under the GIL
+every thread sees both or neither. That dict is always a new one, so that a compilation under way in another thread
+files its stale result in the old one.
+"""
+
+cimport numpy as cnp
+from libc.string cimport memcpy
+
+from sys import intern
+
+from pyraster._color import decoding_table
+
+cnp.import_array()
+
+
+cdef class Setting:
+    """A material's property: `check(name, value)` gives what is stored, under the name with an underscore before it."""
+
+    cdef object check, name, stored
+
+    def __init__(self, check):
+        self.check = check
+
+    def __set_name__(self, owner, name):
+        self.name, self.stored = name, intern(f"_{name}")
+
+    def __get__(self, material, owner):
+        return self if material is None else getattr(material, self.stored)
+
+    def __set__(self, material, value):
+        store(material.__dict__, material.__dict__, self.stored, self.check(self.name, value), {})
+
+
+cdef class NumericSetting(Setting):
+    """A setting that is a uniform, by default of the same name: a number, or a colour with a `width` of 3 or 4.
+
+    Plain values from 0 to `high` are taken without `check`, which must accept them. With `times`, the uniform is a
+    colour times the setting of that name, and a shader has it only if that colour is not black.
+    """
+
+    cdef int width
+    cdef double high
+    cdef object uniform, color_key, factor_key
+
+    def __init__(self, check, *, int width=1, double high=1, uniform=None, times=None):
+        self.check, self.width, self.high, self.uniform = check, width, high, uniform
+        if times:
+            self.color_key, self.factor_key = intern(f"_{uniform}"), intern(f"_{times}")
+
+    def __set__(self, material, value):
+        checked = plain_number(value, self.high) if self.width == 1 else plain_color(value, self.width, self.high)
+        if checked is None:
+            checked = self.check(self.name, value)
+        cdef dict state = material.__dict__
+        known, old = state.get("_shaders"), state.get(self.stored)
+        if not known or old is None or checked is None:
+            shaders = {}
+        elif self.factor_key is not None:
+            shaders = self.with_product(known, state, checked)
+        elif self.width == 1:
+            shaders = successors(known, self.uniform or self.name, (old,), (checked,))
+        else:
+            shaders = successors(known, self.uniform or self.name, old, checked)
+        store(state, state, self.stored, checked, shaders if state.get("_shaders") is known else {})
+
+    cdef dict with_product(self, dict known, dict state, value):
+        cdef tuple old = state[self.color_key], color = old if self.width == 1 else value
+        cdef double factor = value if self.width == 1 else state[self.factor_key]
+        if any(color) != any(old):
+            return {}
+        return successors(known, self.uniform, old, (factor * color[0], factor * color[1], factor * color[2]))
+
+
+def set_uniform(material, dict values not None, str name not None, value):
+    """Stores a checked `value` among a ShaderMaterial's `values`."""
+    cdef dict state = material.__dict__, shaders = {}
+    known, old = state["_shaders"], values.get(name)
+    if known and values is state["_uniforms"]:
+        if isinstance(value, (float, bool)) and isinstance(old, (float, bool)):
+            shaders = successors(known, name, (old,), (value,))
+        elif cnp.PyArray_Check(value) and cnp.PyArray_Check(old) and cnp.PyArray_SAMESHAPE(value, old):
+            shaders = successors(known, name, flat_list(old), flat_list(value))
+    store(state, values, name, value, shaders if state["_shaders"] is known else {})
+
+
+cdef list flat_list(cnp.ndarray array):
+    return cnp.PyArray_ToList(array if cnp.PyArray_NDIM(array) == 1 else array.ravel())
+
+
+cdef int store(dict state, dict values, key, value, dict shaders) except -1:
+    replaced = values.get(key), state.get("_shaders")  # held, because freeing them can run Python code
+    values[key], state["_shaders"] = value, shaders
+    del replaced
+    return 0
+
+
+cdef dict successors(dict known, name, old, new):
+    """The shaders with one uniform's floats changed from `old` to `new`, less those whose code would be another."""
+    cdef dict result = {}
+    for key, shader in known.copy().items():
+        if (successor := shader.successor(name, old, new)) is not None:
+            result[key] = successor
+    return result
+
+
+# The usual ways to write a value, read without NumPy's conversions. Each gives None for all else, right or wrong.
+
+cdef inline bint is_float(value) noexcept:
+    return isinstance(value, (float, cnp.floating))
+
+
+cdef object plain_number(value, double high):
+    if is_float(value) or (type(value) is int and 0 <= value <= 1):
+        number = float(value)
+        return number if 0 <= <double>number <= high else None
+
+
+cdef int read_vector(value, double* out) except -1:
+    """Gives the length of two to four floats, or 0. Whole numbers above 1 may be a mistake, so they are not taken."""
+    cdef Py_ssize_t i, count
+    cdef float narrow
+    if type(value) is tuple or type(value) is list:
+        parts = tuple(value)
+        count = len(parts)
+        for i in range(count if count <= 4 else 0):
+            part = parts[i]
+            if not (is_float(part) or (type(part) is int and 0 <= part <= 1)):
+                return 0
+            out[i] = part
+    elif is_vector(value, cnp.NPY_DOUBLE) or is_vector(value, cnp.NPY_FLOAT):
+        count = cnp.PyArray_DIM(value, 0)
+        for i in range(count):
+            if cnp.PyArray_TYPE(value) == cnp.NPY_DOUBLE:
+                memcpy(out + i, cnp.PyArray_GETPTR1(value, i), sizeof(double))
+            else:
+                memcpy(&narrow, cnp.PyArray_GETPTR1(value, i), sizeof(float))
+                out[i] = narrow
+    else:
+        return 0
+    return count if 2 <= count <= 4 else 0
+
+
+cdef inline bint is_vector(value, int kind) noexcept:
+    return (
+        cnp.PyArray_CheckExact(value) and cnp.PyArray_NDIM(value) == 1 and cnp.PyArray_DIM(value, 0) <= 4
+        and cnp.PyArray_TYPE(value) == kind and cnp.PyArray_ISNOTSWAPPED(value)
+    )
+
+
+cdef int read_bytes(value, double* out) except -1:
+    """As `read_vector`, for a colour in sRGB."""
+    if not is_vector(value, cnp.NPY_UINT8) or cnp.PyArray_DIM(value, 0) < 3:
+        return 0
+    cdef cnp.ndarray table = decoding_table()
+    cdef int i, count = cnp.PyArray_DIM(value, 0)
+    cdef float full = 255
+    for i in range(count):
+        level = (<unsigned char*>cnp.PyArray_GETPTR1(value, i))[0]
+        out[i] = (<float*>cnp.PyArray_DATA(table))[level] if i < 3 else level / full
+    return count
+
+
+cdef object plain_color(value, int width, double high):
+    cdef double[4] parts = [0, 0, 0, 1]
+    cdef int i
+    if (read_vector(value, parts) or read_bytes(value, parts)) < 3 or not 0 <= parts[3] <= 1:
+        return None
+    for i in range(3):
+        if not 0 <= parts[i] <= high:
+            return None
+    if width == 3:
+        return parts[0], parts[1], parts[2]
+    return parts[0], parts[1], parts[2], parts[3]
+
+
+def plain_uniform(value):
+    """A float, or a new array of two to four."""
+    cdef double[4] parts
+    cdef cnp.npy_intp i, count
+    if is_float(value):
+        return float(value) if abs(<double>value) <= 3e38 else None
+    count = read_vector(value, parts)
+    for i in range(count):
+        if not abs(parts[i]) <= 3e38:
+            return None
+    if count:
+        array = cnp.PyArray_EMPTY(1, &count, cnp.NPY_DOUBLE, 0)
+        memcpy(cnp.PyArray_DATA(array), parts, count * sizeof(double))
+        return array
