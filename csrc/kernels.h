@@ -9,7 +9,8 @@
  * Projection      raster/project.c                   from here on, for one tile: vertices get their screen positions
  * Set-up          raster/triangle_setup.c            triangles get edge functions and a depth plane
  * Rasterization   raster/small_triangles.h,          each sample learns the depth and id of what it sees
- *                 large_triangles.c
+ *                 large_triangles.c,
+ *                 thin_triangles.c, points.c
  * Ordering        raster/sort_fragments.c            what is not opaque is sorted into layers
  * Queueing        shade/queue.c                      visible pixels are gathered into packets, by shader
  * Interpolation   shade/records.c, interpolate.c     each pixel of a packet gets its varyings

@@ -20,6 +20,8 @@
 #define PR_MAX_REACH (PR_SUBPIXELS / 2)
 #define PR_HALF_WIDEST (2048 * PR_SUBPIXELS) /* half the width of the widest line or point */
 #define PR_SMALL_BLOCKS 127                  /* a triangle whose box has more blocks is rasterized by spans */
+#define PR_THIN_WIDTH 6                      /* pixels: a large opaque triangle that is no wider goes to raster_thin */
+#define PR_SMALL_POINT 3                     /* pixels: an opaque point that is no wider goes to raster_points */
 
 /* One sample of each pixel of a block. An id is (the cluster's place in the tile's list) << 7 | primitive, or -1. The
  * list is in traversal order and the larger id wins a tie, so the order of drawing never shows. */
@@ -89,11 +91,19 @@ typedef struct {
     int32_t id;
 } PrTriangle;
 
-/* Triangles that set-up leaves to raster_large, and primitives that it leaves to the clipper. */
+/* As PrTriangle, with an array for each member. A whole vector of valid triangles can be read from any of them on. */
+typedef struct {
+    float x[3][PR_CLUSTER_SIZE + 16], y[3][PR_CLUSTER_SIZE + 16], depth_key[3][PR_CLUSTER_SIZE + 16];
+    int32_t id[PR_CLUSTER_SIZE + 16];
+    int count;
+} PrThinTriangles;
+
+/* Triangles that set-up leaves to raster_large and raster_thin, and primitives that it leaves to the clipper. */
 typedef struct {
     int large_count, clip_count;
     PrTriangle large[PR_CLUSTER_SIZE];
     uint8_t clip[PR_CLUSTER_SIZE];
+    PrThinTriangles wide, tall; /* by the direction in which they are long */
 } PrDeferred;
 
 /* Set-up's result for triangles under 64 pixels across, in slots. Edge i is dot16(edge[i], x << 16 | y) +
@@ -111,11 +121,13 @@ typedef struct {
  *                    tile that has one sample a pixel and no lens. Otherwise it does nothing, and returns 0.
  * farthest_key       the smallest depth key in a box of blocks (left, top, right, bottom, inclusive). It stops
  *                    early, and returns `enough`, once it meets one that is no larger.
- * set_up             sorts the primitives in `groups` (a bit each) into small, large and to be clipped. Lines and
+ * set_up             sorts the primitives in `groups` (a bit each) into small, thin, large and to be clipped. Lines and
  *                    points are two triangles each and wireframe triangles six, so they take a call for each
  *                    `piece`. `tile_xy` (cluster.h) is NULL if any vertex must be clipped.
  * raster_small       draws what set_up left in `small`
  * raster_large       draws one triangle of any size; `kept_winding` is as in PrRasterState
+ * raster_thin        draws the thin triangles that set_up left
+ * raster_points      draws the small, opaque points in `groups` with no set-up, and returns whether any covers a sample
  * is_in_order        whether each sample's fragments came strictly front to back, and fill most of their blocks; it
  *                    sets `seen` as insert_fragments does
  * count_layers       fills first[block], zeroes `counts` (one a sample), and returns how many PrSamples the layers
@@ -134,6 +146,10 @@ typedef struct {
        const int32_t *tile_xy, unsigned groups, int piece, PrSmallTriangles *small, PrDeferred *deferred))             \
     X(void, raster_small, (PrTile * tile, const PrRasterState *state, const PrSmallTriangles *small))                  \
     X(void, raster_large, (PrTile * tile, const PrRasterState *state, const PrTriangle *triangle, int kept_winding))   \
+    X(void, raster_thin, (PrTile * tile, const PrRasterState *state, const PrDeferred *deferred, int kept_winding))    \
+    X(int, raster_points,                                                                                              \
+      (PrTile * tile, const PrRasterState *state, const PrCluster *cluster, const PrVertex *vertices,                  \
+       unsigned groups))                                                                                               \
     X(int, is_in_order, (const PrTile *tile, uint8_t *seen))                                                           \
     X(size_t, count_layers, (const PrTile *tile, size_t *first, uint32_t *counts))                                     \
     X(void, insert_fragments,                                                                                          \

@@ -1,8 +1,9 @@
 /* Set-up. Takes a cluster's projected vertices (project.c), snaps them to subpixels, and drops the primitives that
- * face away or miss the tile. Lines, points and wireframes become triangles here. The rest are handed on in three
+ * face away or miss the tile. Lines, points and wireframes become triangles here. The rest are handed on in four
  * lists:
  *
  * small triangles     with edge functions, a depth plane and a block list, to small_triangles.h
+ * thin triangles      as they are, to thin_triangles.c
  * large triangles     as they are, to large_triangles.c; through a lens, all count as large
  * clipped primitives  to raster/clip.pyx, which sends their parts back here
  *
@@ -33,7 +34,22 @@ PR_INLINE vi vi_max3(vi a, vi b, vi c) { return vi_max(vi_max(a, b), c); }
 /* To whole subpixels, in tile coordinates. The subtraction is unsigned, because idle lanes may overflow. */
 PR_INLINE vi snap(vf position, int32_t centre) { return (vi)((vu)vi_round(position) - (uint32_t)centre); }
 
-/* Passes on the large triangles, except those that clearly face away or miss the tile. */
+PR_INLINE void add_thin(PrThinTriangles *out, const Corner v[3], vi ids, unsigned lanes) {
+    if (!lanes)
+        return;
+    int at = out->count;
+    for (int i = 0; i < 3; i++) {
+        vi_compress((int32_t *)out->x[i] + at, (vi)v[i].x, lanes),
+            vi_compress((int32_t *)out->y[i] + at, (vi)v[i].y, lanes);
+        vi_compress((int32_t *)out->depth_key[i] + at, (vi)v[i].depth_key, lanes);
+    }
+    at = out->count += vi_compress(out->id + at, ids, lanes);
+    for (int i = 0; i < 3; i++) /* triangles with no area, to fill the last vector */
+        vf_store(out->x[i] + at, vf_all(0)), vf_store(out->y[i] + at, vf_all(0)),
+            vf_store(out->depth_key[i] + at, vf_all(0));
+}
+
+/* Passes on the thin and the large triangles, except those that clearly face away or miss the tile. */
 static __attribute__((noinline)) void defer_large(const Setup *setup, const Corner v[3], unsigned lanes, int first,
                                                   int kept_winding) {
     const PrTile *tile = setup->tile;
@@ -41,7 +57,8 @@ static __attribute__((noinline)) void defer_large(const Setup *setup, const Corn
     for (int i = 0; i < 3; i++)
         x[i] = vf_from(snap(v[i].x, tile->centre[0])), y[i] = vf_from(snap(v[i].y, tile->centre[1]));
     vf forward = (x[1] - x[0]) * (y[2] - y[0]), backward = (y[1] - y[0]) * (x[2] - x[0]), area = forward - backward;
-    vi sure = vf_gt(vf_abs(area), (vf_abs(forward) + vf_abs(backward)) * 1e-6f);
+    vf rounding = (vf_abs(forward) + vf_abs(backward)) * 1e-6f;
+    vi sure = vf_gt(vf_abs(area), rounding);
     vi missed = vf_lt(area * (float)kept_winding, vf_all(0)), sign = (vi)area & INT32_MIN;
     for (int i = 0; i < 3; i++) {
         int j = (i + 1) % 3;
@@ -50,7 +67,19 @@ static __attribute__((noinline)) void defer_large(const Setup *setup, const Corn
         vf down = vf_max(b * ((float)tile->box[1] - y[i]), b * ((float)tile->box[3] - y[i]));
         missed |= vf_lt(across + down, (vf_abs(across) + vf_abs(down)) * -1e-6f);
     }
-    for (lanes &= ~vi_bits(missed & sure); lanes; lanes &= lanes - 1) {
+    lanes &= ~vi_bits(missed & sure);
+    if (lanes && setup->state->depth_mode == PR_DEPTH_OPAQUE && !tile->lens) {
+        vf width = vf_max3(x[0], x[1], x[2]) - vf_min3(x[0], x[1], x[2]);
+        vf height = vf_max3(y[0], y[1], y[2]) - vf_min3(y[0], y[1], y[2]);
+        /* `area` is twice the triangle's, so over the length it is the greatest width. */
+        unsigned thin =
+            lanes & vi_bits(vf_le(vf_abs(area) + rounding, vf_max(width, height) * (PR_THIN_WIDTH * PR_SUBPIXELS)));
+        unsigned tall = vi_bits(vf_gt(height, width));
+        vi ids = (vi)((vu)vi_load(setup->list + first) >> 24) + setup->state->first_id;
+        add_thin(&setup->deferred->tall, v, ids, thin & tall), add_thin(&setup->deferred->wide, v, ids, thin & ~tall);
+        lanes &= ~thin;
+    }
+    for (; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         PR_ASSERT(setup->deferred->large_count < PR_CLUSTER_SIZE);
         PrTriangle *out = &setup->deferred->large[setup->deferred->large_count++];
@@ -287,7 +316,7 @@ void PR_KERNEL(set_up)(const PrTile *tile, const PrRasterState *state, const PrC
     const PrCluster cluster = *given;
     Setup setup;
     setup.tile = tile, setup.state = state, setup.small = small, setup.deferred = deferred;
-    setup.box_count = deferred->large_count = deferred->clip_count = 0;
+    setup.box_count = deferred->large_count = deferred->clip_count = deferred->wide.count = deferred->tall.count = 0;
     int count, kept_winding = state->kept_winding;
     if (!tile_xy || tile->lens || state->shape != PR_SHAPE_TRIANGLE)
         count = list_primitives(tile, &cluster, NULL, 0, groups, kept_winding, setup.list);

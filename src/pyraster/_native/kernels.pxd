@@ -44,6 +44,8 @@ cdef extern from "kernels.h" nogil:
         ) noexcept nogil
         void (*raster_small)(PrTile*, const PrRasterState*, const PrSmallTriangles*) noexcept nogil
         void (*raster_large)(PrTile*, const PrRasterState*, const PrTriangle*, int) noexcept nogil
+        void (*raster_thin)(PrTile*, const PrRasterState*, const PrDeferred*, int) noexcept nogil
+        int (*raster_points)(PrTile*, const PrRasterState*, const PrCluster*, const PrVertex*, unsigned) noexcept nogil
         int (*is_in_order)(const PrTile*, uint8_t*) noexcept nogil
         size_t (*count_layers)(const PrTile*, size_t*, uint32_t*) noexcept nogil
         void (*insert_fragments)(

@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, uint8_t
 
 cdef extern from "raster/tile.h" nogil:
     enum:
-        PR_TILE, PR_BLOCK_COLUMNS, PR_BLOCK_ROWS, PR_BLOCKS, PR_MAX_SAMPLES, PR_MAX_REACH
+        PR_TILE, PR_BLOCK_COLUMNS, PR_BLOCK_ROWS, PR_BLOCKS, PR_MAX_SAMPLES, PR_MAX_REACH, PR_SMALL_POINT
         PR_DEPTH_OPAQUE, PR_DEPTH_SORTED, PR_DEPTH_OVERLAY, PR_DEPTH_UNDERLAY
         PR_SHAPE_TRIANGLE, PR_SHAPE_LINE, PR_SHAPE_POINT, PR_SHAPE_WIRE
 
@@ -49,7 +49,11 @@ cdef extern from "raster/tile.h" nogil:
         float depth_key[3]
         int32_t id
 
+    ctypedef struct PrThinTriangles:
+        int count
+
     ctypedef struct PrDeferred:
+        PrThinTriangles wide, tall
         int large_count, clip_count
         PrTriangle large[128]
         uint8_t clip[128]

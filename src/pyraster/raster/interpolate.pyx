@@ -5,7 +5,7 @@ fetch.pyx describes. Hands shade.pyx and surface_outputs.pyx a record (csrc/shad
 """
 
 from libc.math cimport fabs, isfinite
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memset
 
 from pyraster._native.buffer cimport pr_reserve
@@ -16,7 +16,7 @@ from pyraster._native.tile cimport PR_SHAPE_LINE, PR_TILE, PrTile
 from pyraster.geometry.clusters cimport Attribute, MeshData
 from pyraster.raster.fetch cimport ProjectedCluster, choose_fetch
 from pyraster.raster.state cimport NO_MEMORY, BinEntry, Draw, fail, prefetch
-from pyraster.raster.vertex cimport homogeneous_of, project, project_outputs, run_vertex_shader
+from pyraster.raster.vertex cimport corner_of, homogeneous_of, project, project_outputs, run_vertex_shader
 
 
 cdef extern from "shade/point_on_primitive.h" nogil:
@@ -166,15 +166,28 @@ cdef inline void prefetch_rows(const PrCluster* cluster, Attribute rows) noexcep
         prefetch(rows.values + <size_t>cluster.vertices[i] * rows.width)
 
 
+cdef inline void prefetch_seen_points(const PrCluster* cluster, Attribute rows, const uint8_t* seen) noexcept nogil:
+    """Most of a cloud's points are hidden, and each one's row is likely to have a cache line of its own."""
+    cdef const float* values = rows.values
+    cdef size_t row
+    cdef int i
+    for i in range(cluster.primitive_count if values else 0):
+        row = cluster.vertices[corner_of(cluster, i, 0)] * seen[i]  # row 0 stands in, which saves a branch
+        prefetch(values + row * rows.width)
+
+
 cdef inline void prefetch_attributes(const Pass* p, const Worker* worker, int at, bint has_numbers) noexcept nogil:
     """A large mesh's attributes are rarely cached. Their addresses need the vertex numbers, so those come first."""
-    cdef const BinEntry* entry = <BinEntry*>worker.entries.data + (<int32_t*>worker.drawn.data)[at]
+    cdef int place = (<int32_t*>worker.drawn.data)[at]
+    cdef const BinEntry* entry = <BinEntry*>worker.entries.data + place
     cdef const MeshData* mesh = p.draws[entry.draw].part.mesh
     cdef const PrCluster* cluster = mesh.clusters + entry.cluster
     cdef int i
     if mesh.cluster_count < LARGE_MESH:
         return
-    if has_numbers:
+    if has_numbers and mesh.corners == 1:
+        prefetch_seen_points(cluster, mesh.colors, worker.queues.seen + (place << PR_CLUSTER_BITS))
+    elif has_numbers:
         prefetch_rows(cluster, mesh.normals)
         prefetch_rows(cluster, mesh.uvs)
         prefetch_rows(cluster, mesh.colors)

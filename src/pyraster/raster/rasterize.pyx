@@ -9,8 +9,8 @@ from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_CLUSTER_SIZE, PR_SUBPI
 from pyraster._native.flat_layers cimport PR_MAX_FLAT_LAYERS, PrFlatLayer
 from pyraster._native.shader cimport PR_ALPHA_BLEND
 from pyraster._native.tile cimport (
-    PR_BLOCKS, PR_DEPTH_OPAQUE, PR_DEPTH_OVERLAY, PR_DEPTH_SORTED, PR_SHAPE_LINE, PR_SHAPE_TRIANGLE, PR_SHAPE_WIRE,
-    PR_TILE, PrFragment, PrRasterState, PrTile,
+    PR_BLOCKS, PR_DEPTH_OPAQUE, PR_DEPTH_OVERLAY, PR_DEPTH_SORTED, PR_SHAPE_LINE, PR_SHAPE_POINT, PR_SHAPE_TRIANGLE,
+    PR_SHAPE_WIRE, PR_SMALL_POINT, PR_TILE, PrFragment, PrRasterState, PrTile,
 )
 from pyraster.raster.clip cimport Polygon, clip
 from pyraster.raster.interrupt cimport should_continue
@@ -130,7 +130,8 @@ cdef inline bint hold_as_flat_layers(const Pass* p, Worker* worker, const PrRast
 cdef inline int draw_set_up(const Pass* p, Worker* worker, const PrRasterState* state) noexcept nogil:
     """Draws what `set_up` left."""
     cdef int i, done = 0, kept_winding = state.kept_winding if state.shape == PR_SHAPE_TRIANGLE else 0
-    if not worker.small.block_count and not worker.deferred.large_count:
+    cdef bint any_thin = worker.deferred.wide.count or worker.deferred.tall.count
+    if not (worker.small.block_count or worker.deferred.large_count or any_thin):
         return NOTHING
     if worker.is_blank:
         worker.is_blank = False
@@ -147,6 +148,8 @@ cdef inline int draw_set_up(const Pass* p, Worker* worker, const PrRasterState* 
         if not make_room(p, worker, state, worker.small.block_count):
             return FAILED
         p.kernels.raster_small(&worker.tile, state, &worker.small)
+    if any_thin:
+        p.kernels.raster_thin(&worker.tile, state, &worker.deferred, kept_winding)
     for i in range(done, worker.deferred.large_count):
         if not make_room(p, worker, state, PR_BLOCKS):
             return FAILED
@@ -185,6 +188,13 @@ cdef int draw_clipped(
     return result
 
 
+cdef inline bint are_small_points(const Pass* p, const PrRasterState* state) noexcept nogil:
+    return (
+        state.shape == PR_SHAPE_POINT and state.depth_mode == PR_DEPTH_OPAQUE and not p.lens
+        and 2 * state.half_width <= PR_SMALL_POINT * PR_SUBPIXELS
+    )
+
+
 cdef inline int draw_entry(const Pass* p, Worker* worker, const BinEntry* entry, int place) noexcept nogil:
     cdef const Draw* draw = p.draws + entry.draw
     cdef const PrCluster* cluster = draw.part.mesh.clusters + entry.cluster
@@ -193,6 +203,11 @@ cdef inline int draw_entry(const Pass* p, Worker* worker, const BinEntry* entry,
     )
     cdef const int32_t* tile_xy = NULL if project(p, worker, draw, entry.draw, cluster) else &worker.tile_xy[0]
     cdef int piece, result = NOTHING
+    if are_small_points(p, &state):
+        if worker.is_blank:
+            worker.is_blank = False
+            p.kernels.clear_tile(&worker.tile)
+        return p.kernels.raster_points(&worker.tile, &state, cluster, worker.vertices, entry.groups)
     for piece in range(1 if draw.shape == PR_SHAPE_TRIANGLE else 6 if draw.shape == PR_SHAPE_WIRE else 2):
         p.kernels.set_up(
             &worker.tile, &state, cluster, worker.vertices, tile_xy, entry.groups, piece, &worker.small,
