@@ -90,6 +90,11 @@ int PR_KERNEL(order_flat_layers)(const PrTile *tile, int any_opaque, PrFlatLayer
             order[at] = order[at - 1];
         order[at] = layer;
     }
+    float transmittance = 1; /* at the least; blend.c treats a tiny one as none, and this short cut does not */
+    for (int i = 0; i < shown; i++)
+        transmittance *= 0 < order[i]->color[3] && order[i]->color[3] < 1 ? 1 - order[i]->color[3] : 1;
+    if (transmittance < 0x1p20f * PR_LEAST_TRANSMITTANCE)
+        return -1;
     for (int i = 0; i < shown; i++)
         for (int j = i + 1; j < shown; j++)
             if (!(order[i]->farthest > order[j]->nearest) && overlap(order[i], order[j]))

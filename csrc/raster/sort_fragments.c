@@ -1,9 +1,12 @@
-/* Ordering. Takes the fragments that blended, cut-out and overlaid surfaces left in a tile (depth_test.h), and sorts
+/* Ordering. Takes the fragments that blended and overlaid surfaces left in a tile (depth_test.h), and sorts
  * them front to back, for each sample on its own. It hands them to shade/queue.c as layers: layer k holds the k-th
  * nearest surface at each sample. */
 #include "raster/blocks.h"
 
 #include <float.h>
+
+#define LONGEST_INSERTION 16 /* layers that a fragment may pass before its stack is left to be sorted as a whole */
+#define UNSORTED (1u << 31)  /* in a stack's count */
 
 size_t PR_KERNEL(count_layers)(const PrTile *tile, size_t *first, uint32_t *counts) {
     size_t sample_count = (size_t)tile->pattern->sample_count, total = 0;
@@ -22,15 +25,16 @@ size_t PR_KERNEL(count_layers)(const PrTile *tile, size_t *first, uint32_t *coun
 }
 
 /* An insertion sort in each lane, from the back, because fragments arrive nearly front to back. Empty lanes sort
- * last, so small triangles side by side settle into one layer. Returns whether the stack grew. */
-PR_INLINE int insert(const PrFragment *fragment, PrSamples *stack, vf *sort_keys, size_t stride, size_t count,
-                     int by_depth) {
+ * last, so small triangles side by side settle into one layer. That would take quadratic time for fragments in no
+ * order, so after one long insertion the rest are only appended. Returns the stack's new count. */
+PR_INLINE uint32_t insert(const PrFragment *fragment, PrSamples *stack, vf *sort_keys, size_t stride, uint32_t count,
+                          int by_depth) {
     vf depth = vf_load(fragment->depth_key), sort_key = depth;
     vi covered = vf_gt(depth, vf_all(-PR_INFINITY)), id = vi_all(fragment->id) | ~covered;
     if (!by_depth && fragment->depth_mode != PR_DEPTH_SORTED)
         sort_key = vf_select(covered, vf_all(fragment->depth_mode == PR_DEPTH_OVERLAY ? PR_INFINITY : -FLT_MAX), depth);
-    size_t at = count * stride;
-    for (; at; at -= stride) {
+    size_t top = (count & ~UNSORTED) * stride, at = top;
+    for (int passed = 0; at && count < UNSORTED; at -= stride) {
         vf other_depth = vf_load(stack[at - stride].depth_key),
            other_sort_key = by_depth ? other_depth : sort_keys[at - stride];
         vi other_id = vi_load(stack[at - stride].id);
@@ -43,11 +47,13 @@ PR_INLINE int insert(const PrFragment *fragment, PrSamples *stack, vf *sort_keys
             sort_keys[at] = vf_select(rises, other_sort_key, sort_key);
         depth = vf_select(rises, depth, other_depth), id = vi_select(rises, id, other_id);
         sort_key = by_depth ? depth : vf_select(rises, sort_key, other_sort_key);
+        if (++passed == LONGEST_INSERTION)
+            count |= UNSORTED;
     }
     vf_store(stack[at].depth_key, depth), vi_store(stack[at].id, id);
     if (!by_depth)
         sort_keys[at] = sort_key;
-    return vi_bits(vi_load(stack[count * stride].id)) != 0xFF;
+    return count + (vi_bits(vi_load(stack[top].id)) != 0xFF);
 }
 
 PR_INLINE void insert_all(const PrFragment *fragment, size_t count, const size_t *first, PrSamples *layers,
@@ -55,8 +61,8 @@ PR_INLINE void insert_all(const PrFragment *fragment, size_t count, const size_t
     for (const PrFragment *end = fragment + count; fragment < end; fragment++) {
         PR_ASSERT(!by_depth || fragment->depth_mode == PR_DEPTH_SORTED);
         size_t at = first[fragment->sample / sample_count] + fragment->sample % sample_count;
-        counts[fragment->sample] += (uint32_t)insert(fragment, layers + at, by_depth ? NULL : sort_keys + at,
-                                                     sample_count, counts[fragment->sample], by_depth);
+        counts[fragment->sample] = insert(fragment, layers + at, by_depth ? NULL : sort_keys + at, sample_count,
+                                          counts[fragment->sample], by_depth);
         seen[fragment->id] = 1;
     }
 }
@@ -73,11 +79,78 @@ void PR_KERNEL(insert_fragments)(const PrTile *tile, size_t start, size_t count,
         insert_all(tile->fragments + start, count, first, layers, NULL, counts, seen, sample_count, 1);
 }
 
-void PR_KERNEL(close_layers)(const PrTile *tile, const size_t *first, const uint32_t *counts, PrSamples *layers,
-                             int *layer_counts) {
+/* Moves each lane's fragments up over its empty layers, and returns how many layers are left. */
+static size_t pack_lanes(PrSamples *stack, vf *sort_keys, size_t stride, size_t count) {
+    size_t ends[8] = {0}, longest = 0;
+    for (size_t at = 0; at < count * stride; at += stride) {
+        PrSamples layer = stack[at];
+        unsigned lanes = vi_bits(vi_load(layer.id)) ^ 0xFF;
+        if (lanes == 0xFF && ends[0] == at && !memcmp(ends, ends + 1, 7 * sizeof *ends)) { /* nothing moves */
+            for (int lane = 0; lane < 8; lane++)
+                ends[lane] += stride;
+            continue;
+        }
+        vf keys = sort_keys ? sort_keys[at] : vf_all(0);
+        vf_store(stack[at].depth_key, vf_all(-PR_INFINITY)), vi_store(stack[at].id, vi_all(-1));
+        if (sort_keys)
+            sort_keys[at] = vf_all(-PR_INFINITY);
+        for (; lanes; lanes &= lanes - 1) {
+            int lane = __builtin_ctz(lanes);
+            stack[ends[lane]].depth_key[lane] = layer.depth_key[lane], stack[ends[lane]].id[lane] = layer.id[lane];
+            if (sort_keys)
+                sort_keys[ends[lane]][lane] = keys[lane];
+            ends[lane] += stride;
+        }
+    }
+    for (int lane = 0; lane < 8; lane++)
+        longest = ends[lane] > longest ? ends[lane] : longest;
+    return longest / stride;
+}
+
+/* In each lane, the nearer of two layers goes to the first. */
+PR_INLINE void exchange(PrSamples *stack, vf *sort_keys, size_t first, size_t second) {
+    vf a = vf_load(stack[first].depth_key), b = vf_load(stack[second].depth_key);
+    vf a_key = sort_keys ? sort_keys[first] : a, b_key = sort_keys ? sort_keys[second] : b;
+    vi a_id = vi_load(stack[first].id), b_id = vi_load(stack[second].id);
+    vi swaps = vf_gt(b_key, a_key) | (vf_eq(b_key, a_key) & vi_gt(b_id, a_id));
+    vi depths = ((vi)a ^ (vi)b) & swaps, ids = (a_id ^ b_id) & swaps;
+    vi_store(stack[first].depth_key, (vi)a ^ depths), vi_store(stack[second].depth_key, (vi)b ^ depths);
+    vi_store(stack[first].id, a_id ^ ids), vi_store(stack[second].id, b_id ^ ids);
+    if (sort_keys)
+        sort_keys[first] = vf_select(swaps, b_key, a_key), sort_keys[second] = vf_select(swaps, a_key, b_key);
+}
+
+/* Batcher's merge exchange (Knuth, The Art of Computer Programming, algorithm 5.2.2M). Its steps do not depend on the
+ * data, so it sorts all the lanes at once. */
+PR_INLINE void merge_exchange(PrSamples *stack, vf *sort_keys, size_t stride, size_t count) {
+    size_t top = count < 2 ? 0 : (size_t)1 << (63 - __builtin_clzll(count - 1));
+    for (size_t p = top; p; p /= 2)
+        for (size_t q = top, r = 0, d = p;; d = q - p, q /= 2, r = p) {
+            for (size_t i = r; i + d < count; i += (i + 1) & (p - 1) ? 1 : p + 1) /* those with i & p == r */
+                exchange(stack, sort_keys, i * stride, (i + d) * stride);
+            if (q == p)
+                break;
+        }
+}
+
+static uint32_t sort_stack(PrSamples *stack, vf *sort_keys, size_t stride, size_t count) {
+    count = pack_lanes(stack, sort_keys, stride, count);
+    if (sort_keys)
+        merge_exchange(stack, sort_keys, stride, count);
+    else
+        merge_exchange(stack, NULL, stride, count);
+    return (uint32_t)count;
+}
+
+void PR_KERNEL(close_layers)(const PrTile *tile, int row, const size_t *first, uint32_t *counts, PrSamples *layers,
+                             float *sort_keys, int *layer_counts) {
     size_t sample_count = (size_t)tile->pattern->sample_count;
-    for (size_t block = 0; block < PR_BLOCKS; block++) {
-        const uint32_t *count = counts + block * sample_count;
+    for (size_t block = (size_t)row * PR_BLOCK_COLUMNS; block < (size_t)(row + 1) * PR_BLOCK_COLUMNS; block++) {
+        uint32_t *count = counts + block * sample_count;
+        for (size_t s = 0, at = first[block]; s < sample_count; s++, at++)
+            if (count[s] & UNSORTED)
+                count[s] = sort_stack(layers + at, sort_keys ? (vf *)sort_keys + at : NULL, sample_count,
+                                      count[s] & ~UNSORTED);
         uint32_t deepest = 0;
         for (size_t s = 0; s < sample_count; s++)
             deepest = count[s] > deepest ? count[s] : deepest;

@@ -135,8 +135,8 @@ typedef struct {
  * insert_fragments   puts some of the fragments among the layers, front to back for each sample: layer k of a block
  *                    starts at first[block] + k * sample_count. `sort_keys` is scratch of 8 floats a sample, or NULL
  *                    if depth alone decides. `seen[id]` is set for each fragment.
- * close_layers       after the last insertion, pads a block's samples with empty layers until all have the same
- *                    number */
+ * close_layers       after the last insertion, for one row of blocks: finishes the sorting, and pads a block's
+ *                    samples with empty layers until all have the same number */
 #define PR_TILE_KERNELS(X)                                                                                             \
     X(void, clear_tile, (PrTile * tile))                                                                               \
     X(int, clear_to_large, (PrTile * tile, const PrRasterState *state, const PrTriangle *triangle, int kept_winding))  \
@@ -156,6 +156,7 @@ typedef struct {
       (const PrTile *tile, size_t start, size_t count, const size_t *first, PrSamples *layers, float *sort_keys,       \
        uint32_t *counts, uint8_t *seen))                                                                               \
     X(void, close_layers,                                                                                              \
-      (const PrTile *tile, const size_t *first, const uint32_t *counts, PrSamples *layers, int *layer_counts))
+      (const PrTile *tile, int row, const size_t *first, uint32_t *counts, PrSamples *layers, float *sort_keys,        \
+       int *layer_counts))
 
 #endif

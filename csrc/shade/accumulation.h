@@ -7,6 +7,8 @@
 #include "shade/packet.h"
 
 #define PR_BRIGHTEST 1e30f /* colours are clamped to this, which keeps their sums finite */
+/* A smaller transmittance counts as none. Under hundreds of layers it would become subnormal, which is very slow. */
+#define PR_LEAST_TRANSMITTANCE 0x1p-100f
 
 struct PrAccumulation {
     float color[PR_BLOCKS][4][8]; /* premultiplied RGB, and then the alpha that additive layers add */

@@ -62,8 +62,11 @@ PR_INLINE void blend_packet(const PrPacket *packet, const float *color, const fl
             vf taken =
                 vf_keep(one_sample ? lanes : lanes & vi_eq(vi_load(samples[s].id), id), vf_load(transmittance) * alpha);
             weight = s ? weight + taken : taken;
+            vf left = vf_load(transmittance) - taken;
+            if (alpha_mode == PR_ALPHA_BLEND)
+                left = vf_keep(vf_ge(left, vf_all(PR_LEAST_TRANSMITTANCE)), left);
             if (alpha_mode != PR_ALPHA_ADD)
-                vf_store(transmittance, vf_load(transmittance) - taken);
+                vf_store(transmittance, left);
         }
         if (color_samples)
             add_color(accumulation->color[block], rgb, weight * share, alpha_mode == PR_ALPHA_ADD);

@@ -51,7 +51,7 @@ cdef extern from "kernels.h" nogil:
         void (*insert_fragments)(
             const PrTile*, size_t, size_t, const size_t*, PrSamples*, float*, uint32_t*, uint8_t*,
         ) noexcept nogil
-        void (*close_layers)(const PrTile*, const size_t*, const uint32_t*, PrSamples*, int*) noexcept nogil
+        void (*close_layers)(const PrTile*, int, const size_t*, uint32_t*, PrSamples*, float*, int*) noexcept nogil
         void (*queue_layer)(
             const PrTile*, const PrAccumulation*, const PrSamples*, const size_t*, int, const uint16_t*, int, PrQueues*,
         ) noexcept nogil

@@ -8,7 +8,7 @@ from pyraster._native.buffer cimport pr_reserve
 from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_CLUSTER_SIZE
 from pyraster._native.packet cimport PR_PACKET_BLOCKS, PR_PACKET_CONSTANT, PR_PACKET_SINGLE, PrQueues
 from pyraster._native.shader cimport PR_ALPHA_ADD, PR_PACKET, PrShader
-from pyraster._native.tile cimport PR_BLOCKS, PR_MAX_SAMPLES, PrSamples
+from pyraster._native.tile cimport PR_BLOCK_ROWS, PR_BLOCKS, PR_MAX_SAMPLES, PrSamples
 from pyraster.raster.interpolate cimport build_records
 from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.state cimport NO_MEMORY, BinEntry, fail
@@ -16,7 +16,7 @@ from pyraster.raster.vertex cimport bind
 
 cdef enum:
     NEVER_SOLID = 2  # an alpha that no fragment reaches
-    FRAGMENTS_A_POLL = 4096  # each may sink through thousands of layers
+    FRAGMENTS_A_POLL = 1 << 16
     PACKETS_A_POLL = 256
 
 
@@ -156,16 +156,19 @@ cdef bint order_layers(const Pass* p, Worker* worker, size_t* firsts, int* depth
         worker.any_reordered and not pr_reserve(&worker.sort_keys, samples * 8 * sizeof(float))
     ):
         return fail(p, NO_MEMORY)
+    cdef PrSamples* layers = <PrSamples*>worker.layers.data
+    cdef float* sort_keys = <float*>worker.sort_keys.data if worker.any_reordered else NULL
+    cdef int row
     while start < worker.tile.fragment_count:
         count = min(worker.tile.fragment_count - start, <size_t>FRAGMENTS_A_POLL)
-        p.kernels.insert_fragments(
-            &worker.tile, start, count, firsts, <PrSamples*>worker.layers.data,
-            <float*>worker.sort_keys.data if worker.any_reordered else NULL, counts, worker.queues.seen,
-        )
+        p.kernels.insert_fragments(&worker.tile, start, count, firsts, layers, sort_keys, counts, worker.queues.seen)
         start += count
         if not should_continue(p, worker):
             return False
-    p.kernels.close_layers(&worker.tile, firsts, counts, <PrSamples*>worker.layers.data, depths)
+    for row in range(PR_BLOCK_ROWS):
+        p.kernels.close_layers(&worker.tile, row, firsts, counts, layers, sort_keys, depths)
+        if worker.tile.fragment_count > FRAGMENTS_A_POLL and not should_continue(p, worker):
+            return False
     return True
 
 
@@ -199,6 +202,8 @@ cdef bint shade_layers(const Pass* p, Worker* worker) noexcept nogil:
         p.kernels.queue_layer(
             &worker.tile, accumulation, <PrSamples*>worker.layers.data, firsts, layer, blocks, count, &worker.queues,
         )
+        if not worker.queues.used_count and not worker.any_reordered:  # all of it is hidden, and so is the rest
+            return True
         if not shade_queues(p, worker, True, NULL) or not should_continue(p, worker):
             return False
         layer += 1
