@@ -11,12 +11,12 @@
  * Rasterization   raster/small_triangles.h,          each sample learns the depth and id of what it sees
  *                 large_triangles.c,
  *                 thin_triangles.c, points.c
- * Ordering        raster/sort_fragments.c            what is not opaque is sorted into layers
- * Queueing        shade/queue.c                      visible pixels are gathered into packets, by shader
- * Interpolation   shade/records.c, interpolate.c     each pixel of a packet gets its varyings
- * Shading         shade/interpreter.c                the fragment shader runs, and calls texture/ and shade/brdf.c
- * Blending        shade/blend.c                      layers and samples are added up
- * Output          output/                            colours are encoded, and the frame's arrays written */
+ * Alpha test      shade/cutouts.c                    a cut-out's samples are tested at once, and are opaque from then
+ * on Ordering        raster/sort_fragments.c            what is not opaque is sorted into layers Queueing shade/queue.c
+ * visible pixels are gathered into packets, by shader Interpolation   shade/records.c, interpolate.c     each pixel of
+ * a packet gets its varyings Shading         shade/interpreter.c                the fragment shader runs, and calls
+ * texture/ and shade/brdf.c Blending        shade/blend.c                      layers and samples are added up Output
+ * output/                            colours are encoded, and the frame's arrays written */
 #ifndef PR_KERNELS_H
 #define PR_KERNELS_H
 
@@ -26,6 +26,7 @@
 #include "output/screen_pass.h"
 #include "raster/flat_layers.h"
 #include "shade/calls.h"
+#include "shade/cutouts.h"
 #include "shade/interpolation.h"
 #include "shade/lighting.h"
 
@@ -36,6 +37,7 @@
     PR_TILE_KERNELS(X) \
     PR_FLAT_LAYER_KERNELS(X) \
     PR_PACKET_KERNELS(X) \
+    PR_CUTOUT_KERNELS(X) \
     PR_INTERPOLATION_KERNELS(X) \
     PR_SHADER_KERNELS(X) \
     PR_TEXTURE_KERNELS(X) \

@@ -38,10 +38,12 @@ typedef struct {
     int32_t dx[PR_MAX_SAMPLES], dy[PR_MAX_SAMPLES]; /* subpixels from the pixel's centre */
 } PrPattern;
 
-/* How a draw meets the depth buffer. All but the first become fragments, which sort_fragments.c puts in order. */
+/* How a draw meets the depth buffer. All but the first become fragments; sort_fragments.c orders those of the last
+ * three. */
 typedef enum {
     PR_DEPTH_OPAQUE,
-    PR_DEPTH_SORTED,   /* blended or cut out: tested, then ordered by depth */
+    PR_DEPTH_CUTOUT,   /* opaque where its shader does not discard it (shade/cutouts.h) */
+    PR_DEPTH_SORTED,   /* blended, or discarded by its place on the screen: tested, then ordered by depth */
     PR_DEPTH_OVERLAY,  /* no depth test: in front of all else, in traversal order */
     PR_DEPTH_UNDERLAY, /* opaque with no depth write: covered by whatever comes later in traversal order */
 } PrDepthMode;

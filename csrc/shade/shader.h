@@ -74,6 +74,12 @@ typedef struct {
     int coord;   /* input, 4: screen x and y (centres at +0.5), OpenGL's window depth, and 1/w */
     int discard; /* output: not 0 discards; an alpha cutoff is compiled into it */
 
+    /* The part of `fragment` that gives `discard`, as its first output, from the same input registers. It reads only
+     * the first `cutout_varying_count` varyings. It has no program if nothing is discarded, or if that depends on
+     * `coord`. */
+    PrStage cutout;
+    int cutout_varying_count;
+
     /* The further outputs that a frame asks for by name. The stage reads the same input registers as `fragment`, and
      * has no program if this shader writes none of them. A width is 0 for one that it does not write. */
     PrStage named;

@@ -6,7 +6,7 @@ from pyraster._native.flat_layers cimport PrFlatLayer
 from pyraster._native.interpolation cimport PrFetch, PrRecords, PrVisible
 from pyraster._native.lighting cimport PrChannel, PrEnvironment, PrLighting, PrTexture
 from pyraster._native.output cimport PrRegion, PrScreenPass, PrToneSettings
-from pyraster._native.packet cimport PrPacket, PrQueues
+from pyraster._native.packet cimport PrCutoutTest, PrPacket, PrQueues
 from pyraster._native.partition cimport PrMesh, PrPartition
 from pyraster._native.shader cimport PrBinding, PrStage, PrVarying
 from pyraster._native.tile cimport PrDeferred, PrRasterState, PrSamples, PrSmallTriangles, PrTile, PrTriangle
@@ -58,6 +58,9 @@ cdef extern from "kernels.h" nogil:
         void (*queue_opaque)(const PrTile*, const PrAccumulation*, PrQueues*) noexcept nogil
         void (*queue_surface)(const PrSamples*, int, PrQueues*) noexcept nogil
         int (*next_in_order)(const PrTile*, const PrAccumulation*, size_t*, PrPacket*) noexcept nogil
+        void (*begin_cutouts)(const PrTile*, PrCutoutTest*, uint8_t*) noexcept nogil
+        int (*next_cutouts)(const PrTile*, PrCutoutTest*, PrPacket*) noexcept nogil
+        void (*keep_cutouts)(PrTile*, const PrCutoutTest*, const PrPacket*, const float*) noexcept nogil
         void (*list_seen)(const PrCluster*, uint8_t*, uint32_t*, uint32_t, int, PrVisible*) noexcept nogil
         int (*triangle_planes)(const PrTile*, const PrVertex*, int, int, PrVisible*, float*, int) noexcept nogil
         void (*write_varying)(const PrCluster*, const PrFetch*, int, const PrVisible*, float*, int, int) noexcept nogil

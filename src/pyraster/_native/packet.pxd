@@ -23,3 +23,8 @@ cdef extern from "shade/packet.h" nogil:
         int used_count, packet_count
         PrPacket* packets
         uint8_t* seen
+
+
+cdef extern from "shade/cutouts.h" nogil:
+    ctypedef struct PrCutoutTest:
+        int32_t* links

@@ -38,7 +38,8 @@ cdef extern from "shade/shader.h" nogil:
         int varying_count
         PrVarying varyings[PR_MAX_VARYINGS]
         int world_normal, coord, discard
-        PrStage named
+        PrStage cutout, named
+        int cutout_varying_count
         int named_registers[PR_MAX_NAMED_OUTPUTS]
         int named_widths[PR_MAX_NAMED_OUTPUTS]
         int alpha_mode, side, depth_test, depth_write, wireframe, casts_shadows

@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memset
 
 from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_CLUSTER_SIZE
-from pyraster._native.tile cimport PR_BLOCKS, PR_TILE, PrFragment, PrSamples
+from pyraster._native.tile cimport PR_BLOCKS, PR_DEPTH_CUTOUT, PR_DEPTH_OVERLAY, PR_TILE, PrFragment, PrSamples
 from pyraster.debug.probe cimport Flag, Probe, address, column_of, dtype_of, entry_at, row_of
 from pyraster.raster.given_samples cimport shade_given_samples
 from pyraster.raster.shade cimport open_queues, order_layers
@@ -65,7 +65,7 @@ def pixel_layers(
         if not frame.rasterize_tile(tile):
             return result
         list_winners(frame, &stacks)
-        list_losers(untested, tile, &stacks)
+        list_losers(frame, untested, tile, &stacks)
         name_primitives(p, frame.worker, first, result.size)
         for level in range(depth):
             if not shade_level(frame, tile, &stacks, level):
@@ -101,37 +101,57 @@ cdef int list_winners(Probe frame, Stacks* stacks) except -1:
     return 0
 
 
-cdef int list_losers(Probe untested, int tile, Stacks* stacks) except -1:
+cdef int list_losers(Probe frame, Probe untested, int tile, Stacks* stacks) except -1:
     """Binning does not depend on the depth test, so a primitive has the same id in both passes."""
     cdef const PrFragment* fragment
+    cdef const PrSamples* shown
+    cdef Layer loser
     cdef int lane, first = 0
     cdef size_t i
+    memset(&loser, 0, sizeof(Layer))
     while untested.rasterize_run(tile, first):
         for i in range(untested.worker.tile.fragment_count):
             fragment = untested.worker.tile.fragments + i
+            shown, loser.id = frame.worker.tile.samples + fragment.sample, fragment.id + (first << PR_CLUSTER_BITS)
             for lane in range(8):
                 if stacks.at[fragment.sample][lane] and fragment.depth_key[lane] > -INFINITY:
-                    add_loser(
-                        stacks.at[fragment.sample][lane], stacks.depth, fragment.id + (first << PR_CLUSTER_BITS),
-                        fragment.depth_key[lane],
+                    loser.key = fragment.depth_key[lane]
+                    # A cut-out in front of what shows has passed the depth test, and was then discarded.
+                    loser.passed = depth_mode_of(frame, loser.id) == PR_DEPTH_CUTOUT and is_nearer(
+                        &loser, shown.depth_key[lane], shown.id[lane],
                     )
+                    add_loser(frame, stacks.at[fragment.sample][lane], stacks.depth, &loser)
         first += untested.worker.entry_count
     return 0
 
 
-cdef inline void add_loser(Layer* layers, int depth, int32_t id, float key) noexcept:
-    """Inserts a fragment by its depth, after those that passed, unless it is one of them."""
+cdef inline int depth_mode_of(Probe frame, int32_t id) noexcept:
+    return frame.p.draws[entry_at(frame.worker, id >> PR_CLUSTER_BITS).draw].depth_mode
+
+
+cdef inline bint is_nearer(const Layer* layer, float key, int32_t id) noexcept:
+    return layer.key > key or (layer.key == key and layer.id > id)
+
+
+cdef inline bint goes_before(Probe frame, const Layer* loser, const Layer* listed) noexcept:
+    if loser.passed != listed.passed:
+        return loser.passed
+    if listed.passed and depth_mode_of(frame, listed.id) == PR_DEPTH_OVERLAY:
+        return False
+    return is_nearer(loser, listed.key, listed.id)
+
+
+cdef inline void add_loser(Probe frame, Layer* layers, int depth, const Layer* loser) noexcept:
+    """Inserts a fragment in its place, unless it is listed already."""
     cdef int i, at = 0
-    while at < depth and layers[at].id >= 0 and (
-        layers[at].passed or layers[at].key > key or (layers[at].key == key and layers[at].id >= id)
-    ):
-        if layers[at].id == id:
+    while at < depth and layers[at].id >= 0 and not goes_before(frame, loser, layers + at):
+        if layers[at].id == loser.id:
             return
         at += 1
     for i in range(depth - 1, at, -1):
-        layers[i].id, layers[i].key = layers[i - 1].id, layers[i - 1].key
+        layers[i] = layers[i - 1]
     if at < depth:
-        layers[at].id, layers[at].key = id, key
+        layers[at] = loser[0]
 
 
 cdef int name_primitives(const Pass* p, const Worker* worker, Layer* layers, size_t count) except -1:

@@ -325,7 +325,7 @@ cdef class DrawList:
         self.data.any_uses_draw |= shader.data.fragment.uses_draw
         self.data.register_count = max(
             self.data.register_count, shader.data.fragment.register_count, shader.data.vertex.register_count,
-            shader.data.position.register_count, shader.data.named.register_count,
+            shader.data.position.register_count, shader.data.named.register_count, shader.data.cutout.register_count,
         )
         if shader.returned:
             self.shader_outputs = {*shader.returned, *(self.shader_outputs or ())}

@@ -196,48 +196,74 @@ cdef inline void prefetch_attributes(const Pass* p, const Worker* worker, int at
             prefetch(cluster.vertices + i)
 
 
-cdef bint build_records(
-    const Pass* p, Worker* worker, int first, int end, const PrVarying* varyings, int count,
-) noexcept nogil:
-    """For the seen primitives of the drawn entries from `first` to `end`. NULL `varyings` means each shader's own."""
-    cdef PrVisible visible
-    cdef const BinEntry* entry
-    cdef const PrShader* shader
-    cdef float* records
-    cdef int i, place, stride
-    cdef size_t used = 0
+cdef inline bint begin_records(const Pass* p, Worker* worker, bint at_centres, size_t* used) noexcept nogil:
+    """`used` counts the floats of `worker.records`."""
+    used[0] = 0
     if is_multisampled(worker):
         header = <PrRecordsHeader*>pr_reserve(&worker.records, sizeof(PrRecordsHeader))
         if not header:
             return fail(p, NO_MEMORY)
-        # The outputs other than colour belong to the pixel's centre, at any number of samples.
-        header.shading_points = PR_AT_CENTRES if varyings else PR_ON_PRIMITIVES
-        used = sizeof(PrRecordsHeader) // sizeof(float)
+        header.shading_points = PR_AT_CENTRES if at_centres else PR_ON_PRIMITIVES
+        used[0] = sizeof(PrRecordsHeader) // sizeof(float)
+    return True
+
+
+cdef inline bint add_records(
+    const Pass* p, Worker* worker, const BinEntry* entry, const PrVarying* varyings, int count, bint for_outputs,
+    uint8_t* seen, uint32_t* record_of, size_t* used,
+) noexcept nogil:
+    """For one entry. `seen` and `record_of` have a place for each of its cluster's primitives."""
+    cdef PrVisible visible
+    cdef int stride = record_stride(worker, count)
+    cdef const PrCluster* cluster = p.draws[entry.draw].part.mesh.clusters + entry.cluster
+    p.kernels.list_seen(cluster, seen, record_of, used[0], stride, &visible)
+    if not visible.count:
+        return True
+    cdef float* records = <float*>pr_reserve(&worker.records, (used[0] + (visible.count + 16) * stride) * sizeof(float))
+    if not records:
+        return fail(p, NO_MEMORY)
+    write_records(p, worker, entry, varyings, count, for_outputs, &visible, records + used[0])
+    used[0] += visible.count * stride
+    return True
+
+
+cdef bint build_records(
+    const Pass* p, Worker* worker, int first, int end, const PrVarying* varyings, int count,
+) noexcept nogil:
+    """For the seen primitives of the drawn entries from `first` to `end`. NULL `varyings` means each shader's own."""
+    cdef const BinEntry* entry
+    cdef const PrShader* shader
+    cdef bint for_outputs = varyings != NULL  # other than colour, which belong to the pixel's centre
+    cdef int i, place
+    cdef size_t used
+    if not begin_records(p, worker, for_outputs, &used):
+        return False
     for i in range(first, end):
         if i + 2 < end:
             prefetch_attributes(p, worker, i + 2, False)
         if i + 1 < end:
             prefetch_attributes(p, worker, i + 1, True)
         place = (<int32_t*>worker.drawn.data)[i]
-        entry = <BinEntry*>worker.entries.data + place
-        shader = p.draws[entry.draw].part.shader
-        count = count if varyings else shader.varying_count
-        stride, place = record_stride(worker, count), place << PR_CLUSTER_BITS
-        p.kernels.list_seen(
-            p.draws[entry.draw].part.mesh.clusters + entry.cluster, worker.queues.seen + place,
-            <uint32_t*>worker.record_of.data + place, used, stride, &visible,
-        )
-        if not visible.count:
-            continue
-        records = <float*>pr_reserve(&worker.records, (used + (visible.count + 16) * stride) * sizeof(float))
-        if not records:
-            return fail(p, NO_MEMORY)
-        write_records(
-            p, worker, entry, varyings if varyings else shader.varyings, count, varyings != NULL, &visible,
-            records + used,
-        )
-        used += visible.count * stride
+        entry, place = <BinEntry*>worker.entries.data + place, place << PR_CLUSTER_BITS
+        if not for_outputs:
+            shader = p.draws[entry.draw].part.shader
+            varyings, count = <const PrVarying*>shader.varyings, shader.varying_count
+        if not add_records(
+            p, worker, entry, varyings, count, for_outputs, worker.queues.seen + place,
+            <uint32_t*>worker.record_of.data + place, &used,
+        ):
+            return False
     return True
+
+
+cdef bint build_cluster_records(
+    const Pass* p, Worker* worker, const BinEntry* entry, int count, uint8_t* seen, uint32_t* record_of,
+) noexcept nogil:
+    """For one entry, with the first `count` of its shader's varyings."""
+    cdef size_t used
+    return begin_records(p, worker, False, &used) and add_records(
+        p, worker, entry, &p.draws[entry.draw].part.shader.varyings[0], count, False, seen, record_of, &used,
+    )
 
 
 cdef void interpolate_at_centres(Worker* worker) noexcept nogil:

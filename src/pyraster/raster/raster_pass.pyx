@@ -211,7 +211,7 @@ cdef int check(const Control* control) except -1:
         raise MemoryError("no memory to draw the frame: use fewer threads or samples, or a smaller scene")
     if control.failure == TOO_MANY_LAYERS:
         raise LimitError(
-            f"a 64x64 tile may hold {MAX_TILE_FRAGMENTS:,} blocks of blended or cut-out samples, which is "
+            f"a 64x64 tile may hold {MAX_TILE_FRAGMENTS:,} blocks of blended samples, which is "
             f"{MAX_TILE_FRAGMENTS // 512:,} full layers divided by the samples: make some surfaces opaque"
         )
     if control.failure == TOO_MANY_CLUSTERS:

@@ -9,10 +9,11 @@ from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_CLUSTER_SIZE, PR_SUBPI
 from pyraster._native.flat_layers cimport PR_MAX_FLAT_LAYERS, PrFlatLayer
 from pyraster._native.shader cimport PR_ALPHA_BLEND
 from pyraster._native.tile cimport (
-    PR_BLOCKS, PR_DEPTH_OPAQUE, PR_DEPTH_OVERLAY, PR_DEPTH_SORTED, PR_SHAPE_LINE, PR_SHAPE_POINT, PR_SHAPE_TRIANGLE,
-    PR_SHAPE_WIRE, PR_SMALL_POINT, PR_TILE, PrFragment, PrRasterState, PrTile,
+    PR_BLOCKS, PR_DEPTH_CUTOUT, PR_DEPTH_OPAQUE, PR_DEPTH_OVERLAY, PR_DEPTH_SORTED, PR_SHAPE_LINE, PR_SHAPE_POINT,
+    PR_SHAPE_TRIANGLE, PR_SHAPE_WIRE, PR_SMALL_POINT, PR_TILE, PrFragment, PrRasterState, PrTile,
 )
 from pyraster.raster.clip cimport Polygon, clip
+from pyraster.raster.cutouts cimport test_cutouts
 from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.state cimport (
     MAX_TILE_FRAGMENTS, NO_MEMORY, SOME_PIXELS, TOO_MANY_LAYERS, BinEntry, Draw, PlacedLensTile, fail, prefetch,
@@ -36,7 +37,7 @@ cdef void open_tile(const Pass* p, Worker* worker, int index) noexcept nogil:
     worker.left, worker.top = index % p.columns * PR_TILE, index // p.columns * PR_TILE
     tile.width, tile.height = min(p.view.width - worker.left, PR_TILE), min(p.view.height - worker.top, PR_TILE)
     tile.fragment_count = worker.drawn_count = worker.opaque_count = worker.any_reordered = 0
-    worker.flat_count, worker.has_layers, worker.owned = -1, False, NULL
+    worker.flat_count, worker.has_layers, worker.cutouts_are_tested, worker.owned = -1, False, False, NULL
     if p.lens:
         placed = p.lens.tiles + index
         tile.lens, tile.centre[0], tile.centre[1] = &placed.lens, placed.centre[0], placed.centre[1]
@@ -62,7 +63,7 @@ cdef inline uint32_t farness(float depth_key) noexcept nogil:
 cdef void sort_entries(
     const Pass* p, const BinEntry* entries, int count, int32_t* order, int32_t* buckets,
 ) noexcept nogil:
-    """The opaque ones and then the others, each roughly front to back. The order saves work and changes no pixel."""
+    """The opaque and cut-out ones and then the others, each roughly front to back. The order changes no pixel."""
     cdef int32_t[2 * BUCKETS + 1] starts
     cdef int i, size = min(4 * count, BUCKETS)
     cdef uint32_t low = 0xFFFFFFFFU, high = 0
@@ -77,7 +78,7 @@ cdef void sort_entries(
         depth_mode = draw.depth_mode
         prefetch(draw.part.mesh.clusters + entries[i].cluster)
         buckets[i] = (farness(entries[i].nearest) - low) * scale >> 32 if depth_mode <= PR_DEPTH_SORTED else 0
-        buckets[i] += size * (depth_mode != PR_DEPTH_OPAQUE)
+        buckets[i] += size * (depth_mode > PR_DEPTH_CUTOUT)
         starts[buckets[i] + 1] += 1
     for i in range(2 * size):
         starts[i + 1] += starts[i]
@@ -139,7 +140,7 @@ cdef inline int draw_set_up(const Pass* p, Worker* worker, const PrRasterState* 
             done = p.kernels.clear_to_large(&worker.tile, state, &worker.deferred.large[0], kept_winding)
         if not done:
             p.kernels.clear_tile(&worker.tile)
-    if state.depth_mode != PR_DEPTH_OPAQUE and worker.flat_count >= 0:
+    if state.depth_mode > PR_DEPTH_CUTOUT and worker.flat_count >= 0:
         if hold_as_flat_layers(p, worker, state):
             return SOMETHING
         if not rasterize_flat_layers(p, worker):
@@ -216,6 +217,10 @@ cdef inline int draw_entry(const Pass* p, Worker* worker, const BinEntry* entry,
         result |= draw_set_up(p, worker, &state)
     if worker.deferred.clip_count:
         result |= draw_clipped(p, worker, draw, cluster, state)
+    if draw.depth_mode == PR_DEPTH_CUTOUT and result == SOMETHING:
+        if not worker.tile.fragment_count:
+            return NOTHING
+        return SOMETHING if test_cutouts(p, worker, entry) else FAILED
     return result
 
 
@@ -250,7 +255,7 @@ cdef bint rasterize(const Pass* p, Worker* worker) noexcept nogil:
     cdef float farthest = -INFINITY
     if not order or not drawn:
         return fail(p, NO_MEMORY)
-    worker.is_blank = True
+    worker.is_blank = worker.cutouts_are_tested = True
     if count:
         sort_entries(p, entries, count, order, drawn)
     for i in range(count):
@@ -269,7 +274,7 @@ cdef bint rasterize(const Pass* p, Worker* worker) noexcept nogil:
         if result:
             drawn[worker.drawn_count] = place
             worker.drawn_count += 1
-            worker.opaque_count += depth_mode == PR_DEPTH_OPAQUE
+            worker.opaque_count += depth_mode <= PR_DEPTH_CUTOUT
             worker.any_reordered |= depth_mode > PR_DEPTH_SORTED
     if worker.is_blank:
         p.kernels.clear_tile(&worker.tile)

@@ -8,7 +8,7 @@ from pyraster._native.buffer cimport pr_reserve
 from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_CLUSTER_SIZE
 from pyraster._native.packet cimport PR_PACKET_BLOCKS, PR_PACKET_CONSTANT, PR_PACKET_SINGLE, PrQueues
 from pyraster._native.shader cimport PR_ALPHA_ADD, PR_PACKET, PrShader
-from pyraster._native.tile cimport PR_BLOCK_ROWS, PR_BLOCKS, PR_MAX_SAMPLES, PrSamples
+from pyraster._native.tile cimport PR_BLOCK_ROWS, PR_BLOCKS, PR_DEPTH_CUTOUT, PR_MAX_SAMPLES, PrSamples
 from pyraster.raster.interpolate cimport build_records
 from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.state cimport NO_MEMORY, BinEntry, fail
@@ -101,6 +101,9 @@ cdef inline void shade_packet(
     cdef PrRecords records = records_of(worker)
     cdef float* registers = <float*>worker.fragment.registers.data
     cdef float solid_from = 0
+    cdef bint may_discard = shader.discard >= 0 and not (
+        worker.cutouts_are_tested and p.draws[index].depth_mode == PR_DEPTH_CUTOUT
+    )
     if packet.kind == PR_PACKET_SINGLE and lead == constant_id[0]:
         packet.kind = PR_PACKET_CONSTANT
     else:
@@ -119,7 +122,7 @@ cdef inline void shade_packet(
         solid_from = split_shadow(p, registers + (shader.fragment.output + 3) * PR_PACKET, 8 * packet.count)
     p.kernels.blend(
         &worker.tile, packet, registers + shader.fragment.output * PR_PACKET,
-        registers + shader.discard * PR_PACKET if shader.discard >= 0 else NULL, shader.alpha_mode, solid_from,
+        registers + shader.discard * PR_PACKET if may_discard else NULL, shader.alpha_mode, solid_from,
         <PrAccumulation*>worker.accumulation.data,
     )
 

@@ -127,6 +127,7 @@ cdef struct Worker:  # a thread's scratch memory
     const uint64_t* owned  # the tile's pixels that this view may write, or NULL for all
     int entry_count, opaque_count, drawn_count  # `drawn` lists places in `entries`, the opaque ones first
     int flat_count  # of the triangles held back in `flat_layers`; -1 where none may be
+    bint cutouts_are_tested  # the visibility buffer has only those samples of cut-outs that passed the alpha test
     bint has_layers  # the accumulation buffer holds something in front of the opaque samples
     bint is_blank  # the samples have not been cleared yet
     bint any_reordered  # some fragment's place in the order does not follow from its depth

@@ -12,8 +12,8 @@ from pyraster._native.cluster cimport PR_KEY_GENERAL, PR_KEY_NEGATED, PR_KEY_REC
 from pyraster._native.pose cimport PrWorld, pr_cofactors, pr_linear_part
 from pyraster._native.shader cimport PR_ALPHA_ADD, PR_ALPHA_BLEND, PR_SIDE_BOTH, PR_SIDE_FRONT, PrShader
 from pyraster._native.tile cimport (
-    PR_DEPTH_OPAQUE, PR_DEPTH_OVERLAY, PR_DEPTH_SORTED, PR_DEPTH_UNDERLAY, PR_SHAPE_LINE, PR_SHAPE_POINT,
-    PR_SHAPE_TRIANGLE, PR_SHAPE_WIRE,
+    PR_DEPTH_CUTOUT, PR_DEPTH_OPAQUE, PR_DEPTH_OVERLAY, PR_DEPTH_SORTED, PR_DEPTH_UNDERLAY, PR_SHAPE_LINE,
+    PR_SHAPE_POINT, PR_SHAPE_TRIANGLE, PR_SHAPE_WIRE,
 )
 from pyraster.raster.state cimport MAX_SIDE, SKIPPED
 from pyraster.scene.node cimport Node
@@ -139,7 +139,6 @@ cdef void eye_relative(const Pass* p, const Item* item, double* out) noexcept no
 
 
 cdef inline int depth_mode_of(const Pass* p, const PrShader* shader, int shape) noexcept nogil:
-    cdef bint is_solid = shader.discard < 0
     if p.is_shadow:  # a shadow pass with colour measures the light that blended surfaces let through
         if shape != PR_SHAPE_TRIANGLE or not shader.casts_shadows or shader.alpha_mode == PR_ALPHA_ADD:
             return SKIPPED
@@ -156,7 +155,9 @@ cdef inline int depth_mode_of(const Pass* p, const PrShader* shader, int shape) 
             return PR_DEPTH_UNDERLAY
     elif shader.alpha_mode == PR_ALPHA_ADD or not shader.depth_write:
         return SKIPPED
-    return PR_DEPTH_OPAQUE if is_solid else PR_DEPTH_SORTED
+    if shader.discard < 0:
+        return PR_DEPTH_OPAQUE
+    return PR_DEPTH_CUTOUT if shader.cutout.program else PR_DEPTH_SORTED
 
 
 cdef void place_draw(const Pass* p, int index, Draw* draw) noexcept nogil:

@@ -33,3 +33,5 @@ class Interface(NamedTuple):
     named_places: Sequence[tuple[int, int]] = ()  # each one's first register and width; the width is 0 if it is absent
     returned: Sequence[tuple[str, int]] = ()  # the name and width of every further output, asked for or not
     places: Mapping[str, Place] = {}  # of a material's numbers among the uniforms
+    cutout: Program | None = None  # gives `discard` alone, from the inputs of `fragment`
+    cutout_varying_count: int = 0  # it reads only the first varyings

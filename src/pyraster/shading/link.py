@@ -41,7 +41,8 @@ def link(
     named = {name: scalars for name, scalars in recorded.outputs if name in wanted}
 
     results = [scalar for output in (*outputs, *named.values()) for scalar in output]
-    leaves = [node for node in ancestors(results) if not node.operands]
+    discard_leaves = [node for node in ancestors(discard._scalars) if not node.operands]
+    leaves = discard_leaves + [node for node in ancestors(results) if not node.operands]
     used = {node.detail: node for node in leaves if node.operation == "varying"}
     slots = _slots(list(used))
     inputs: dict[Any, list[Node | None]] = {}
@@ -65,6 +66,10 @@ def link(
     world_normal = starts[-1] if recorded.world_normal else -1
     rest = world_normal, registers.get("coord", -1), output_registers[1] if len(outputs) > 1 else -1
     interface = Interface(vertex, position, fragment, attributes, varyings, *rest, ALPHA_MODES.index(alpha_mode))
+    if len(outputs) > 1 and not any(node.operation == "coord" for node in discard_leaves):
+        program = schedule(list(inputs.values()), [(*discard._scalars, 0.0, 0.0, 0.0)], recorded.uniform_count)[0]
+        count = len(_slots([node.detail for node in discard_leaves if node.operation == "varying"]))
+        interface = interface._replace(cutout=program, cutout_varying_count=count)
     if named:
         program, _, starts = schedule(list(inputs.values()), [(0.0,) * 4, *named.values()], recorded.uniform_count)
         found = {name: (first, len(named[name])) for name, first in zip(named, starts[1:], strict=True)}

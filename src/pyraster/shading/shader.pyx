@@ -54,8 +54,8 @@ cdef class Linked:
 
     def __cinit__(self, interface):
         cdef Program vertex = interface.vertex, position = interface.position, fragment = interface.fragment, program
-        cdef Program named = interface.named
-        self.interface, self.programs = interface, (vertex, position, fragment, named)
+        cdef Program named = interface.named, cutout = interface.cutout
+        self.interface, self.programs = interface, (vertex, position, fragment, named, cutout)
         self.returned, self.places = tuple(interface.returned), dict(interface.places)
         require(fragment is not None and (vertex is not None or position is None), "a missing stage")
         self.texture_reads = frozenset()
@@ -80,17 +80,27 @@ cdef class Linked:
         self.set_varyings(tuple(interface.varyings), vertex, fragment)
         if named is not None:
             self.set_named(named, tuple(interface.named_places))
+        if cutout is not None:
+            self.data.cutout, self.data.cutout_varying_count = cutout.stage, interface.cutout_varying_count
+            require(0 <= self.data.cutout_varying_count <= self.data.varying_count, "too many varyings")
+            self.check_fragment_inputs(cutout)
+
+    cdef int check_fragment_inputs(self, Program program) except -1:
+        """For a further stage that takes the same inputs."""
+        cdef int i, first
+        optional_registers(program, self.data.coord, 4)
+        for i in range(self.data.varying_count):
+            varying = &self.data.varyings[i]
+            for first in (varying.value, varying.ddx, varying.ddy):
+                optional_registers(program, first, varying.width)
+        return 0
 
     cdef int set_named(self, Program named, tuple places) except -1:
         cdef int i, first, width
         require(len(places) <= PR_MAX_NAMED_OUTPUTS, "too many outputs")
         self.data.named = named.stage
         self.data.fragment.uses_draw |= named.stage.uses_draw  # the two stages share their packets
-        optional_registers(named, self.data.coord, 4)
-        for i in range(self.data.varying_count):
-            varying = &self.data.varyings[i]
-            for first in (varying.value, varying.ddx, varying.ddy):
-                optional_registers(named, first, varying.width)
+        self.check_fragment_inputs(named)
         for i in range(len(places)):
             first, width = places[i]
             require(0 <= width <= 4, "an output's width")
