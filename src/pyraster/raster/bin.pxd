@@ -8,12 +8,16 @@ cdef struct Pixels:  # inclusive
     int left, top, right, bottom
 
 
+cdef struct Band:  # of the screen, at any angle: the points where normal_x * x + normal_y * y is from low to high
+    float normal_x, normal_y, low, high
+
+
 cdef bint pixels_under(const Pass* p, const PrFootprints* footprints, int lane, int reach, Pixels* out) noexcept nogil
 cdef bint bin_cluster(
     const Pass* p, Bins* bins, int draw, int cluster, Pixels box, const PrFootprints* footprints, int lane,
 ) noexcept nogil
 cdef bint bin_groups(
-    const Pass* p, Bins* bins, int draw, int cluster, const PrFootprints* footprints, int count,
+    const Pass* p, Bins* bins, int draw, int cluster, const PrFootprints* footprints, const Band* bands, int count,
 ) noexcept nogil
 cdef bint sort_by_tile(const Pass* p, Bins* bins) noexcept nogil
 cdef int blank_run(const Pass* p, int tile) noexcept nogil

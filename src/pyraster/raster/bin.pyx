@@ -59,6 +59,23 @@ cdef inline bint reaches_lens_tile(const Pass* p, int tile, const PrFootprints* 
     )
 
 
+cdef inline unsigned groups_in_bands(
+    const Pass* p, int column, int row, const Band* bands, unsigned groups,
+) noexcept nogil:
+    """Those of `groups` whose bands cross a tile. A band's normal has |x| + |y| = 1."""
+    cdef float x = ((2 * column + 1) * PR_TILE - p.view.width) * (PR_SUBPIXELS // 2)
+    cdef float y = ((2 * row + 1) * PR_TILE - p.view.height) * (PR_SUBPIXELS // 2)
+    cdef float centre, half = PR_TILE * PR_SUBPIXELS // 2
+    cdef unsigned left = groups, misses
+    cdef int group
+    while left:
+        group, left = lowest_bit(left), left & (left - 1)
+        centre = bands[group].normal_x * x + bands[group].normal_y * y
+        misses = (centre + half < bands[group].low) | (centre - half > bands[group].high)
+        groups &= ~(misses << group)
+    return groups
+
+
 cdef inline BinEntry* room_for(const Pass* p, Bins* bins, Pixels box) noexcept nogil:
     cdef size_t columns = box.right // PR_TILE - box.left // PR_TILE + 1
     cdef size_t rows = box.bottom // PR_TILE - box.top // PR_TILE + 1
@@ -93,9 +110,12 @@ cdef bint bin_cluster(
 
 
 cdef bint bin_groups(
-    const Pass* p, Bins* bins, int draw, int cluster, const PrFootprints* footprints, int count,
+    const Pass* p, Bins* bins, int draw, int cluster, const PrFootprints* footprints, const Band* bands, int count,
 ) noexcept nogil:
-    """Each tile gets only those of a cluster's groups of eight primitives that reach it."""
+    """Each tile gets only those of a cluster's groups of eight primitives that reach it.
+
+    Each group lies within its footprint and, unless `bands` is NULL, within its band.
+    """
     cdef uint16_t[MAX_TILES_A_SIDE] in_column, in_row
     cdef Pixels box, whole = Pixels(p.view.width, p.view.height, -1, -1)
     cdef int group, row, column
@@ -120,6 +140,8 @@ cdef bint bin_groups(
     for row in range(whole.top // PR_TILE, whole.bottom // PR_TILE + 1):
         for column in range(whole.left // PR_TILE, whole.right // PR_TILE + 1):
             groups = in_column[column] & in_row[row]
+            if bands:
+                groups = groups_in_bands(p, column, row, bands, groups)
             for group in range(count if p.lens and groups else 0):
                 if not reaches_lens_tile(p, row * p.columns + column, footprints + group // 8, group % 8):
                     groups &= ~(1u << group)

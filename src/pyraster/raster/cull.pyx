@@ -6,10 +6,10 @@ footprint: its box on the screen and its nearest depth.
 
 from libc.math cimport INFINITY, fabsf, isnan
 
-from pyraster._native.cluster cimport PR_SUBPIXELS, PrCluster
+from pyraster._native.cluster cimport PR_SUBPIXELS, PrCluster, PrVertex
 from pyraster._native.tile cimport PR_SHAPE_WIRE, PR_TILE
 from pyraster.geometry.clusters cimport MeshData
-from pyraster.raster.bin cimport Pixels, bin_cluster, bin_groups, pixels_under, sort_by_tile
+from pyraster.raster.bin cimport Band, Pixels, bin_cluster, bin_groups, pixels_under, sort_by_tile
 from pyraster.raster.clip cimport Polygon, clip
 from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.state cimport (
@@ -50,6 +50,28 @@ cdef inline bint is_wide(const PrFootprints* footprints, int lane) noexcept nogi
     return across * (footprints.bottom[lane] - footprints.top[lane] + tile) >= WIDE * tile * tile
 
 
+cdef void measure_band(
+    const PrCluster* cluster, const PrVertex* vertices, int group, float margin, Band* band,
+) noexcept nogil:
+    """Along the longest edge of a group's first primitive. It is much narrower than the box of a slanting pipe."""
+    cdef const PrVertex* start
+    cdef const PrVertex* end
+    cdef float size, longest = 0, place
+    cdef int primitive, corner
+    band[0] = Band(0, 0, INFINITY, -INFINITY)
+    for corner in range(3):
+        start = vertices + corner_of(cluster, 8 * group, corner)
+        end = vertices + corner_of(cluster, 8 * group, (corner + 1) % 3)
+        size = fabsf(end.x - start.x) + fabsf(end.y - start.y)
+        if size > max(longest, 1):
+            longest, band.normal_x, band.normal_y = size, (start.y - end.y) / size, (end.x - start.x) / size
+    for primitive in range(8 * group, min(8 * group + 8, cluster.primitive_count)):
+        for corner in range(3):
+            start = vertices + corner_of(cluster, primitive, corner)
+            place = band.normal_x * start.x + band.normal_y * start.y
+            band.low, band.high = min(band.low, place - margin), max(band.high, place + margin)
+
+
 cdef bint bin_exactly(
     const Pass* p, Worker* worker, Bins* bins, const Draw* draw, int index, int number,
 ) noexcept nogil:
@@ -57,7 +79,8 @@ cdef bint bin_exactly(
     cdef const PrCluster* cluster = draw.part.mesh.clusters + number
     cdef PrFootprints[2] groups
     cdef PrFootprints* to
-    cdef bint any_clipped = project(p, worker, draw, index, cluster)
+    cdef Band[16] bands
+    cdef bint any_clipped = project(p, worker, draw, index, cluster), has_bands = False
     cdef float margin = draw.margin + PR_SUBPIXELS // 8
     cdef int group, lane, count = (cluster.primitive_count + 7) // 8
     p.kernels.measure_groups(cluster, worker.vertices, groups)
@@ -68,7 +91,11 @@ cdef bint bin_exactly(
         to.left[lane], to.top[lane] = to.left[lane] - margin, to.top[lane] - margin
         to.right[lane], to.bottom[lane] = to.right[lane] + margin, to.bottom[lane] + margin
         to.nearest[lane] += INFINITY if draw.shape == PR_SHAPE_WIRE else fabsf(to.nearest[lane]) * <float>1e-5
-    return bin_groups(p, bins, index, number, groups, count)
+        bands[group] = Band(0, 0, 0, 0)  # the whole screen
+        if is_wide(to, lane) and not any_clipped and not p.lens:
+            measure_band(cluster, worker.vertices, group, margin + PR_SUBPIXELS, bands + group)
+            has_bands = True
+    return bin_groups(p, bins, index, number, groups, &bands[0] if has_bands else NULL, count)
 
 
 cdef unsigned cull_octet(
