@@ -12,11 +12,18 @@ void PR_KERNEL(clear_tile)(PrTile *tile) {
             vf_store(sample->depth_key, far), vi_store(sample->id, vi_all(-1));
         return;
     }
-    for (unsigned block = 0; block < PR_BLOCKS; block++) {
-        vi exists = vi_gt(vi_all(tile->width), LANE_X + (int32_t)(block % PR_BLOCK_COLUMNS * 4)) &
-                    vi_gt(vi_all(tile->height), LANE_Y + (int32_t)(block / PR_BLOCK_COLUMNS * 2));
-        for (int s = 0; s < sample_count; s++, sample++)
-            vf_store(sample->depth_key, vf_select(exists, far, never)), vi_store(sample->id, vi_all(-1));
+    /* Samples outside the image get a key that nothing can beat. */
+    vf column_keys[PR_BLOCK_COLUMNS];
+    for (int column = 0; column < PR_BLOCK_COLUMNS; column++)
+        column_keys[column] = vf_select(vi_gt(vi_all(tile->width), LANE_X + 4 * column), far, never);
+    for (int row = 0; row < PR_BLOCK_ROWS; row++) {
+        vf row_key = vf_select(vi_gt(vi_all(tile->height), LANE_Y + 2 * row), far, never);
+        for (int s = 0; s < sample_count; s++)
+#pragma GCC unroll 16
+            for (int column = 0; column < PR_BLOCK_COLUMNS; column++) {
+                PrSamples *to = sample + (row * PR_BLOCK_COLUMNS + column) * sample_count + s;
+                vf_store(to->depth_key, vf_max(column_keys[column], row_key)), vi_store(to->id, vi_all(-1));
+            }
     }
 }
 

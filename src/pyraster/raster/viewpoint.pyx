@@ -35,11 +35,12 @@ cdef void invert(const double* m, double* out) noexcept nogil:
     cdef double[12] minor
     cdef double[9] unused
     cdef double determinant = 0
-    cdef int row, column, i
+    cdef int row, column, i, j
     for row in range(4):
         for column in range(4):
-            for i in range(9):
-                minor[i // 3 * 4 + i % 3] = m[4 * (i // 3 + (i // 3 >= row)) + i % 3 + (i % 3 >= column)]
+            for i in range(3):
+                for j in range(3):
+                    minor[4 * i + j] = m[4 * (i + (i >= row)) + j + (j >= column)]
             out[4 * column + row] = pr_cofactors(minor, unused) * (-1 if (row + column) % 2 else 1)
         determinant += m[4 * row] * out[row]
     for i in range(16):
