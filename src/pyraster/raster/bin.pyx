@@ -1,7 +1,6 @@
-"""The binning stage: lists, for each 64x64 tile, the clusters that may cover it, in traversal order.
+"""The binning stage: lists, for each tile, the clusters that may cover it, in traversal order.
 
-Takes clusters and their footprints from cull.pyx. Hands each tile's list of `BinEntry` to tile_loop.pyx, which has
-rasterize.pyx draw it.
+Takes clusters and their footprints from cull.pyx. Hands tile_loop.pyx one tile's entries at a time.
 """
 
 from libc.math cimport INFINITY

@@ -1,7 +1,6 @@
-"""The culling stage: drops the objects and clusters that are outside the frustum or face away from the camera.
+"""The culling stage: drops the objects and clusters that lie outside the view or face away.
 
-Takes each `Draw` (viewpoint.pyx) with its geometry's clusters. Hands bin.pyx each cluster that is left, with its
-footprint: its box on the screen and its nearest depth.
+Takes a run of the draw list, which viewpoint.pyx places. Hands bin.pyx each cluster that is left, with its footprint.
 """
 
 from libc.math cimport INFINITY, fabsf, isnan

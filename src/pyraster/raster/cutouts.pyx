@@ -1,5 +1,8 @@
-"""The alpha test (csrc/shade/cutouts.h). Takes the fragments that rasterize.pyx made of one cut-out cluster, and
-leaves those that the shader keeps in the visibility buffer, as if they were opaque."""
+"""The alpha test (csrc/shade/cutouts.h), which is part of rasterization.
+
+Takes the fragments that rasterize.pyx made of one cut-out cluster. Leaves those that the shader keeps in the
+visibility buffer, as if they were opaque.
+"""
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memset

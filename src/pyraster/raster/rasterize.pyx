@@ -1,4 +1,8 @@
-"""Rasterizes a tile's clusters into its visibility buffer, front to back, skipping those that are already hidden."""
+"""The rasterization stage: finds which primitive each sample of a tile sees.
+
+Takes the tile's entries front to back, and skips those that are already hidden. Hands shade.pyx the visibility buffer,
+and fragments for the surfaces that are not opaque.
+"""
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t

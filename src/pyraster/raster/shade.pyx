@@ -1,4 +1,8 @@
-"""Runs the fragment shaders, once for each primitive in each pixel where it shows, from the front layer to the back."""
+"""The shading stage: runs the fragment shaders, once for each primitive in each pixel where it shows.
+
+Takes the visibility buffer and the fragments from rasterize.pyx, and the records from interpolate.pyx. Sums the light
+from the front layer to the back, for tile_loop.pyx to encode. With no layers and one sample, it writes bytes itself.
+"""
 
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memset

@@ -1,4 +1,7 @@
-"""Takes one tile from its bins to the frame's arrays: rasterize, shade, encode and write, while it is in the cache."""
+"""The loop over tiles: runs all the remaining stages on one tile, while it is in the processor's cache.
+
+Takes the tile's entries from bin.pyx, through rasterize.pyx and shade.pyx, to its part of the frame's arrays.
+"""
 
 from pyraster._native.accumulation cimport PrAccumulation
 from pyraster._native.output cimport PrRegion
