@@ -41,7 +41,8 @@ def _sin_pi(x: Floats) -> Floats:
     angle, series = (x - whole) * math.pi, np.ones_like(x)
     for power in range(23, 1, -2):
         series = 1 - series * angle * angle / (power * (power - 1))
-    return series * angle * (1 - 2 * (whole % 2))
+    sine: Floats = series * angle * (1 - 2 * (whole % 2))
+    return sine
 
 
 class EquirectangularCamera(RangedCamera):
