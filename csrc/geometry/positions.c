@@ -39,6 +39,10 @@ void PR_KERNEL(gather_positions)(const PrMesh *given, const double *origin, cons
     PR_ASSERT_EACH(i, (count + 7) / 8 * 8, vertices[i] < given->vertex_count);
     const PrMesh mesh = *given;
     const double from[3] = {origin[0], origin[1], origin[2]};
+    /* A cloud's rows are in no order, so nearly every one misses the cache. Asked for together, the misses overlap. */
+    for (int i = 0; i < count; i++)
+        __builtin_prefetch((const char *)mesh.positions +
+                           vertices[i] * (mesh.is_double ? 3 * sizeof(double) : 3 * sizeof(float)));
     for (int first = 0; first < count; first += 8, out += 24)
         for (int lane = 0; lane < 8; lane++)
             for (size_t axis = 0; axis < 3; axis++)

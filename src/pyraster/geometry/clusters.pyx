@@ -81,6 +81,7 @@ cdef void fill_clusters(void* context, int64_t task, int worker) noexcept nogil:
     cdef const PrPartition* partition = filling.partition
     cdef const PrSpan* span
     cdef PrCluster* cluster
+    cdef PrCluster measured
     cdef float* positions
     cdef int64_t i
     for i in range(task * CLUSTERS_A_TASK, min((task + 1) * CLUSTERS_A_TASK, partition.count)):
@@ -92,7 +93,10 @@ cdef void fill_clusters(void* context, int64_t task, int worker) noexcept nogil:
             span.vertex_count, span.primitive_count,
         )
         kernels().gather_positions(&filling.mesh, filling.data.origin, cluster.vertices, span.vertex_count, positions)
-        kernels().measure_cluster(cluster, <PrClusterBounds*>filling.data.bounds + i // 8, i % 8)
+        measured = cluster[0]
+        if filling.mesh.corners < 3:  # points and lines have no normal cone, so only their vertices need be read
+            measured.primitive_count = min(measured.primitive_count, 8)
+        kernels().measure_cluster(&measured, <PrClusterBounds*>filling.data.bounds + i // 8, i % 8)
 
 
 cdef void measure_whole(MeshData* data) noexcept nogil:

@@ -119,24 +119,27 @@ cdef Box tightest_run(const Sample* samples, int count, int length) noexcept nog
     return box_of(samples + best, length)
 
 
-cdef Box box_without_strays(const PrMesh* mesh, const Sample* samples, int count) noexcept nogil:
-    cdef Box box, core
+cdef inline bint is_far_away(const Box* box) noexcept nogil:
+    cdef double[3] zero = [0, 0, 0]
+    return distance_to(box, zero) > FAR_AWAY * size_of(box)
+
+
+cdef Box box_without_strays(const PrMesh* mesh, const Box* core) noexcept nogil:
+    """`core` is the box of the tightest half of the samples, or NULL."""
+    cdef Box box
     cdef double[6] limits
     cdef double[3] point
     cdef int64_t i
     kernels().mesh_box(mesh, limits)
     for i in range(3):
         box.low[i], box.high[i] = limits[i], limits[3 + i]
-    if count < 2:
+    if not core or TIGHT * size_of(core) >= size_of(&box):
         return box
-    core = tightest_run(samples, count, max((count + 1) // 2, 2))
-    if TIGHT * size_of(&core) >= size_of(&box):
-        return box
-    cdef double reach = BULK_REACH * size_of(&core)
+    cdef double reach = BULK_REACH * size_of(core)
     box = empty_box()
     for i in range(mesh.vertex_count):
         read_vertex(mesh, i, point)
-        if distance_to(&core, point) <= reach:
+        if distance_to(core, point) <= reach:
             widen(&box, point)
     return box
 
@@ -159,9 +162,13 @@ cdef double choose_origin(const PrMesh* mesh, double* origin) noexcept nogil:
     """Gives the distance from `origin` to a patch that is too far from it to keep its detail, or 0."""
     cdef Sample[SAMPLES] samples
     cdef int axis, count = take_samples(mesh, samples) if mesh.vertex_count else 0
-    cdef Box box = box_without_strays(mesh, samples, count)
+    cdef Box box, core
     origin[0] = origin[1] = origin[2] = 0
-    if distance_to(&box, origin) > FAR_AWAY * size_of(&box):
-        for axis in range(3):
-            origin[axis] = (box.high[axis] + box.low[axis]) / 2
+    if count >= 2:
+        core = tightest_run(samples, count, max((count + 1) // 2, 2))
+    if count < 2 or is_far_away(&core):  # otherwise no box round the core is, and the vertices need not be read
+        box = box_without_strays(mesh, &core if count >= 2 else NULL)
+        if is_far_away(&box):
+            for axis in range(3):
+                origin[axis] = (box.high[axis] + box.low[axis]) / 2
     return blurred_patch_distance(samples, count, origin)
