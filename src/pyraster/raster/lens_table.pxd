@@ -5,7 +5,7 @@ from pyraster.raster.state cimport LensTiles
 cdef class LensTable:
     cdef LensTiles data
     cdef PrBuffer tiles
-    cdef list positions  # an array for each tile that the view draws
+    cdef list positions  # an array for each run of tiles in which the view draws
     cdef float[4] sample_box
     cdef int width, height, columns, sample_count
     cdef readonly size_t nbytes

@@ -7,102 +7,83 @@ pinhole image that is rasterized.
 The rasterizer tests triangles at those very points, so nothing is resampled.
 """
 
-from libc.math cimport INFINITY, NAN, fabs, isnan, rint
-from libc.stdint cimport uint8_t, uint64_t
+from libc.math cimport INFINITY, fabs, isnan
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memset
 
 from pyraster._native.buffer cimport pr_release, pr_reserve
-from pyraster._native.cluster cimport PR_GUARD_BAND, PR_SUBPIXELS
-from pyraster._native.tile cimport PR_BLOCK_COLUMNS, PR_BLOCK_ROWS, PR_BLOCKS, PR_TILE, PrLensTile
+from pyraster._native.cluster cimport PR_SUBPIXELS
+from pyraster._native.runtime cimport parallel_for
+from pyraster._native.tile cimport PR_BLOCK_COLUMNS, PR_BLOCKS, PR_TILE, PrLensTile
 from pyraster.raster.state cimport ALL_PIXELS, MAX_SIDE, NO_PIXELS, SOME_PIXELS, PlacedLensTile
 
 import numpy as np
 
+
+cdef extern from "raster/lens_positions.h" nogil:
+    ctypedef struct PrLensSamples:
+        const double* x
+        const double* y
+        int64_t stride
+        int columns, rows
+        double centre[2]
+
+    void pr_store_lens_samples(
+        const PrLensSamples* samples, const uint64_t* owned, int keeps_all, float* out, int step, float* box,
+    )
+    void pr_centre_lens_tile(PrLensTile* lens, int sample_count, int centre_x, int centre_y)
+
+
 cdef enum:
     LONGEST = 16  # pinhole pixels that one real pixel may span; where a lens stretches more, points may be missed
     TILES_A_RUN = 8  # mapped by one call of the lens
+    MOST_THREADS = 8  # a part of each run needs the GIL, so more would only wait
 
 
-cdef inline void widen(float* box, int stride, float x, float y) noexcept nogil:
-    """The box's left, top, right and bottom are `stride` apart. NaN changes nothing."""
-    if x < box[0]:
-        box[0] = x
-    if y < box[stride]:
-        box[stride] = y
-    if x > box[2 * stride]:
-        box[2 * stride] = x
-    if y > box[3 * stride]:
-        box[3 * stride] = y
-
-
-cdef void empty_boxes(float* boxes, int count) noexcept nogil:
-    cdef int i
-    for i in range(4 * count):
-        boxes[i] = INFINITY if i < 2 * count else -INFINITY
-
-
-cdef void find_ownership(PlacedLensTile* tile, const uint8_t[:, :] owned) noexcept:
-    cdef Py_ssize_t row, column, count = 0
-    for row in range(owned.shape[0]):
-        for column in range(owned.shape[1]):
-            tile.owned[row] |= <uint64_t>owned[row, column] << column
-            count += owned[row, column]
-    tile.ownership = ALL_PIXELS if count == owned.shape[0] * owned.shape[1] else SOME_PIXELS if count else NO_PIXELS
+cdef void find_ownership(PlacedLensTile* tile, const uint8_t[:, :] owned, int first, int across, int down) noexcept:
+    """The tile's pixels start at column `first` of `owned`, which is None if the view draws them all."""
+    cdef int row, column, count = 0
+    cdef uint64_t bits
+    for row in range(down):
+        if owned is None:
+            bits, count = ~<uint64_t>0 >> (PR_TILE - across), count + across
+        else:
+            bits = 0
+            for column in range(across):
+                bits |= <uint64_t>owned[row, first + column] << column
+                count += owned[row, first + column]
+        tile.owned[row] = bits
+    tile.ownership = ALL_PIXELS if count == across * down else SOME_PIXELS if count else NO_PIXELS
 
 
 cdef void store_positions(
-    PlacedLensTile* tile, const double[:, :, :] xs, const double[:, :, :] ys, int width, int height, float* box,
-) noexcept:
-    """Takes pinhole positions by sample, row and column, with the pixels' centres as the last sample.
+    PlacedLensTile* tile, PrLensSamples samples, int64_t sample_stride, int sample_count, float* box,
+) noexcept nogil:
+    """`samples` is the first sample; each next one, and last the pixels' centres, lies `sample_stride` further on.
 
     `box` gets their bounds in view coordinates. The tile's own centre and box follow from the pixels' centres, so that
     the number of samples does not change how anything is rounded.
     """
-    cdef int sample, row, column, axis, centre = xs.shape[0] - 1
-    cdef float* at
-    cdef float[4] centres
-    cdef double x, y, middle
-    cdef bint is_owned
-    empty_boxes(box, 1)
-    empty_boxes(centres, 1)
-    for sample in range(centre + 1):
-        for row in range(xs.shape[1]):
-            for column in range(xs.shape[2]):
-                x = rint((xs[sample, row, column] - 0.5 * width) * PR_SUBPIXELS)
-                y = rint((ys[sample, row, column] - 0.5 * height) * PR_SUBPIXELS)
-                is_owned = tile.owned[row] >> column & 1
-                # The centres of other views' pixels are kept, because derivatives are taken between neighbours.
-                if not (fabs(x) < PR_GUARD_BAND and fabs(y) < PR_GUARD_BAND and (is_owned or sample == centre)):
-                    continue
-                at = tile.lens.positions + 16 * ((row // 2 * PR_BLOCK_COLUMNS + column // 4) * (centre + 1) + sample)
-                at += row % 2 * 4 + column % 4
-                at[0], at[8] = x, y
-                if is_owned:
-                    widen(box, 1, x, y)
-                if is_owned and sample == centre:
-                    widen(centres, 1, x, y)
+    cdef int sample, axis
+    cdef float[4] centres  # the box of each sample in turn, which ends as that of the centres
+    cdef double middle
+    box[0], box[1], box[2], box[3] = INFINITY, INFINITY, -INFINITY, -INFINITY
+    for sample in range(sample_count + 1):
+        # The centres of other views' pixels are kept, because derivatives are taken between neighbours.
+        pr_store_lens_samples(
+            &samples, &tile.owned[0], sample == sample_count, tile.lens.positions + 16 * sample,
+            16 * (sample_count + 1), centres,
+        )
+        for axis in range(2):
+            box[axis], box[2 + axis] = min(box[axis], centres[axis]), max(box[2 + axis], centres[2 + axis])
+        if sample < sample_count:
+            samples.x, samples.y = samples.x + sample_stride, samples.y + sample_stride
     for axis in range(2 if box[0] <= box[2] else 0):
         middle = (centres[axis] + centres[2 + axis]) / 2
         tile.centre[axis] = <int>(box[axis] if isnan(middle) else middle)
         tile.box[axis] = <int>min(box[axis], centres[axis] - LONGEST * PR_SUBPIXELS) - tile.centre[axis]
         tile.box[2 + axis] = <int>max(box[2 + axis], centres[2 + axis] + LONGEST * PR_SUBPIXELS) - tile.centre[axis]
-
-
-cdef void measure_from_centre(PlacedLensTile* tile, int sample_count) noexcept nogil:
-    """Turns the positions into tile coordinates, and finds the box of each row and column of blocks."""
-    cdef PrLensTile* lens = &tile.lens
-    cdef float* at = lens.positions
-    cdef int block, sample, lane
-    empty_boxes(&lens.column_boxes[0][0], PR_BLOCK_COLUMNS)
-    empty_boxes(&lens.row_boxes[0][0], PR_BLOCK_ROWS)
-    for block in range(PR_BLOCKS):
-        for sample in range(sample_count + 1):
-            for lane in range(8):
-                at[lane], at[8 + lane] = at[lane] - tile.centre[0], at[8 + lane] - tile.centre[1]
-                if sample < sample_count:
-                    widen(&lens.column_boxes[0][block % PR_BLOCK_COLUMNS], PR_BLOCK_COLUMNS, at[lane], at[8 + lane])
-                    widen(&lens.row_boxes[0][block // PR_BLOCK_COLUMNS], PR_BLOCK_ROWS, at[lane], at[8 + lane])
-            at += 16
+    pr_centre_lens_tile(&tile.lens, sample_count, tile.centre[0], tile.centre[1])
 
 
 cdef void find_stretch(PlacedLensTile* tile, int sample_count) noexcept nogil:
@@ -132,10 +113,34 @@ cdef void find_stretch(PlacedLensTile* tile, int sample_count) noexcept nogil:
         tile.lens.stretch[k] = min(max(mean[k], -LONGEST), LONGEST)
 
 
+cdef whole_grid(values, tuple shape):
+    return np.ascontiguousarray(values if values.shape == shape else np.broadcast_to(values, shape), np.float64)
+
+
+cdef class Filling:
+    cdef LensTable table
+    cdef object lens, offsets
+    cdef object error  # the first that a run raised; the remaining runs are then skipped
+    cdef int runs_across
+
+
+cdef void fill_run(void* context, int64_t run, int worker) noexcept with gil:
+    cdef Filling filling = <Filling>context
+    if filling.error is not None:
+        return
+    try:
+        filling.table.add_run(
+            filling.lens, filling.offsets, run // filling.runs_across, run % filling.runs_across * TILES_A_RUN,
+        )
+    except BaseException as error:
+        if filling.error is None:
+            filling.error = error
+
+
 cdef class LensTable:
     """`offsets` are the samples' (x, y) from their pixel's centre, in subpixels."""
 
-    def __cinit__(self, lens, int width, int height, tuple offsets not None):
+    def __cinit__(self, lens, int width, int height, tuple offsets not None, int threads=1):
         if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE):
             raise ValueError(f"width and height must be from 1 to {MAX_SIDE}, got {width} and {height}")
         self.width, self.height, self.sample_count, self.positions = width, height, len(offsets), []
@@ -146,46 +151,65 @@ cdef class LensTable:
         if not self.data.tiles:
             raise MemoryError(f"no memory for the lens table of a {width}x{height} image")
         memset(self.tiles.data, 0, self.nbytes)
-        empty_boxes(self.sample_box, 1)
+        self.sample_box[:] = [INFINITY, INFINITY, -INFINITY, -INFINITY]
         for axis in range(2):
             for i in range(rows if axis else columns):
                 self.data.low[axis][i], self.data.high[axis][i] = INFINITY, -INFINITY
-        from_corner = 0.5 + np.array([*offsets, (0, 0)]) / PR_SUBPIXELS
-        for row in range(rows):
-            for column in range(0, columns, TILES_A_RUN):
-                self.add_run(lens, from_corner, row, column)
+        # The pixels' centres come last. A lone sample at the centre is mapped only once.
+        from_corner = 0.5 + np.array(offsets if offsets == ((0, 0),) else [*offsets, (0, 0)]) / PR_SUBPIXELS
+        cdef Filling filling = Filling.__new__(Filling)
+        filling.table, filling.lens, filling.offsets = self, lens, from_corner
+        filling.runs_across = (columns + TILES_A_RUN - 1) // TILES_A_RUN
+        with nogil:
+            parallel_for(rows * filling.runs_across, min(threads, MOST_THREADS), fill_run, <void*>filling)
+        if filling.error is not None:
+            raise filling.error
 
     def __dealloc__(self):
         pr_release(&self.tiles)
 
     cdef int add_run(self, lens, offsets, int row, int first_column) except -1:
-        """Fills in up to TILES_A_RUN tiles of one row."""
+        """Fills in up to TILES_A_RUN tiles of one row. What several threads share changes only under the GIL."""
         cdef int left = first_column * PR_TILE, top = row * PR_TILE
         cdef int across = min(TILES_A_RUN * PR_TILE, self.width - left), down = min(PR_TILE, self.height - top)
-        cdef PlacedLensTile* tile = <PlacedLensTile*>self.tiles.data + row * self.columns + first_column
-        cdef float[::1] positions
-        cdef float[4] box
-        cdef int start
+        cdef PlacedLensTile* tiles = <PlacedLensTile*>self.tiles.data + row * self.columns + first_column
+        cdef int i, tile_count = (across + PR_TILE - 1) // PR_TILE
         # Whole blocks are mapped, even past the image's edge.
-        x = left + np.arange((across + 3) // 4 * 4) + offsets[:, 0, None, None]
-        y = top + np.arange((down + 1) // 2 * 2)[:, None] + offsets[:, 1, None, None]
-        owned = np.broadcast_to(lens.owns(x[self.sample_count], y[self.sample_count]), (y.shape[1], x.shape[2]))
-        owned = owned[:down, :across].astype(np.uint8)
-        xs, ys = lens.pinhole_grid(x, y) if owned.any() else (None, None)
-        for start in range(0, across, PR_TILE):
-            find_ownership(tile, owned[:, start : start + PR_TILE])
-            self.data.shares_image |= tile.ownership != ALL_PIXELS
-            if tile.ownership != NO_PIXELS:
-                positions = np.full(PR_BLOCKS * (self.sample_count + 1) * 16, NAN, np.float32)
-                self.positions.append(positions)
-                self.nbytes += positions.nbytes
-                tile.lens.positions = &positions[0]
-                columns = slice(start, start + PR_TILE)
-                store_positions(tile, xs[:, :, columns], ys[:, :, columns], self.width, self.height, box)
-                measure_from_centre(tile, self.sample_count)
-                find_stretch(tile, self.sample_count)
-                self.note_tile(row, first_column + start // PR_TILE, box)
-            tile += 1
+        cdef int wide = (across + 3) // 4 * 4, high = (down + 1) // 2 * 2, count = len(offsets)
+        x = np.arange(left, left + wide) + offsets[:, 0, None, None]
+        y = np.arange(top, top + high)[:, None] + offsets[:, 1, None, None]
+        owns = lens.owns(x[count - 1], y[count - 1])
+        cdef const uint8_t[:, :] owned = None if owns is True else np.broadcast_to(owns, (high, wide)).astype(np.uint8)
+        cdef int drawn = 0
+        for i in range(tile_count):
+            find_ownership(tiles + i, owned, i * PR_TILE, min(PR_TILE, across - i * PR_TILE), down)
+            self.data.shares_image |= tiles[i].ownership != ALL_PIXELS
+            drawn += tiles[i].ownership != NO_PIXELS
+        if not drawn:
+            return 0
+
+        cdef const double[:, :, ::1] xs, ys
+        xs, ys = [whole_grid(each, (count, high, wide)) for each in lens.pinhole_grid(x, y)]
+        memory = np.empty((drawn, PR_BLOCKS * (self.sample_count + 1) * 16), np.float32)
+        cdef float[:, ::1] positions = memory
+        self.positions.append(memory)
+        self.nbytes += positions.shape[0] * positions.shape[1] * sizeof(float)
+        cdef float[TILES_A_RUN][4] boxes
+        cdef PrLensSamples samples
+        samples.stride, samples.rows = wide, high // 2
+        samples.centre[0], samples.centre[1] = 0.5 * self.width, 0.5 * self.height
+        with nogil:
+            for i in range(tile_count):
+                if tiles[i].ownership != NO_PIXELS:
+                    drawn -= 1
+                    tiles[i].lens.positions = &positions[drawn, 0]
+                    samples.x, samples.y = &xs[0, 0, i * PR_TILE], &ys[0, 0, i * PR_TILE]
+                    samples.columns = min(PR_TILE, wide - i * PR_TILE) // 4
+                    store_positions(tiles + i, samples, high * wide if count > 1 else 0, self.sample_count, boxes[i])
+                    find_stretch(tiles + i, self.sample_count)
+        for i in range(tile_count):
+            if tiles[i].ownership != NO_PIXELS:
+                self.note_tile(row, first_column + i, boxes[i])
         return 0
 
     cdef void note_tile(self, int row, int column, const float* box) noexcept:

@@ -54,7 +54,7 @@ class FramePasses:
         lighting = Lighting(draws, views[0], ambient, snapshot.environment, shadows)
         self.surfaces = []
         for view in views:
-            prepared = surface_pass(draws, view, lighting, arrays, options.samples, cache)
+            prepared = surface_pass(draws, view, lighting, arrays, options.samples, cache, options.threads)
             if options.is_lit:
                 prepared.set_tone_and_background(options.tone_mapping, options.exposure, options.background)
             self.surfaces.append(prepared)

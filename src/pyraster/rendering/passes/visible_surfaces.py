@@ -24,7 +24,7 @@ def viewpoints(draws: DrawList, optics: Optics, width: int, height: int) -> list
 
 
 def surface_pass(
-    draws: DrawList, view: Viewpoint, lighting: Lighting, arrays: Arrays, samples: int, cache: Cache
+    draws: DrawList, view: Viewpoint, lighting: Lighting, arrays: Arrays, samples: int, cache: Cache, threads: int = 1
 ) -> RasterPass:
     """Ready to run. It writes the pixels that its view owns."""
     prepared, lens = RasterPass(draws, view, lighting, arrays, samples), view.optics.lens
@@ -32,7 +32,7 @@ def surface_pass(
         key = lens, *view.size, prepared.offsets
         table = cache.find("lens table", key)
         if table is None:
-            table = LensTable(*key)
+            table = LensTable(*key, threads)
             cache.keep("lens table", key, table, table.nbytes)
         prepared.set_lens(table)
     return prepared

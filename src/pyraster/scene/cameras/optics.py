@@ -24,7 +24,10 @@ class SampleMap(Protocol):
         """Whether this view draws the pixels with these centres. Each pixel belongs to exactly one view."""
 
     def pinhole_grid(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """Where the rays of these points of the real image meet the view's own; NaN where they do not."""
+        """Where the rays of these points of the real image meet the view's own; NaN where they do not.
+
+        For S samples of a rectangle of pixels, `x` is (S, 1, W) and `y` is (S, H, 1).
+        """
 
 
 class RayModel(Protocol):

@@ -35,6 +35,7 @@ class Bridge(NamedTuple):
 class RadialRange(NamedTuple):
     limit: float  # no radius from this one on is seen
     bridges: tuple[Bridge, ...]
+    peak: float = math.inf  # the distorted radius at the fold, if the curve turns there
 
 
 class _Curve:
@@ -78,8 +79,10 @@ def radial_range(k1: float, k2: float, k3: float, k4: float, k5: float, k6: floa
         if bridge:
             bridges = [*(earlier for earlier in bridges if earlier.high < bridge.low), bridge]
         elif square in poles + turns:
+            if square in poles:
+                return RadialRange(radius, tuple(bridges))
             # Tangential terms move a fold a little either way. Within this margin, the Jacobian's sign finds it.
-            return RadialRange(radius if square in poles else 1.02 * radius, tuple(bridges))
+            return RadialRange(1.02 * radius, tuple(bridges), curve.value(radius))
     return RadialRange(_FARTHEST, tuple(bridges))
 
 
