@@ -23,7 +23,7 @@ def transformed(arrays: Arrays, matrix: NDArray[np.float64]) -> Arrays:
     sign = -1 if (linear[0] * cofactors[0]).sum() < 0 else 1
     changed: dict[str, Any] = {"positions": _through(linear, values["positions"]) + matrix[:3, 3]}
     changed["indices"] = values["indices"][:, [0, 2, 1]] if sign < 0 and arrays.corners == 3 else values["indices"]
-    if "normals" in values:
+    if "normals" in values and not arrays.is_smooth:
         changed["normals"] = unit(_through(cofactors * sign, values["normals"]))
     if "tangents" in values:
         changed["tangents"] = np.hstack([unit(_through(linear, values["tangents"])), values["tangents"][:, 3:] * sign])

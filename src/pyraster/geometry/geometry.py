@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -39,7 +39,8 @@ class Geometry(WarnsOfMistakes):
     Args:
         positions: (N, 3). Float32 stays so; anything else is kept as float64, which holds detail far from the origin.
         indices: (M, 3) or flat, counter-clockwise from the front. Without them, each three positions are a triangle.
-        normals: (N, 3). Without them, faces are shaded flat.
+        normals: (N, 3). Without them, faces are shaded flat. "smooth" works them out from the faces that share each
+            vertex, and again after each `update`; the vertices keep their number and order.
         uvs: (N, 2); v = 0 is a texture's top row.
         colors: (N, 3) or (N, 4), multiplying the material's colour. Floats are linear and uint8 is sRGB.
         face_colors: The same for each triangle.
@@ -60,7 +61,7 @@ class Geometry(WarnsOfMistakes):
         positions: ArrayLike,
         indices: ArrayLike | None = None,
         *,
-        normals: ArrayLike | None = None,
+        normals: ArrayLike | Literal["smooth"] | None = None,
         uvs: ArrayLike | None = None,
         colors: Color | None = None,
         face_colors: Color | None = None,
@@ -153,6 +154,8 @@ class Geometry(WarnsOfMistakes):
 
     def _posed(self, positions: NDArray[Any], normals: NDArray[Any] | None, tangents: NDArray[Any] | None) -> Self:
         moved = {"positions": positions, "normals": normals, "tangents": tangents}
+        if self._arrays.is_smooth:
+            del moved["normals"]
         return self._of(checked(self._corners, moved, self._arrays, copy=False))
 
     def _drawn_positions(self) -> NDArray[Any]:

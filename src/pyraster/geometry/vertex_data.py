@@ -9,8 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster import _checks, _color, _memory
+from pyraster._native.runtime import default_thread_count
 from pyraster.errors import LimitError
-from pyraster.geometry.clusters import Clusters, Layout
+from pyraster.geometry.clusters import Clusters
+from pyraster.geometry.layouts import Layouts
+from pyraster.geometry.vertex_normals import vertex_normals
 
 MAX_COUNT = 1 << 30  # of vertices, and of primitives
 MAX_COORDINATE = 1e30  # leaves float32 room for sums and differences
@@ -48,9 +51,14 @@ class _Derived(Generic[T]):
 class Arrays:
     """A frame holds one of these, so an update from another thread cannot change what it reads."""
 
-    def __init__(self, corners: int, values: dict[str, Any], layouts: dict[bool, Layout] | None = None) -> None:
+    def __init__(
+        self, corners: int, values: dict[str, Any], layouts: Layouts | None = None, is_smooth: bool = False
+    ) -> None:
         self.corners, self.values = corners, values
-        self.layouts = {} if layouts is None else layouts  # shared while the indices stay the same
+        self.is_smooth = is_smooth  # the normals follow the faces
+        self.layouts = layouts or Layouts(
+            values["positions"], values["indices"]
+        )  # shared while the indices stay the same
         self.prepared: dict[bool, Clusters] = {}
         _memory.watch_arrays(values)
         colors = [values[name] for name in ("colors", "face_colors") if name in values]
@@ -66,16 +74,13 @@ class Arrays:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return checked, (self.corners, self.values)
+        return checked, (self.corners, {**self.values, "normals": "smooth"} if self.is_smooth else self.values)
 
     def clusters(self, ordered: bool, threads: int) -> Clusters:
         """`ordered` keeps the primitives in the user's order, for materials that draw one over another."""
         if ordered not in self.prepared:
-            if ordered not in self.layouts:
-                self.layouts[ordered] = Layout(self.values["positions"], self.values["indices"], ordered, threads)
-                # A layout lasts as long as the indices that it was made from.
-                _memory.watch(self.values["indices"], self.layouts[ordered].nbytes, ("layout", ordered))
-            self.prepared[ordered] = Clusters(self.layouts[ordered], self.values, threads)
+            layout = self.layouts.layout(self.values["positions"], ordered, threads)
+            self.prepared[ordered] = Clusters(layout, self.values, threads)
             _memory.watch(self, self.prepared[ordered].nbytes, ordered)
         return self.prepared[ordered]
 
@@ -142,6 +147,9 @@ def checked(corners: int, given: Mapping[str, Any], base: Arrays | None = None, 
     if not same_topology:
         values["indices"] = _indices(given.get("indices", values.get("indices")), corners, count, copy)
     lengths = {**dict.fromkeys((*WIDTHS, "colors"), count), "face_colors": len(values["indices"])}
+    is_smooth = _asks_for_smooth(given["normals"], corners) if "normals" in given else bool(base and base.is_smooth)
+    if is_smooth:
+        del lengths["normals"]
     for name, length in lengths.items():
         if name not in given:
             _check_length(name, values.get(name), length)
@@ -155,7 +163,19 @@ def checked(corners: int, given: Mapping[str, Any], base: Arrays | None = None, 
         values["attributes"] = _attributes(given["attributes"], values["attributes"], count)
     for name, rows in values["attributes"].items():
         _check_length(f"attributes[{name!r}]", rows, count)
-    return Arrays(corners, values, base.layouts if base and same_topology else None)
+    if is_smooth and not (base and base.is_smooth and same_topology and "positions" not in given):
+        values["normals"] = vertex_normals(values["positions"], values["indices"], default_thread_count())
+    return Arrays(corners, values, base.layouts if base and same_topology else None, is_smooth)
+
+
+def _asks_for_smooth(normals: object, corners: int) -> bool:
+    if not isinstance(normals, str):
+        return False
+    if normals != "smooth":
+        raise ValueError(f"normals must be an (N, 3) array, 'smooth', or None for flat faces, got {normals!r}")
+    if corners != 3:
+        raise ValueError("normals='smooth' needs triangles, and this geometry holds points or lines")
+    return True
 
 
 def _check_length(name: str, rows: NDArray[Any] | None, length: int) -> None:
