@@ -238,11 +238,11 @@ PR_INLINE int row_shows_through(const PrAccumulation *accumulation, unsigned fir
 
 /* With several samples, layers that hide nothing must leave the packets as they would be with no layers. A fragment
  * at a centre sample alone makes such a layer, and the order of the packets decides how a pixel's sum is rounded. */
-PR_INLINE void queue_samples(const PrSamples *buffer, int stride, int color_samples, const PrAccumulation *accumulation,
-                             PrQueues *queues) {
+PR_INLINE void queue_samples(const PrSamples *buffer, unsigned block_count, int stride, int color_samples,
+                             const PrAccumulation *accumulation, PrQueues *queues) {
     uint16_t blocks[PR_BLOCKS];
     int count = 0;
-    for (unsigned first = 0; first < PR_BLOCKS; first += PR_BLOCK_COLUMNS) {
+    for (unsigned first = 0; first < block_count; first += PR_BLOCK_COLUMNS) {
         const PrSamples *samples = buffer + first * (unsigned)stride;
         int may_be_hidden = accumulation && samples->id[0] >= 0;
         if ((may_be_hidden && color_samples == 1) || !is_one_id(samples, stride, color_samples) ||
@@ -266,15 +266,16 @@ PR_INLINE void queue_samples(const PrSamples *buffer, int stride, int color_samp
 }
 
 void PR_KERNEL(queue_surface)(const PrSamples *surface, int stride, PrQueues *queues) {
-    queue_samples(surface, stride, 1, NULL, queues);
+    queue_samples(surface, PR_BLOCKS, stride, 1, NULL, queues);
 }
 
 void PR_KERNEL(queue_opaque)(const PrTile *tile, const PrAccumulation *accumulation, PrQueues *queues) {
     int color_samples = tile->pattern->color_samples, stride = tile->pattern->sample_count;
+    unsigned block_count = (unsigned)(tile->height + 1) / 2 * PR_BLOCK_COLUMNS; /* the rows within the image */
     if (color_samples == 1 && !accumulation)
-        PR_KERNEL(queue_surface)(tile->samples, stride, queues);
+        queue_samples(tile->samples, block_count, stride, 1, NULL, queues);
     else if (color_samples == 4 && !accumulation)
-        queue_samples(tile->samples, stride, 4, NULL, queues);
+        queue_samples(tile->samples, block_count, stride, 4, NULL, queues);
     else
-        queue_samples(tile->samples, stride, color_samples, accumulation, queues);
+        queue_samples(tile->samples, block_count, stride, color_samples, accumulation, queues);
 }

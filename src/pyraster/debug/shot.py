@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -41,7 +42,7 @@ class Shot:
         self.width, self.height = self._options.width, self._options.height
         self.scene = scene
         self.camera = default_camera(scene, self.width / self.height) if camera is None else camera
-        self._snapshot = take_snapshot(scene, self.camera, self._options._replace(has_ids=True))
+        self._snapshot = take_snapshot(scene, self.camera, replace(self._options, has_ids=True))
         self._cache = Cache(_CACHE_BYTES)
         self.optics = self._snapshot.optics
         if self.optics.rays is not None:
@@ -56,7 +57,7 @@ class Shot:
         self.eye, self.turn = camera_pose(self.probe)
 
     def _new_probe(self, **skipped_tests: bool) -> Probe:
-        options = self._options._replace(background=(0.0, 0.0, 0.0, 0.0))  # so that each fragment keeps its own alpha
+        options = replace(self._options, background=(0.0, 0.0, 0.0, 0.0))  # so that each fragment keeps its own alpha
         [prepared] = FramePasses(self._snapshot, options, self._probed_arrays, self._cache).surfaces
         prepared.skip_tests(**skipped_tests)
         return Probe(prepared, self._snapshot.draws)
@@ -82,10 +83,10 @@ class Shot:
 
     def render(self, *outputs: str, background: Any = None, ambient: tuple[float, float, float] | None = None) -> Frame:
         """`background` and `ambient` take the place of the scene's."""
-        options = self._options._replace(outputs=outputs, built_in=tuple(OUTPUTS[name] for name in outputs))
+        options = replace(self._options, outputs=outputs, built_in=tuple(OUTPUTS[name] for name in outputs))
         if background is not None:
-            options = options._replace(background=background)
-        snapshot = self._snapshot if ambient is None else self._snapshot._replace(ambient=ambient)
+            options = replace(options, background=background)
+        snapshot = self._snapshot if ambient is None else replace(self._snapshot, ambient=ambient)
         return draw_frame(snapshot, options, self._cache)
 
     @cached_property

@@ -82,12 +82,12 @@ class Frame:
         stats: list[tuple[Any, ...]],
         is_batch: bool = False,
     ) -> Self:
-        state: dict[str, Any] = {}
-        for attachment, array in arrays.items():
-            state[attachment.name if attachment.name in OUTPUTS else _FROM_SHADER + attachment.name] = array
-        has_ids = "instance" in state  # an effect may have needed them, but then the frame need not hold the scene
-        state["_identities"] = identities if has_ids else None
-        state["_views"], state["_stats"], state["_is_batch"] = views, stats, is_batch
+        state: dict[str, Any] = {"_identities": None, "_views": views, "_stats": stats, "_is_batch": is_batch}
+        for attachment in arrays:
+            name = attachment.name
+            state[name if name in OUTPUTS else _FROM_SHADER + name] = arrays[attachment]
+        if "instance" in state:  # an effect may have needed the ids, but then the frame need not hold the scene
+            state["_identities"] = identities
         self.__dict__ = state
         return self
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,8 @@ from pyraster.scene.transform import Transform
 TONE_MAPPINGS = ("none", "neutral", "aces")  # in the order of PrToneMapping
 
 
-class Options(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Options:
     width: int
     height: int
     outputs: tuple[str, ...]
@@ -68,13 +70,13 @@ def checked_options(
     usual_size = None if camera is None else own_size(camera)
     if isinstance(behind, np.ndarray):
         usual_size = usual_size or (behind.shape[1], behind.shape[0])
-    arguments = width, height, usual_size, outputs, samples, tone_mapping, exposure, threads
-    if isinstance(outputs, (tuple, str)) and type(effects) is tuple and not effects:
+    arguments = width, height, usual_size, outputs, samples, tone_mapping, exposure, threads, behind, effects
+    if (type(outputs) is tuple or type(outputs) is str) and type(effects) is tuple and not effects:
         try:
-            return _remembered_options(*arguments, behind, ())
+            return _remembered_options(*arguments)
         except TypeError:  # a background image cannot be hashed, nor can some arguments that the checks will refuse
             pass
-    return _options(*arguments, behind, effects)
+    return _options(*arguments)
 
 
 def _borrowed_background(value: Any, threads: int | None, out: Frame | None) -> Background:

@@ -17,7 +17,6 @@ from pyraster.rendering.options import checked_options, checked_threads
 from pyraster.rendering.passes.screen import Effect
 from pyraster.rendering.snapshot import take_snapshot
 from pyraster.scene.cameras.camera import Camera
-from pyraster.scene.cameras.projective import default_camera
 from pyraster.scene.transform import Transform
 
 
@@ -75,8 +74,6 @@ class Renderer:
         options = checked_options(
             scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
         )
-        if camera is None:
-            camera = default_camera(scene, options.width / options.height)
         return draw_frame(take_snapshot(scene, camera, options), options, self._cache, out)
 
     def render_batch(
@@ -154,20 +151,10 @@ def render(
     >>> render(Mesh(shapes.box()), width=64, height=48).color.shape
     (48, 64, 4)
     """
-    return default_renderer.render(
-        scene,
-        camera,
-        width,
-        height,
-        outputs=outputs,
-        samples=samples,
-        tone_mapping=tone_mapping,
-        exposure=exposure,
-        background=background,
-        threads=threads,
-        out=out,
-        effects=effects,
+    options = checked_options(
+        scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
     )
+    return draw_frame(take_snapshot(scene, camera, options), options, default_renderer._cache, out)
 
 
 def render_batch(

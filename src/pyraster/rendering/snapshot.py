@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from pyraster.materials.environment import EnvironmentLight, light_of
@@ -11,6 +12,7 @@ from pyraster.rendering.instance_ids import Identities, assign_ids
 from pyraster.rendering.options import Options
 from pyraster.scene.cameras.camera import Camera, optics_of
 from pyraster.scene.cameras.optics import Optics
+from pyraster.scene.cameras.projective import default_camera
 from pyraster.scene.scene import surroundings_of
 from pyraster.scene.transform import Transform
 
@@ -25,7 +27,8 @@ class Revisions(NamedTuple):
     camera: object
 
 
-class Snapshot(NamedTuple):
+@dataclass(slots=True)
+class Snapshot:
     draws: DrawList  # the geometries, materials and lights, each with its world pose, and the camera's pose
     optics: Optics
     ambient: tuple[float, float, float] | None
@@ -40,9 +43,11 @@ class Snapshot(NamedTuple):
 
 
 def take_snapshot(
-    scene: Transform, camera: Camera, options: Options, poses: Poses | None = None, frame: int = 0
+    scene: Transform, camera: Camera | None, options: Options, poses: Poses | None = None, frame: int = 0
 ) -> Snapshot:
-    """With `poses`, as the scene is in one frame of a batch."""
+    """With `poses`, as the scene is in one frame of a batch. With no camera, one is fitted to the scene."""
+    if camera is None:
+        camera = default_camera(scene, options.width / options.height)
     draws = DrawList(scene, camera, options.has_ids, options.threads, options.shader_outputs, poses, frame)
     _, ambient, environment = surroundings_of(scene)
     return Snapshot(
