@@ -43,7 +43,7 @@ def test_each_level_ends_at_the_exact_float():
 @pytest.mark.parametrize("size", [(1, 1), (128, 256), (199, 211)])
 def test_rgb_becomes_opaque(size):
     image = noise(*size, 3)
-    assert np.array_equal(with_alpha(image, 3), np.dstack([image, np.full(size, 255)]))
+    assert np.array_equal(with_alpha(image), np.dstack([image, np.full(size, 255)]))
 
 
 @pytest.mark.parametrize("channels", [3, 4])

@@ -2,10 +2,11 @@
 """Passes over whole images of sRGB bytes: giving one an alpha, and laying one over another in linear light."""
 
 from libc.math cimport rint
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
 from pyraster._native.runtime cimport parallel_for
+from pyraster.images.rgb_rows cimport add_alpha
 
 import functools
 
@@ -25,7 +26,7 @@ cdef struct Job:
     const uint8_t* back
     uint8_t* out
     int64_t count
-    int channels  # of `back` and, when laying over, of `out`
+    int channels  # of `back` and `out`
     float opacity
     bint is_opaque  # `opacity` was exactly 1 before it was rounded
     const float* linear  # of each level
@@ -36,29 +37,14 @@ cdef struct Job:
 cdef uint64_t ALPHAS = np.uint8([0, 0, 0, 255] * 2).view(np.uint64)[0]  # of two pixels, in either byte order
 
 
-cdef void add_alpha(void* context, int64_t run, int worker) noexcept nogil:
-    cdef const uint8_t* given = (<Job*>context).back
-    cdef uint8_t* out = (<Job*>context).out
-    cdef int64_t i, last = min((run + 1) * RUN, (<Job*>context).count) - 1
-    cdef uint32_t word, alpha = <uint32_t>ALPHAS
-    for i in range(run * RUN, last):  # each reads a byte of the next pixel, so the last is done apart
-        memcpy(&word, given + 3 * i, 4)
-        word |= alpha
-        memcpy(out + 4 * i, &word, 4)
-    memcpy(out + 4 * last, given + 3 * last, 3)
-    out[4 * last + 3] = 255
-
-
-def with_alpha(const uint8_t[:, :, ::1] image not None, int threads):
+def with_alpha(const uint8_t[:, :, ::1] image not None):
     """An RGB image as opaque RGBA."""
-    cdef Job job
-    if image.shape[2] != 3:
-        raise ValueError("the image must be RGB")
+    if image.shape[2] != 3 or not image.size:
+        raise ValueError("the image must be RGB, and not empty")
     result = np.empty((image.shape[0], image.shape[1], 4), np.uint8)
     cdef uint8_t[:, :, ::1] out = result
-    job.back, job.out, job.count = &image[0, 0, 0], &out[0, 0, 0], image.shape[0] * image.shape[1]
     with nogil:
-        parallel_for((job.count + RUN - 1) // RUN, threads, add_alpha, &job)
+        add_alpha(&image[0, 0, 0], &out[0, 0, 0], image.shape[0] * image.shape[1])
     return result
 
 

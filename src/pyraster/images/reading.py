@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster import _checks, _color
-from pyraster._native.runtime import default_thread_count
 from pyraster.errors import LoadError, PyrasterError
 from pyraster.images.size_limit import check_size
 
@@ -99,14 +98,14 @@ def _from_file(path: Path) -> NDArray[Any]:
         raise LoadError(f"cannot read the image {path}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def rgba_image(value: Any, *, copy: bool = True, threads: int | None = None) -> NDArray[np.uint8]:
-    """As `srgb_image`, but always RGBA, and with `copy` never the caller's own array."""
+def rgba_image(value: Any) -> NDArray[np.uint8]:
+    """As `srgb_image`, but always RGBA, and never the caller's own array."""
     pixels = srgb_image(value)
     if pixels.shape[2] == 4:
-        return pixels.copy() if copy else pixels
+        return pixels.copy()
     from pyraster.images.compositing import with_alpha
 
-    return with_alpha(pixels, threads or default_thread_count())
+    return with_alpha(pixels)
 
 
 def srgb_image(value: Any) -> NDArray[np.uint8]:

@@ -9,7 +9,7 @@ from cpython.exc cimport PyErr_Occurred
 from cpython.object cimport PyObject
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int64_t
 from libc.stdlib cimport abs as absolute
 
 from pyraster._native.cluster cimport PR_KEY_RECIPROCAL, PR_SUBPIXELS
@@ -146,7 +146,7 @@ cdef class RasterPass:
             p.view.frustum.far_key = 0 if p.view.unprojection.key_kind == PR_KEY_RECIPROCAL else -FLT_MAX
 
     def set_tone_and_background(self, int tone_mapping, float exposure, background):
-        """`background` is linear straight RGBA, or a (height, width, 4) uint8 image, or None for the environment's."""
+        """`background` is linear straight RGBA, or an RGB or RGBA uint8 image, or None for the environment's."""
         cdef Pass* p = &self.data
         cdef Lighting lighting = self.owners[1]
         cdef const unsigned char[:, :, ::1] image
@@ -163,12 +163,13 @@ cdef class RasterPass:
                 p.tone.background[i] = color[i] * (color[3] if i < 3 else 1)
         else:
             image, table = background, decoding_table()
-            if (image.shape[0], image.shape[1], image.shape[2]) != (p.view.height, p.view.width, 4):
+            if (image.shape[0], image.shape[1]) != (p.view.height, p.view.width) or image.shape[2] not in (3, 4):
                 raise ValueError(
                     f"background must be an image of the frame's size, {p.view.width}x{p.view.height}, got "
                     f"{image.shape[1]}x{image.shape[0]}: resize it, or leave out width and height"
                 )
-            p.background_image, p.tone.srgb_to_linear = <const uint32_t*>&image[0, 0, 0], &table[0]
+            p.background_image, p.background_channels = &image[0, 0, 0], image.shape[2]
+            p.tone.srgb_to_linear = &table[0]
             self.owners += image, table
 
     cdef bint bin(self, Scratch* scratch, Control* control, int threads, bint polls) noexcept nogil:

@@ -4,11 +4,16 @@ Takes the pixels that tile_loop.pyx and surface_outputs.pyx produce. They are wr
 and otherwise to scratch memory, which is then copied to the array.
 """
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from pyraster._native.tile cimport PR_TILE
-from pyraster.raster.state cimport COLOR, LINEAR, SCRATCH_REGION
+from pyraster.images.rgb_rows cimport add_alpha
+from pyraster.raster.state cimport COLOR, LINEAR, SCRATCH_REGION, prefetch
+
+
+cdef enum:
+    ROWS_AHEAD = 8
 
 
 cdef inline PrRegion in_frame(const Pass* p, const Worker* worker, const Output* output) noexcept nogil:
@@ -56,15 +61,29 @@ cdef void close_region(const Pass* p, const Worker* worker, const Output* output
         p.kernels.copy_region(&target, &region, worker.tile.width * output.pixel_bytes, worker.tile.height, p.streams)
 
 
+cdef void copy_image(const Pass* p, const Worker* worker, PrRegion region) noexcept nogil:
+    """From the background image. The processor does not foresee a tile's short rows, so they are asked for ahead."""
+    cdef size_t _row, at, channels = p.background_channels, width = worker.tile.width, height = worker.tile.height
+    cdef size_t stride = channels * p.view.width, ahead = 4 * min(width, <size_t>PR_TILE)
+    cdef const uint8_t* given = p.background_image + worker.top * stride + worker.left * channels
+    cdef uint8_t* out = <uint8_t*>region.data
+    for _row in range(height):
+        for at in range(0, ahead, 64):
+            prefetch(given + (ROWS_AHEAD * stride + at))
+            prefetch(out + (ROWS_AHEAD * region.stride + at))
+        if channels == 4:
+            memcpy(out, given, 4 * width)
+        else:
+            add_alpha(given, out, width)
+        given, out = given + stride, out + region.stride
+
+
 cdef void fill_background(const Pass* p, const Worker* worker, const Output* output, PrRegion region) noexcept nogil:
     """A stride of 0 means that every row is the same, so only one is filled."""
     cdef uint32_t[4] words = [output.background, output.background, output.background, output.background]
     cdef int row_bytes = worker.tile.width * output.pixel_bytes
-    cdef PrRegion image
     if output.writer == COLOR and p.background_image:
-        corner = p.background_image + <size_t>worker.top * p.view.width + worker.left
-        image = PrRegion(<char*>corner, 4 * <size_t>p.view.width)
-        p.kernels.copy_region(&region, &image, row_bytes, worker.tile.height, False)
+        copy_image(p, worker, region)
     else:
         p.kernels.fill_region(
             &region, row_bytes, worker.tile.height if region.stride else 1,

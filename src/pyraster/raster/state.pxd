@@ -161,7 +161,8 @@ cdef struct Pass:
     bint is_shadow
     bint skips_face_culling, skips_depth_test  # whatever the materials say
     PrToneSettings tone
-    const uint32_t* background_image  # or NULL
+    const unsigned char* background_image  # or NULL
+    int background_channels  # 3 or 4
     const PrEnvironment* skybox  # or NULL
     Output color, linear
     Output surface_outputs[MAX_SURFACE_OUTPUTS]  # those that describe the nearest surface at each pixel's centre

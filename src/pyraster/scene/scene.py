@@ -10,17 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster import _checks, _color, _memory
-from pyraster.images.reading import rgba_image
+from pyraster.images.reading import rgba_image, srgb_image
 from pyraster.materials.environment import Environment
 from pyraster.scene.transform import NodeOptions, Transform
 
 Background: TypeAlias = _color.Rgba | NDArray[np.uint8] | None
 
 
-def parse_background(value: object, *, copy: bool = True, threads: int | None = None) -> Background:
+def parse_background(value: object, *, copy: bool = True) -> Background:
     """None, a linear straight RGBA tuple, or a read-only (H, W, 4) sRGB image.
 
-    Without `copy`, the image may be a view of the caller's array.
+    Without `copy`, the image may be RGB, and may be the caller's own array.
     """
     if value is None:
         return None
@@ -32,7 +32,7 @@ def parse_background(value: object, *, copy: bool = True, threads: int | None = 
                 raise
     elif not isinstance(value, os.PathLike) and not hasattr(value, "getbands") and np.ndim(value) < 2:  # type: ignore[arg-type]
         return _color.rgba("background", value)
-    return _checks.read_only(rgba_image(value, copy=copy, threads=threads).view())
+    return _checks.read_only(rgba_image(value)) if copy else srgb_image(value)
 
 
 class Scene(Transform):
