@@ -10,7 +10,7 @@ from typing import Any, Self
 from pyraster import _checks, _memory
 from pyraster._attributes import WarnsOfMistakes
 from pyraster.geometry.vertex_data import Features
-from pyraster.materials.settings import NumericSetting, Setting
+from pyraster.materials.properties import NumericSetting, Setting
 from pyraster.materials.texture import Texture
 from pyraster.materials.texture_image import Pixels
 from pyraster.shading.shader import Linked, Shader

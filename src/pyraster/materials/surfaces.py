@@ -11,7 +11,7 @@ from pyraster import shading as sl
 from pyraster._color import Color
 from pyraster.geometry.vertex_data import Features
 from pyraster.materials.base import Material, fraction
-from pyraster.materials.settings import NumericSetting, Setting
+from pyraster.materials.properties import NumericSetting, Setting
 from pyraster.materials.tangents import tangent_frame
 from pyraster.materials.texture import Texture
 from pyraster.materials.texture_image import ImageLike

@@ -10,7 +10,7 @@ import numpy as np
 from pyraster import _checks, _color, _memory
 from pyraster.errors import LimitError
 from pyraster.materials.base import Material
-from pyraster.materials.settings import plain_uniform, set_uniform
+from pyraster.materials.properties import plain_uniform, set_uniform
 from pyraster.materials.texture import Texture
 from pyraster.materials.texture_image import Summary
 from pyraster.shading.recording import Signature, TextureKind
