@@ -55,7 +55,7 @@ def test_the_three_steps_overlap(folder, monkeypatch):
 
         monkeypatch.setattr(owner, name, waiting)
 
-    meet(drawing, "save", 0), meet(pr, "render", 1), meet(pr, "load", 2)
+    meet(drawing, "_write_stills", 0), meet(pr, "render", 1), meet(pr, "load", 2)
     assert render(2) == 0
 
 

@@ -133,6 +133,7 @@ def prepare_textures(materials: Iterable[Material], threads: int) -> None:
 
         # Where the system refuses a thread, each image is left to its first use.
         with contextlib.suppress(RuntimeError), ThreadPoolExecutor(min(len(images), threads)) as pool:
-            list(pool.map(Pixels.decode_ahead, images))
+            # The largest go first, so that the threads end together.
+            list(pool.map(Pixels.decode_ahead, sorted(images, key=Pixels.file_bytes, reverse=True)))
     for material in dict.fromkeys(material for material, _ in pending):
         material._convert_textures(threads)

@@ -56,7 +56,7 @@ class Texture(WarnsOfMistakes):
     def _watch_memory(self) -> None:
         _memory.watch_arrays(self._pixels._array)
         if isinstance(decode := self._pixels._decode, functools.partial):  # it holds the image's file
-            _memory.watch(decode, sum(len(data) for data in decode.args if isinstance(data, bytes)))
+            _memory.watch(decode, self._pixels.file_bytes())
 
     @classmethod
     def _deferred(cls, decode: Decoder, name: str, **options: Any) -> Self:

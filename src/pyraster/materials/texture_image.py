@@ -74,6 +74,10 @@ class Pixels:
     def is_ready(self) -> bool:
         return bool(self._stored) or (self._array is None and self._decode is None)
 
+    def file_bytes(self) -> int:
+        """The size of the files that it holds, to decode from."""
+        return sum(len(data) for data in getattr(self._decode, "args", ()) if isinstance(data, bytes))
+
     def decode_ahead(self) -> None:
         """The slow part of `array`, for another thread to do. A failure is left for `array` to meet again and report.
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pyraster.shading.places import Place
 from pyraster.shading.program import Program
 
 
@@ -17,6 +16,14 @@ class Varying(NamedTuple):
     value: int
     ddx: int
     ddy: int
+
+
+class Place(NamedTuple):
+    """Where a material's value lies among the uniforms, and which of its components chose the alpha mode."""
+
+    first: int
+    alphas: tuple[int, ...] = ()  # the choice holds while each stays below 1, or stays at 1 or above
+    fixed: tuple[int, ...] = ()  # the choice holds while each stays as it is
 
 
 class Interface(NamedTuple):

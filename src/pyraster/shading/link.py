@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from pyraster.errors import LimitError
 from pyraster.shading.context import Context
 from pyraster.shading.graph import Node, Scalar, ancestors
-from pyraster.shading.interface import Interface, Varying
-from pyraster.shading.places import Place
+from pyraster.shading.interface import Interface, Place, Varying
 from pyraster.shading.program import Program
 from pyraster.shading.recording import CUTOFF, OPACITY, Recording
 from pyraster.shading.schedule import schedule

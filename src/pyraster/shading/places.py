@@ -3,17 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import NamedTuple
 
+from pyraster.shading.interface import Place
 from pyraster.shading.recording import CUTOFF, FIRST_UNIFORM, OPACITY, Signature, float_count
-
-
-class Place(NamedTuple):
-    """The shader's alpha mode may have been chosen by some of the value's components, which count from 0."""
-
-    first: int
-    alphas: tuple[int, ...] = ()  # the choice holds while each stays below 1, or stays at 1 or above
-    fixed: tuple[int, ...] = ()  # the choice holds while each stays as it is
 
 
 def uniform_places(signature: Signature, deciding: Collection[int] = (), *, is_alpha: bool = False) -> dict[str, Place]:
