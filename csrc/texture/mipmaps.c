@@ -56,13 +56,18 @@ PR_INLINE void decode_bytes(const uint8_t *from, int step, const int16_t *table,
     }
 }
 
+/* The next row of both the sources and the atlas is prefetched, because the runs are too short for the processor to. */
 PR_INLINE void decode_strips(const PrTexture *t, const PrChannel *sources, int channels, int left, int right) {
     Level level = level_of(t, 0);
     for (int y = 0; y < level.height; y++)
         for (int x = left; x < right; x += PR_STRIP) {
             char *to = texel_at(level, x, y);
+            for (size_t i = 0; i < PR_STRIP_ROW * level.texel_size; i += 64)
+                __builtin_prefetch(to + PR_STRIP_ROW * level.texel_size + i, 1);
             for (const PrChannel *source = sources; source < sources + channels; source++, to += t->is_float ? 4 : 2) {
                 const uint8_t *from = (const uint8_t *)source_at(source, x, y);
+                const char *below = source_at(source, x, at_most(y + 1, level.height - 1));
+                __builtin_prefetch(below), __builtin_prefetch(below + 64);
                 ptrdiff_t step = t->is_float || source->is_wide || x + PR_STRIP > right ? -1 : source->step;
                 if (step == 3)
                     decode_bytes(from, 3, source->table, channels, (int16_t *)to);
