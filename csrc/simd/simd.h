@@ -128,7 +128,27 @@ PR_INLINE void vf_gather4_at(const void *base, const int32_t index[PR_LANES], si
     PR_GATHER4(out, (const char *)base + (uint32_t)index[lane] * size);
 }
 
-/* The same for eight words. */
+/* The k-th four lanes of out[i] are the i-th sixteen bytes from rows[k] + offset, for `count` vectors. */
+PR_INLINE void vf_load_runs(const char *const rows[PR_LANES / 4], size_t offset, int count, vf *out) {
+    int i = 0;
+#if PR_LANES == 16
+    for (; i + 2 <= count; i += 2, offset += 32) {
+        vf a = vf_from_eights(rows[0] + offset, rows[1] + offset),
+           b = vf_from_eights(rows[2] + offset, rows[3] + offset);
+        out[i] = _mm512_shuffle_f32x4(a, b, 0x88), out[i + 1] = _mm512_shuffle_f32x4(a, b, 0xDD);
+    }
+#endif
+#pragma GCC unroll 4
+    for (; i < count; i++, offset += 16) {
+        vf4 parts[PR_LANES / 4];
+#pragma GCC unroll 4
+        for (int k = 0; k < PR_LANES / 4; k++)
+            parts[k] = vf4_load(rows[k] + offset);
+        out[i] = vf_from_fours(parts);
+    }
+}
+
+/* As vf_gather4_at, for eight words. */
 PR_INLINE void vf_gather8_at(const void *base, const int32_t index[PR_LANES], size_t size, vf out[8]) {
 #if PR_LANES == 16
 #define ROW(lane) ((const char *)base + (uint32_t)index[lane] * size)

@@ -74,22 +74,21 @@ PR_INLINE void prefetch_integers(const PrTexture *t, const Footprints *at, int q
 }
 
 /* Adds the weighted texels of the lanes `first`, `first` + 4 and so on to `sums`, which has a vector for each four
- * channels. A pair of texels is read sixteen bytes at a time, which is two fours of channels. */
+ * channels. A pair of texels is read as runs of sixteen bytes, each of which is two fours of channels. */
 PR_INLINE void add_integers(const uint64_t *texels, const Footprints *at, int quads, int i, int first, vi *sums) {
     vi weights[2] = {vi_fours_of(vi_load(at->weights[0] + i), first), vi_fours_of(vi_load(at->weights[1] + i), first)};
-#pragma GCC unroll 3
-    for (int quad = 0; quad < 2 * quads; quad += 2) {
-        vf4 above[PR_LANES / 4], below[PR_LANES / 4];
+    const char *corners[PR_LANES / 4];
 #pragma GCC unroll 4
-        for (int k = 0; k < PR_LANES / 4; k++) {
-            const uint64_t *upper = texels + (uint32_t)at->index[i + first + 4 * k];
-            __asm__("" : "+r"(upper)); /* an address with no index register takes one operation less */
-            above[k] = vf4_load(upper + quad), below[k] = vf4_load(upper + quad + PR_STRIP_ROW * quads);
-        }
-        vf a = vf_from_fours(above), b = vf_from_fours(below);
-        sums[quad % quads] += vi_dot16(vs_zip(a, b, 0), weights[quad / quads]);
-        sums[(quad + 1) % quads] += vi_dot16(vs_zip(a, b, 1), weights[(quad + 1) / quads]);
+    for (int k = 0; k < PR_LANES / 4; k++) {
+        corners[k] = (const char *)(texels + (uint32_t)at->index[i + first + 4 * k]);
+        if (quads > 1)
+            __asm__("" : "+r"(corners[k])); /* each load through an index register takes one more operation */
     }
+    vf above[PR_MAX_CHANNELS / 4], below[PR_MAX_CHANNELS / 4];
+    vf_load_runs(corners, 0, quads, above), vf_load_runs(corners, PR_STRIP_ROW * sizeof *texels * quads, quads, below);
+#pragma GCC unroll 6
+    for (int quad = 0; quad < 2 * quads; quad++)
+        sums[quad % quads] += vi_dot16(vs_zip(above[quad / 2], below[quad / 2], quad % 2), weights[quad / quads]);
 }
 
 PR_INLINE void read_integers(const PrTexture *t, TexelKind kind, const Footprints *at, int levels, int lanes,
