@@ -1,113 +1,101 @@
-/* Before the pipeline: takes a mesh's positions and indices, and gives each vertex the mean of its faces' normals. Each
- * is weighted by the face's angle at that vertex, so the result does not depend on how a polygon was cut into
- * triangles (Thürmer and Wüthrich's weights).
+/* Before the pipeline: takes a mesh's positions and indices, and gives each vertex the mean of its faces' normals,
+ * weighted by their areas. Those weights come free with the cross product; angles would cost as much as a frame.
  *
  * A call owns a range of the vertices, and adds their faces in the order of the rows. So the sums are the same however
  * the vertices are shared among threads. */
 #ifndef PR_VERTEX_NORMALS_H
 #define PR_VERTEX_NORMALS_H
 
-#pragma GCC diagnostic ignored "-Wpsabi" /* no vector crosses a call: they are all inlined */
+#include <float.h>
 
 #include "geometry/partition.h"
-#include "simd/elementary.h"
 
-#define PR_FACE_RUN 128
-#define PR_THINNEST_FACE 2.5e-7f /* height over length, under which a face's normal is only rounding error */
+#define PR_SIZING_FACES 64 /* from which a mesh's scale is found */
 
-/* Faces that are worked out together. */
-typedef struct {
-    const uint32_t *corners[PR_FACE_RUN];
-    float edges[6][PR_FACE_RUN]; /* from the first corner to the second, and to the third */
-    float normals[3][PR_FACE_RUN], angles[3][PR_FACE_RUN];
-} PrFaceRun;
+typedef float PrXyz __attribute__((vector_size(16), aligned(4), may_alias)); /* the last lane is unused */
 
 /* Float64 positions are subtracted before they are rounded, which keeps the detail of a mesh far from its origin. */
-PR_INLINE void pr_read_edges(const void *positions, int is_double, const uint32_t *corners, PrFaceRun *run, int face) {
-    const size_t a = 3 * (size_t)corners[0], b = 3 * (size_t)corners[1], c = 3 * (size_t)corners[2];
-    const double *doubles = positions;
-    const float *floats = positions;
-#pragma GCC unroll 3
-    for (size_t k = 0; k < 3; k++) {
-        run->edges[k][face] = is_double ? (float)(doubles[b + k] - doubles[a + k]) : floats[b + k] - floats[a + k];
-        run->edges[3 + k][face] = is_double ? (float)(doubles[c + k] - doubles[a + k]) : floats[c + k] - floats[a + k];
+static inline PrXyz pr_edge(const PrMesh *mesh, size_t from, size_t to) {
+    if (mesh->is_double) {
+        const double *a = (const double *)mesh->positions + 3 * from, *b = (const double *)mesh->positions + 3 * to;
+        return (PrXyz){(float)(b[0] - a[0]), (float)(b[1] - a[1]), (float)(b[2] - a[2])};
     }
-    run->corners[face] = corners;
+    const float *a = (const float *)mesh->positions + 3 * from, *b = (const float *)mesh->positions + 3 * to;
+    return (PrXyz){b[0] - a[0], b[1] - a[1], b[2] - a[2]};
 }
 
-/* atan2(sine, cosine) for a sine above 0, within 2e-5. That is enough for a weight, and quicker than vf_atan2. The
- * polynomial is a least-squares fit of atan(t) that is exact at 1, so a narrow angle is right to 0.2% of itself. */
-PR_INLINE vf pr_corner_angle(vf sine, vf cosine) {
-    vf t = (vf_abs(cosine) - sine) / vf_max(vf_abs(cosine) + sine, vf_all(FLT_MIN)), t2 = t * t;
-    vf arctangent =
-        t * (PR_PI / 4 + (1.0f - t2) * (((-0.01991874f * t2 + 0.06327810f) * t2 - 0.11550508f) * t2 + 0.21444338f));
-    return PR_PI / 2 - (vf)((vi)(PR_PI / 4 + arctangent) ^ ((vi)cosine & INT32_MIN));
+/* The same, but quicker: it reads one number past each vertex, so neither may be the last. */
+static inline PrXyz pr_inner_edge(const PrMesh *mesh, size_t from, size_t to) {
+    if (mesh->is_double) {
+        typedef double Xyz __attribute__((vector_size(32), aligned(8), may_alias));
+        const double *doubles = mesh->positions;
+        return __builtin_convertvector(*(const Xyz *)(doubles + 3 * to) - *(const Xyz *)(doubles + 3 * from), PrXyz);
+    }
+    const float *floats = mesh->positions;
+    return *(const PrXyz *)(floats + 3 * to) - *(const PrXyz *)(floats + 3 * from);
 }
 
-/* Eight faces from `first`. One with no area gets a normal of zero. */
-PR_INLINE void pr_measure_faces(PrFaceRun *run, int first) {
-    vf ux = vf_load(run->edges[0] + first), uy = vf_load(run->edges[1] + first), uz = vf_load(run->edges[2] + first);
-    vf vx = vf_load(run->edges[3] + first), vy = vf_load(run->edges[4] + first), vz = vf_load(run->edges[5] + first);
-    /* Scaled to about 1, since the squared area goes with the fourth power of the size. */
-    vf size = vf_max(vf_abs(ux) + vf_abs(uy) + vf_abs(uz), vf_abs(vx) + vf_abs(vy) + vf_abs(vz));
-    vf scale = 1.0f / vf_max(size, vf_all(FLT_MIN));
-    ux *= scale, uy *= scale, uz *= scale, vx *= scale, vy *= scale, vz *= scale;
-    vf x = uy * vz - uz * vy, y = uz * vx - ux * vz, z = ux * vy - uy * vx, length = vf_sqrt(x * x + y * y + z * z);
-    vf inverse = vf_keep(vf_gt(length, vf_all(PR_THINNEST_FACE)), 1.0f / length);
-    vf_store(run->normals[0] + first, x * inverse);
-    vf_store(run->normals[1] + first, y * inverse);
-    vf_store(run->normals[2] + first, z * inverse);
-    /* The cross product of any two edges has the same length. */
-    vf at_first = pr_corner_angle(length, ux * vx + uy * vy + uz * vz);
-    vf at_second = pr_corner_angle(length, ux * (ux - vx) + uy * (uy - vy) + uz * (uz - vz));
-    vf_store(run->angles[0] + first, at_first);
-    vf_store(run->angles[1] + first, at_second);
-    vf_store(run->angles[2] + first, vf_max(PR_PI - at_first - at_second, vf_all(PR_THINNEST_FACE)));
+static inline PrXyz pr_cross(PrXyz u, PrXyz v) {
+    PrXyz zxy = u * (PrXyz){v[1], v[2], v[0], v[0]} - (PrXyz){u[1], u[2], u[0], u[0]} * v;
+    return (PrXyz){zxy[1], zxy[2], zxy[0], zxy[0]};
 }
 
-PR_INLINE void pr_add_faces(PrFaceRun *run, int faces, uint32_t first, uint32_t count, float *sums) {
-    for (int face = 0; face < faces; face += PR_LANES)
-        pr_measure_faces(run, face);
-    for (int face = 0; face < faces; face++) {
-        const float x = run->normals[0][face], y = run->normals[1][face], z = run->normals[2][face];
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++) {
-            uint32_t vertex = run->corners[face][k];
-            float angle = run->angles[k][face], *sum = sums + 3 * (size_t)vertex;
-            if (vertex - first < count)
-                sum[0] += angle * x, sum[1] += angle * y, sum[2] += angle * z;
+static inline void pr_add_to_row(float *row, PrXyz value) {
+    row[0] += value[0], row[1] += value[1], row[2] += value[2];
+}
+
+/* What brings the edges of a sample of the faces to about 1, so that areas fit float32 in any unit of length. It goes
+ * by the mean of their exponents, which a few huge or tiny faces hardly move. */
+static float pr_edge_scale(const PrMesh *mesh) {
+    int exponents = 0, count = 0, exponent;
+    for (uint32_t i = 0; i < PR_SIZING_FACES && mesh->primitive_count; i++) {
+        /* Steps of the golden ratio, as a 32-bit fraction, fall in step with no pattern in the rows. */
+        const uint32_t *face =
+            mesh->indices + 3 * ((uint64_t)(i * 0x9E3779B9u) * (uint64_t)mesh->primitive_count >> 32);
+        if (face[0] >= mesh->vertex_count || face[1] >= mesh->vertex_count)
+            continue;
+        PrXyz edge = pr_edge(mesh, face[0], face[1]);
+        float size = __builtin_fabsf(edge[0]) + __builtin_fabsf(edge[1]) + __builtin_fabsf(edge[2]);
+        if (size >= FLT_MIN)
+            __builtin_frexpf(size, &exponent), exponents += exponent, count++;
+    }
+    return count ? __builtin_ldexpf(1, -exponents / count) : 1;
+}
+
+/* Fills `count` rows of `normals` from `first` with unit vectors, or with zero where the sum has no direction. A face
+ * with an index out of range is left out. */
+static void pr_vertex_normals(const PrMesh *given, size_t first, size_t count, float *normals) {
+    const PrMesh mesh = *given;
+    const size_t vertices = (size_t)mesh.vertex_count;
+    const float scale = pr_edge_scale(&mesh);
+    const size_t inner = count ? count - 1 : 0;
+    float *own = normals + 3 * first;
+    memset(own, 0, 3 * count * sizeof *own);
+    for (const uint32_t *face = mesh.indices, *end = face + 3 * mesh.primitive_count; face < end; face += 3) {
+        const size_t a = face[0], b = face[1], c = face[2];
+        if (a - first < inner && b - first < inner && c - first < inner) { /* the usual case */
+            PrXyz normal = pr_cross(pr_inner_edge(&mesh, a, b) * scale, pr_inner_edge(&mesh, a, c) * scale);
+            pr_add_to_row(normals + 3 * a, normal), pr_add_to_row(normals + 3 * b, normal);
+            pr_add_to_row(normals + 3 * c, normal);
+        } else if ((a - first < count || b - first < count || c - first < count) && a < vertices && b < vertices &&
+                   c < vertices) {
+            PrXyz normal = pr_cross(pr_edge(&mesh, a, b) * scale, pr_edge(&mesh, a, c) * scale);
+            if (a - first < count)
+                pr_add_to_row(normals + 3 * a, normal);
+            if (b - first < count)
+                pr_add_to_row(normals + 3 * b, normal);
+            if (c - first < count)
+                pr_add_to_row(normals + 3 * c, normal);
         }
     }
-}
-
-/* Fills `count` rows of `normals` from `first`, with unit vectors, or with zero for a vertex in no face that has an
- * area. A face with an index out of range is left out. */
-static void pr_vertex_normals(const PrMesh *mesh, uint32_t first, uint32_t count, float *normals) {
-    const uint32_t vertices = (uint32_t)mesh->vertex_count;
-    const uint32_t *corners = mesh->indices, *end = corners + 3 * mesh->primitive_count;
-    const void *positions = mesh->positions;
-    const int is_double = mesh->is_double;
-    PrFaceRun run = {0};
-    float *own = normals + 3 * (size_t)first;
-    memset(own, 0, 3 * (size_t)count * sizeof *own);
-    while (corners < end) {
-        int faces = 0;
-        for (; corners < end && faces < PR_FACE_RUN; corners += 3) {
-            if (corners[0] - first >= count && corners[1] - first >= count && corners[2] - first >= count)
-                continue;
-            if (corners[0] >= vertices || corners[1] >= vertices || corners[2] >= vertices)
-                continue;
-            if (is_double)
-                pr_read_edges(positions, 1, corners, &run, faces++);
-            else
-                pr_read_edges(positions, 0, corners, &run, faces++);
+    for (float *sum = own; sum < own + 3 * count; sum += 3) {
+        double x = sum[0], y = sum[1], z = sum[2], square = x * x + y * y + z * z;
+        if (square > 0 && square <= DBL_MAX) {
+            double inverse = 1 / __builtin_sqrt(square);
+            sum[0] = (float)(x * inverse), sum[1] = (float)(y * inverse), sum[2] = (float)(z * inverse);
+        } else {
+            sum[0] = sum[1] = sum[2] = 0;
         }
-        pr_add_faces(&run, faces, first, count, normals);
-    }
-    for (float *sum = own; sum < own + 3 * (size_t)count; sum += 3) {
-        float length = __builtin_sqrtf(sum[0] * sum[0] + sum[1] * sum[1] + sum[2] * sum[2]);
-        float inverse = length > 0 ? 1 / length : 0;
-        sum[0] *= inverse, sum[1] *= inverse, sum[2] *= inverse;
     }
 }
 

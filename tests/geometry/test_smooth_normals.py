@@ -16,24 +16,27 @@ def lumpy_ball(rng, subdivisions=3):
 
 def by_trimesh(positions, indices):
     mesh = trimesh.Trimesh(positions, indices, process=False)
-    return trimesh.geometry.weighted_vertex_normals(len(positions), mesh.faces, mesh.face_normals, mesh.face_angles)
+    return trimesh.geometry.mean_vertex_normals(
+        len(positions), mesh.faces, mesh.face_normals * mesh.area_faces[:, None]
+    )
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_they_match_trimesh_and_the_vertices_stay(dtype, rng):
     positions, indices = lumpy_ball(rng)
     geometry = pr.Geometry(positions.astype(dtype), indices, normals="smooth")
-    assert_allclose(geometry.normals, by_trimesh(positions, indices), atol=5e-5)
+    assert_allclose(geometry.normals, by_trimesh(positions, indices), atol=5e-6)
     assert np.array_equal(geometry.positions, positions.astype(dtype))
     assert np.array_equal(geometry.indices, indices)
 
 
 @pytest.mark.parametrize(("size", "place"), [(1, 0), (1e-20, 0), (1e25, 0), (0.01, 5e6)])
-def test_a_box_corner_points_along_the_diagonal_at_any_size_and_place(size, place):
-    """Three right angles meet there, however the sides are cut and whatever their areas."""
-    box = trimesh.creation.box((1, 2, 30))
-    geometry = pr.Geometry(box.vertices * size + place, box.faces, normals="smooth")
-    assert_allclose(geometry.normals, np.sign(box.vertices) / 3**0.5, atol=5e-5)
+def test_a_tetrahedron_at_any_size_and_place(size, place):
+    """A cube's corner, cut off: three equal faces meet at the tip, and the slanted one closes it."""
+    corner = np.vstack([np.zeros(3), np.eye(3)])
+    geometry = pr.Geometry(corner * size + place, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]], normals="smooth")
+    # A closed surface's area vectors add up to zero, so each vertex's normal is against that of the opposite face.
+    assert_allclose(geometry.normals, [-np.ones(3) / 3**0.5, *np.eye(3)], atol=1e-6)
 
 
 def test_they_follow_every_update_until_they_are_replaced(rng):
@@ -42,13 +45,13 @@ def test_they_follow_every_update_until_they_are_replaced(rng):
     geometry.update(normals="smooth")
     geometry.update(colors="red")
     geometry.update(positions=positions * (1, 3, 0.5), colors=None)
-    assert_allclose(geometry.normals, by_trimesh(positions * (1, 3, 0.5), indices), atol=5e-5)
+    assert_allclose(geometry.normals, by_trimesh(positions * (1, 3, 0.5), indices), atol=5e-6)
     outward = geometry.normals
     geometry.update(indices=indices[:, ::-1])
-    assert_allclose(geometry.normals, -outward, atol=1e-4)
+    assert_allclose(geometry.normals, -outward, atol=5e-6)
     positions, indices = lumpy_ball(rng, 1)
     geometry.update(positions=positions, indices=indices)
-    assert_allclose(geometry.normals, by_trimesh(positions, indices), atol=5e-5)
+    assert_allclose(geometry.normals, by_trimesh(positions, indices), atol=5e-6)
     geometry.update(normals=positions)
     geometry.update(positions=positions * 2)
     assert np.array_equal(geometry.normals, np.float32(positions))
@@ -65,7 +68,7 @@ def test_copies_go_on_following_their_faces(rng):
     assert (np.sum(mirrored.normals * mirrored.positions, axis=1) > 0).all()
     for copy in pickle.loads(pickle.dumps(geometry)), mirrored:
         copy.update(positions=copy.positions * (1, 1, 4))
-        assert_allclose(copy.normals, by_trimesh(copy.positions, copy.indices), atol=5e-5)
+        assert_allclose(copy.normals, by_trimesh(copy.positions, copy.indices), atol=5e-6)
 
 
 def test_faces_with_no_area_add_nothing():
