@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+import pyraster as pr
 from pyraster.scene.cameras.lens import Lens
 
 WIDTH, HEIGHT = 320, 240
@@ -65,3 +66,23 @@ def test_a_sample_does_not_depend_on_the_others(distortion):
     lens = lens_of(250.0, distortion)
     alone, among_others = grid(lens)[1][0], grid(lens, (0, 0.9375, 0.5), left=64, top=128)[1][2]
     assert np.array_equal(alone[128:, 64:], among_others, equal_nan=True)
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+@pytest.mark.parametrize("error", [MemoryError, KeyboardInterrupt])
+def test_an_error_on_any_thread_reaches_the_caller_and_leaves_no_table(error, threads, monkeypatch):
+    camera = pr.CalibratedCamera(
+        [[250, 0, 160], [0, 250, 120], [0, 0, 1]], WIDTH, HEIGHT, t=(0, 0, 2), distortion=ONE_TO_ONE[0]
+    )
+    box, renderer, solve = pr.Mesh(pr.shapes.box()), pr.Renderer(threads=threads), Lens.pinhole_grid
+
+    def fail_in_the_last_row(lens, x, y):
+        if y.max() > HEIGHT - 1:
+            raise error
+        return solve(lens, x, y)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Lens, "pinhole_grid", fail_in_the_last_row)
+        with pytest.raises(error):
+            renderer.render(box, camera)
+    assert np.array_equal(renderer.render(box, camera).color, pr.Renderer(threads=1).render(box, camera).color)
