@@ -1,7 +1,7 @@
 """The commonest kinds of PNG, read and written with zlib alone.
 
-This takes half of Pillow's time to read and a quarter to write, and importing Pillow takes longer than a frame. Every
-other kind of PNG, and every damaged one, is left to Pillow.
+This takes about half of Pillow's time, and importing Pillow takes longer than a frame. Every other kind of PNG, and
+every damaged one, is left to Pillow.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ _COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by the number of channels
 _CHANNELS = {color_type: channels for channels, color_type in _COLOR_TYPES.items()}
 _FIELDS = struct.Struct(">IIBBBBB")
 _UP = 2  # the filter that subtracts the row above
+_LEVEL = 2  # level 3 takes half as long again, for a twentieth less
 _BAND_BYTES = 1 << 20  # rows are worked on in bands, so that no second copy of a large image is made
 _PIECE_BYTES = 1 << 18  # zlib copies the input that it has not used yet, so it is given a little at a time
 
@@ -93,7 +94,7 @@ def encode(pixels: NDArray[Any]) -> bytes:
     height, width = pixels.shape[:2]
     header = Header(width, height, 8 * pixels.itemsize, _COLOR_TYPES[pixels[0, 0].size])
     rows = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">")).reshape(height, -1).view(np.uint8)
-    deflater, parts = zlib.compressobj(1, strategy=zlib.Z_RLE), []
+    deflater, parts = zlib.compressobj(_LEVEL), []
     step = max(_BAND_BYTES // rows.shape[1], 1)
     for top in range(0, height, step):
         band = rows[top : top + step]
