@@ -1,6 +1,8 @@
 """Over a folder, models are read, drawn and written side by side, and nothing shows it but the time."""
 
+import gc
 import threading
+import weakref
 from pathlib import Path
 
 import pytest
@@ -78,3 +80,20 @@ def test_an_interruption_leaves_only_whole_pictures(folder, monkeypatch):
     monkeypatch.setattr(pr, "render", interrupted)
     assert render(2) == 130
     assert sorted(path.name for path in Path("out").iterdir()) == ["0.depth.png", "0.png", "1.depth.png", "1.png"]
+
+
+def test_a_model_is_freed_without_the_collector(folder, monkeypatch):
+    load, alive, counts = pr.load, weakref.WeakSet(), []
+
+    def counting_load(*arguments, **options):
+        counts.append(len(alive))
+        alive.add(model := load(*arguments, **options))
+        return model
+
+    monkeypatch.setattr(pr, "load", counting_load)
+    gc.disable()
+    try:
+        assert render(2) == 0
+    finally:
+        gc.enable()
+    assert counts == [0, 1, 1, 1, 1, 1]

@@ -90,12 +90,13 @@ class Run:
         picture.parent.mkdir(parents=True, exist_ok=True)
         if frame is None:
             self._write_film(stage, picture)
-            return
-        write = functools.partial(_write_stills, frame, picture, arguments.suffix, extras)
-        if self._overlaps:
+        elif self._overlaps:
+            write = functools.partial(_write_stills, frame, picture, arguments.suffix, extras)
             self._writing = self._models[number], Task(write, overlaps=True)
         else:
-            write()
+            _write_stills(frame, picture, arguments.suffix, extras)
+        if number + 1 < len(self._models):
+            stage.take_apart()
 
     @contextlib.contextmanager
     def _after_the_last_picture(self) -> Iterator[None]:

@@ -73,6 +73,12 @@ class Stage:
         if self._arguments.animation and self._clip is not None:
             self._clip.apply(share * self._clip.duration)
 
+    def take_apart(self) -> None:
+        """Parents and children refer to each other, so a whole scene would wait for the garbage collector."""
+        for node in self.scene.traverse():
+            if node.parent is not None:
+                node.parent.remove(node)
+
     def _fitted(self) -> Camera:
         width, height = self._arguments.size
         subject = self._model if self.frame_count == 1 else pr.Points(np.reshape(list(self._extremes()), (-1, 3)))

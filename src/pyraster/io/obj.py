@@ -222,8 +222,9 @@ def _arrange(drawn: dict[tuple[str, ...], list[Transform]]) -> Model:
     groups: dict[tuple[str, ...], Transform] = {(): model}
 
     def group(path: tuple[str, ...]) -> Transform:
-        if path not in groups:
-            groups[path] = group(path[:-1]).add(Transform(name=path[-1]))
+        for depth, name in enumerate(path):
+            if path[: depth + 1] not in groups:
+                groups[path[: depth + 1]] = groups[path[:depth]].add(Transform(name=name))
         return groups[path]
 
     for path, nodes in drawn.items():

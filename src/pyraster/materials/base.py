@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import threading
 from collections.abc import Hashable, Iterable
 from typing import Any, Self
 
@@ -129,11 +130,26 @@ def prepare_textures(materials: Iterable[Material], threads: int) -> None:
     ]
     images = dict.fromkeys(pixels for _, pixels in pending)
     if min(len(images), threads) > 1:
-        from concurrent.futures import ThreadPoolExecutor
-
-        # Where the system refuses a thread, each image is left to its first use.
-        with contextlib.suppress(RuntimeError), ThreadPoolExecutor(min(len(images), threads)) as pool:
-            # The largest go first, so that the threads end together.
-            list(pool.map(Pixels.decode_ahead, sorted(images, key=Pixels.file_bytes, reverse=True)))
+        _decode_side_by_side(images, threads)
     for material in dict.fromkeys(material for material, _ in pending):
         material._convert_textures(threads)
+
+
+def _decode_side_by_side(images: Iterable[Pixels], threads: int) -> None:
+    """With plain threads, because importing an executor takes as long as decoding a small image."""
+    waiting = sorted(images, key=Pixels.file_bytes)  # the largest is taken first, so that the threads end together
+
+    def decode_all() -> None:
+        with contextlib.suppress(IndexError):
+            while True:
+                waiting.pop().decode_ahead()
+
+    workers = [threading.Thread(target=decode_all) for _ in waiting[:threads]]
+    try:
+        with contextlib.suppress(RuntimeError):  # where the system refuses a thread, an image waits for its first use
+            for worker in workers:
+                worker.start()
+        for worker in filter(threading.Thread.is_alive, workers):
+            worker.join()
+    finally:
+        waiting.clear()  # after Ctrl-C, no further image is begun
