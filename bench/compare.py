@@ -63,7 +63,8 @@ def compare(kind, name, isas, pictures):
         sys.exit(f"the two pictures of {name} differ: {', '.join(differences)}")
     turns = [[burst(theirs), *(burst(ours, isa) for isa in isas)] for _ in range(TURNS)]
     ratios = [statistics.median(turn[0] / turn[i + 1] for turn in turns) for i in range(len(isas))]
-    times = [f"{statistics.median(turn[i] for turn in turns) * 1e3:.3g} ms" for i in (0, 1)]
+    milliseconds = (statistics.median(turn[i] for turn in turns) * 1e3 for i in (0, 1))
+    times = [f"{each:,.0f} ms" if each >= 100 else f"{each:.3g} ms" for each in milliseconds]
     print_row([name, kind.SCENES[name].__doc__.rstrip("."), "{}x{}".format(*ours.size), *times], ratios)
     return ratios
 
