@@ -141,7 +141,7 @@ cdef bint bin_draw(
         lanes = cull_octet(p, draw, &eye[0] if has_eye else NULL, octet, &footprints)
         while lanes & 0xFF:
             lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
-            is_bounded = not lanes >> 8 + lane & 1
+            is_bounded = not (lanes >> 8 + lane & 1 or draw.has_pivot)
             if is_bounded and not pixels_under(p, &footprints, lane, p.pattern.reach, &box):
                 continue
             if not is_bounded or is_wide(&footprints, lane):

@@ -16,7 +16,7 @@ from pyraster._native.shader cimport (
 )
 from pyraster.geometry.clusters cimport Attribute, MeshData
 from pyraster.raster.vertex cimport homogeneous_of
-from pyraster.raster.viewpoint cimport eye_relative
+from pyraster.raster.viewpoint cimport eye_relative, row_times
 
 
 cdef void turn_as_tangents(PrFetch* fetch, const double* model) noexcept nogil:
@@ -59,6 +59,19 @@ cdef void unproject_vertices(const Pass* p, const Worker* worker, ProjectedClust
             projected.table[4 * vertex + i] = point[i] / point[3]
 
 
+cdef void place_vertices(const double* model, ProjectedCluster* projected, PrFetch* fetch) noexcept nogil:
+    """Their eye-relative positions, worked out in float64."""
+    cdef const float* position
+    cdef float[3] point
+    cdef int vertex, i
+    for vertex in range(projected.cluster.vertex_count):
+        position = projected.cluster.positions + vertex // 8 * 24 + vertex % 8
+        point[0], point[1], point[2] = position[0], position[8], position[16]
+        for i in range(4):
+            projected.table[4 * vertex + i] = row_times(model + 4 * i, point) if i < 3 else 0
+    fetch.kind, fetch.values = PR_FETCH_TABLE, projected.table
+
+
 cdef void fetch_normal(const Pass* p, const Worker* worker, ProjectedCluster* projected, PrFetch* fetch) noexcept nogil:
     cdef const MeshData* mesh = projected.draw.part.mesh
     cdef int i
@@ -96,6 +109,8 @@ cdef void choose_fetch(
         fetch.kind = PR_FETCH_POSITION
         for i in range(12):
             fetch.matrix[i % 4 * 4 + i // 4] = model[i]
+        if projected.draw.has_pivot:
+            place_vertices(model, projected, fetch)
     elif source == PR_SOURCE_TANGENT:
         from_rows(fetch, PR_FETCH_DIRECTION, mesh.tangents)
         turn_as_tangents(fetch, p.scene.items[projected.index].m)

@@ -63,6 +63,7 @@ cdef struct Items:
 cdef struct View:
     int width, height
     bint mirrored
+    double pivot_distance  # from which float32 is too coarse for a mesh's offset from the eye
     double rotation[16]  # from eye-relative space to the camera's
     double projection[16]  # from the camera's space to OpenGL's clip space, for shaders
     double rows[16]  # from eye-relative space to X, Y, K and W
@@ -76,6 +77,9 @@ cdef struct Draw:  # an item in a view
     float normal_matrix[9]  # by column: the inverse transpose, scaled so that float32 can square what it gives
     float half_width, margin  # of points and lines: in the real image, and at most in view coordinates
     signed char shape, depth_mode, kept_winding, mirrored
+    signed char has_pivot  # its vertices are measured from `pivot` before they are projected (viewpoint.pyx says when)
+    float pivot[3]  # in the clusters' space
+    float projected_pivot[4]  # X, Y, K and W
 
 
 cdef struct BinEntry:  # a cluster in a tile

@@ -52,9 +52,26 @@ cdef bint project_outputs(const Pass* p, Worker* worker, const float* clip, cons
     )
 
 
+cdef bint project_from_pivot(const Pass* p, Worker* worker, const Draw* draw, const PrCluster* cluster) noexcept nogil:
+    cdef float[3 * PR_PACKET] positions
+    cdef float[16] matrix
+    cdef PrCluster moved = cluster[0]
+    cdef int i
+    for i in range((cluster.vertex_count + 7) // 8 * 24):
+        positions[i] = cluster.positions[i] - draw.pivot[i // 8 % 3]
+    for i in range(16):
+        matrix[i] = draw.projected_pivot[i // 4] if i % 4 == 3 else draw.matrix[i]
+    moved.positions = positions
+    return p.kernels.project_vertices(
+        &moved, matrix, p.view.frustum.near_key, worker.tile.centre, worker.vertices, worker.tile_xy,
+    )
+
+
 cdef bint project(const Pass* p, Worker* worker, const Draw* draw, int index, const PrCluster* cluster) noexcept nogil:
     """Fills `worker.vertices`, and returns whether any must be clipped."""
     cdef const PrStage* stage = &draw.part.shader.position
+    if draw.has_pivot:
+        return project_from_pivot(p, worker, draw, cluster)
     if not stage.program:
         return p.kernels.project_vertices(
             cluster, draw.matrix, p.view.frustum.near_key, worker.tile.centre, worker.vertices, worker.tile_xy,
@@ -69,11 +86,15 @@ cdef void homogeneous_of(
     """X, Y, K and W of a vertex of the cluster that was projected last."""
     cdef const float* position = cluster.positions + vertex // 8 * 24 + vertex % 8
     cdef const float* row
-    cdef int i
+    cdef int i, axis
     for i in range(4):
         row = draw.matrix + 4 * i
         if draw.part.shader.position.program:
             out[i] = worker.homogeneous[i * PR_PACKET + vertex]
+        elif draw.has_pivot:
+            out[i] = draw.projected_pivot[i]
+            for axis in range(3):
+                out[i] += row[axis] * (<double>position[8 * axis] - draw.pivot[axis])
         else:
             out[i] = <double>row[0] * position[0] + <double>row[1] * position[8] + <double>row[2] * position[16]
             out[i] += row[3]

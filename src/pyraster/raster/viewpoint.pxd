@@ -12,3 +12,7 @@ cdef void eye_relative(const Pass* p, const Item* item, double* out) noexcept no
 cdef void place_draw(const Pass* p, int index, Draw* draw) noexcept nogil
 cdef bint find_eye(const Draw* draw, float* eye) noexcept nogil
 cdef void fill_builtins(const Pass* p, const Item* item, PrBuiltins* out) noexcept nogil
+
+
+cdef inline double row_times(const double* row, const float* point) noexcept nogil:
+    return row[0] * point[0] + row[1] * point[1] + row[2] * point[2] + row[3]

@@ -8,7 +8,9 @@ from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY, fabs, fmax, isfinite, rint
 from libc.string cimport memcpy, memset
 
-from pyraster._native.cluster cimport PR_KEY_GENERAL, PR_KEY_NEGATED, PR_KEY_RECIPROCAL, PR_SUBPIXELS, PrFrustum
+from pyraster._native.cluster cimport (
+    PR_KEY_GENERAL, PR_KEY_NEGATED, PR_KEY_RECIPROCAL, PR_SUBPIXELS, PrClusterBounds, PrFrustum,
+)
 from pyraster._native.pose cimport PrWorld, pr_cofactors, pr_linear_part
 from pyraster._native.shader cimport PR_ALPHA_ADD, PR_ALPHA_BLEND, PR_SIDE_BOTH, PR_SIDE_FRONT, PrShader
 from pyraster._native.tile cimport (
@@ -122,6 +124,9 @@ cdef class Viewpoint:
         view.mirrored = view.projection[0] * view.projection[5] < view.projection[1] * view.projection[4]
         if optics.turn is not None:
             turn_view(view, optics.turn, to_key)
+        view.pivot_distance = 1e5 / view.frustum.near_key
+        if view.unprojection.key_kind != PR_KEY_RECIPROCAL:
+            view.pivot_distance = 1e3 / fabs(view.projection[0])
         times_affine(to_key, view.rotation, view.rows)
         invert(view.rows, view.unprojection.to_world)
 
@@ -161,6 +166,26 @@ cdef inline int depth_mode_of(const Pass* p, const PrShader* shader, int shape) 
     return PR_DEPTH_CUTOUT if shader.cutout.program else PR_DEPTH_SORTED
 
 
+cdef bint find_pivot(const double* model, const double* matrix, Draw* draw) noexcept nogil:
+    """For a mesh such as a planet, whose surface is near the eye though its centre is far away.
+
+    Float32 would round each vertex by a share of the centre's distance. Measured from the point of the mesh's box that
+    is nearest to the eye, a vertex is rounded by a share of its own distance.
+    """
+    cdef const PrClusterBounds* box = &draw.part.mesh.whole
+    cdef double[9] cofactors
+    cdef double determinant = pr_cofactors(model, cofactors), eye, before = 0, after = 0
+    cdef int i
+    for i in range(3):
+        eye = -(cofactors[i] * model[3] + cofactors[3 + i] * model[7] + cofactors[6 + i] * model[11]) / determinant
+        draw.pivot[i] = min(max(eye, box.centre[i][0] - box.extent[i][0]), box.centre[i][0] + box.extent[i][0])
+    for i in range(4):
+        draw.projected_pivot[i] = row_times(matrix + 4 * i, draw.pivot)
+    for i in range(3):
+        before, after = before + fabs(model[4 * i + 3]), after + fabs(row_times(model + 4 * i, draw.pivot))
+    return 64 * after < before and not draw.part.shader.position.program
+
+
 cdef void place_draw(const Pass* p, int index, Draw* draw) noexcept nogil:
     cdef const Item* item = p.scene.items + index
     cdef double[12] model
@@ -172,6 +197,8 @@ cdef void place_draw(const Pass* p, int index, Draw* draw) noexcept nogil:
     for i in range(16):
         draw.matrix[i] = matrix[i]
     draw.part = p.scene.parts + item.part
+    cdef double distance = fabs(model[3]) + fabs(model[7]) + fabs(model[11])
+    draw.has_pivot = distance > p.view.pivot_distance and find_pivot(model, matrix, draw)
     cdef const PrShader* shader = draw.part.shader
     if draw.part.mesh.corners == 3:
         draw.shape = PR_SHAPE_WIRE if shader.wireframe else PR_SHAPE_TRIANGLE
