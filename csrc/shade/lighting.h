@@ -9,13 +9,20 @@
 #define PR_LIGHT_BLOCK 16
 #define PR_LEAST_ROUGHNESS 0.03f /* a smoother highlight is narrower than float32 resolves */
 
+#define PR_WALL_CELL_BITS 3
+
+/* What is near a cell of 8x8 texels: a large flat triangle that the light sees edge-on, or the corner of any. */
+enum { PR_WALL_EDGE_ON = 1, PR_WALL_CORNER = 2 };
+
 typedef struct {
-    float matrix[16];        /* by row: x and y in texels (both times w), depth, w */
+    float matrix[12];        /* by row: x and y in texels, both times the depth in a perspective map; the depth */
     float right[3], down[3]; /* unit, along its rows and columns */
-    float texel;             /* a texel's size in the scene where w is 1 */
-    int width, height;       /* at least 8 */
-    const float *depths;     /* 0 where there is nothing */
-    const uint32_t *glass; /* or NULL; RGBA bytes whose alpha is the share of light that is stopped from `depths` on */
+    float texel;             /* a texel's size in the scene; in a perspective map, at a depth of 1 */
+    int is_perspective;
+    int width, height;     /* multiples of 8 */
+    const float *keys;     /* depth keys (cluster.h) of the casters that are nearest to the light */
+    const uint32_t *glass; /* or NULL; RGBA bytes whose alpha is the share of light that is stopped from `keys` on */
+    const uint8_t *walls;  /* or NULL; those bits for each cell */
 } PrShadowMap;
 
 typedef enum { PR_LIGHT_DIRECTIONAL, PR_LIGHT_POINT, PR_LIGHT_SPOT } PrLightKind;

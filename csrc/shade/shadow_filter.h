@@ -1,4 +1,6 @@
-/* Filtered shadow look-up. Every bias is counted in texels, so none depends on the scene's scale. */
+/* Filtered shadow look-up. Every bias is counted in texels, so none depends on the scene's scale.
+ *
+ * A map holds depth keys (cluster.h): they are larger toward the light, and a plane's are affine across the map. */
 #ifndef PR_SHADOW_FILTER_H
 #define PR_SHADOW_FILTER_H
 
@@ -7,8 +9,49 @@
 /* Texels along the normal, for the facets that a smooth normal hides (Holbert 2011, "Saying goodbye to shadow acne").
  * More would shorten the shadows of a low light. */
 #define LIFT 0.7f
+/* In steps (see Footprint). A wall at 30 degrees or more to a surface rises above it by half a step a texel. */
+#define WALL_RISE 0.5f
+#define WALL_TWIST 0.01f /* how far 2x2 texels may be from one plane, as a share of their rise */
+
+typedef struct {
+    vf x, y, key; /* x and y in texels */
+    vi is_in_front;
+} MapPoint;
+
+/* The 4x4 texels around a point that has been lifted off its surface. Texel [j][i] is at (i - 1, j - 1). */
+typedef struct {
+    vf keys[4][4];
+    int32_t index[PR_LANES]; /* of the first texel */
+    vi column, row;          /* the same, as coordinates */
+    vf x, y, key;            /* of the point; x and y are from 0 to 1 */
+    vf slope_x, slope_y;     /* of the surface's keys */
+    vf unit;                 /* how much a key grows over one texel's length toward the light */
+    vf step;                 /* how much the surface's keys grow if it moves by one texel along its normal */
+    vf lift;                 /* how far the point's key is above the surface's */
+} Footprint;
 
 PR_INLINE vf row_times(const float *row, V3 p) { return v3_dot(v3_all(row), p) + row[3]; }
+
+PR_INLINE MapPoint map_point(const PrShadowMap *map, V3 p) {
+    vf x = row_times(map->matrix, p), y = row_times(map->matrix + 4, p), depth = row_times(map->matrix + 8, p);
+    if (!map->is_perspective)
+        return (MapPoint){x, y, -depth, vi_all(-1)};
+    vf inverse = 1.0f / depth;
+    return (MapPoint){x * inverse, y * inverse, inverse, vf_gt(depth, vf_all(0))};
+}
+
+/* `x` and `y` are at least two texels inside the map. */
+PR_INLINE void read_footprint(const PrShadowMap *map, vf x, vf y, Footprint *at) {
+    at->column = vi_trunc(x - 1.5f), at->row = vi_trunc(y - 1.5f);
+    at->x = x - (1.5f + vf_from(at->column)), at->y = y - (1.5f + vf_from(at->row));
+    vi_store(at->index, at->row * map->width + at->column);
+    PR_IN_MEMORY(at->index);
+#pragma GCC unroll 4
+    for (int j = 0; j < 4; j++)
+        vf_gather4_at(map->keys + j * map->width, at->index, 4, at->keys[j]);
+}
+
+PR_INLINE vf inside(vf coordinate, int size) { return vf_clamp(coordinate, 2, (float)(size - 2)); }
 
 /* The weights of a cubic B-spline over four texels, times 6. */
 PR_INLINE void spline_weights(vf t, vf weights[4]) {
@@ -17,61 +60,150 @@ PR_INLINE void spline_weights(vf t, vf weights[4]) {
     weights[1] = 4.0f + t * t * (3.0f * t - 6.0f), weights[2] = 4.0f + s * s * (3.0f * s - 6.0f);
 }
 
-/* Percentage-closer filtering (Reeves, Salesin and Cook 1987) around a point at least two texels inside the map.
- * Where the surface itself comes nearer to the light, each texel is compared with its plane (Isidoro 2006). */
-PR_INLINE vf unshadowed_share(const PrShadowMap *map, vf x, vf y, vf depth, vf slope_x, vf slope_y) {
-    vi column = vi_trunc(x - 1.5f), row = vi_trunc(y - 1.5f);
+/* How much the surface's key changes from the point to a column of texels, and to a row. */
+PR_INLINE vf to_column(const Footprint *at, int i) { return at->slope_x * ((float)(i - 1) - at->x); }
+PR_INLINE vf to_row(const Footprint *at, int j) { return at->slope_y * ((float)(j - 1) - at->y); }
+
+/* Where the surface itself comes nearer to the light, a texel is compared with its plane (Isidoro 2006). */
+PR_INLINE vi shadows_point(const Footprint *at, int j, int i) {
+    vf key = at->key + at->step;
+    return vf_gt(at->keys[j][i], vf_max(key + to_row(at, j) + to_column(at, i), key));
+}
+
+/* Percentage-closer filtering (Reeves, Salesin and Cook 1987). */
+PR_INLINE vf filtered_share(const PrShadowMap *map, const Footprint *at) {
     vf across[4], down[4], shadowed = vf_all(0);
-    x -= 1.5f + vf_from(column), y -= 1.5f + vf_from(row);
-    spline_weights(x, across), spline_weights(y, down);
-    vf deeper[4];
-    for (int i = 0; i < 4; i++)
-        deeper[i] = slope_x * ((float)(i - 1) - x);
-    int32_t index[PR_LANES];
-    vi_store(index, row * map->width + column);
-    PR_IN_MEMORY(index);
+    spline_weights(at->x, across), spline_weights(at->y, down);
     for (int j = 0; j < 4; j++) {
-        vf stored[4], weights[4] = {across[0], across[1], across[2], across[3]}, sum = vf_all(0);
+        vf weights[4] = {across[0], across[1], across[2], across[3]}, sum = vf_all(0);
         if (map->glass) {
-            vf_gather4_at(map->glass + j * map->width, index, 4, stored);
+            vf colors[4];
+            vf_gather4_at(map->glass + j * map->width, at->index, 4, colors);
             for (int i = 0; i < 4; i++)
-                weights[i] *= vf_from((vi)((vu)stored[i] >> 24)) * (1.0f / 255);
+                weights[i] *= vf_from((vi)((vu)colors[i] >> 24)) * (1.0f / 255);
         }
-        vf_gather4_at(map->depths + j * map->width, index, 4, stored);
-        vf row_depth = depth + slope_y * ((float)(j - 1) - y);
         for (int i = 0; i < 4; i++)
-            sum += vf_keep(vf_lt(stored[i], vf_min(row_depth + deeper[i], depth)) & ~vf_eq(stored[i], vf_all(0)),
-                           weights[i]);
+            sum += vf_keep(shadows_point(at, j, i), weights[i]);
         shadowed += sum * down[j];
     }
     return vf_max(1.0f - shadowed * (1.00001f / 36), vf_all(0));
 }
 
+/* Whether a plane that rises so much above the surface, for each texel in x and y, is at over 30 degrees to it. A facet
+ * that a smooth normal hides is not. */
+PR_INLINE vi is_steep(const Footprint *at, vf rise_x, vf rise_y) {
+    vf scale = 1.0f / at->unit;
+    V3 surface = {at->slope_x * scale, at->slope_y * scale, vf_all(1)};
+    V3 plane = {surface.x + rise_x * scale, surface.y + rise_y * scale, vf_all(1)};
+    vf along = vf_max(v3_dot(surface, plane), vf_all(0));
+    return vf_lt(along * along, 0.75f * v3_dot(surface, surface) * v3_dot(plane, plane));
+}
+
+/* Where a wall meets the surface, the filter would reach under it to the lit side, and the bias would too. So each 2x2
+ * of the footprint is taken as a plane. It is a wall if it rises from the surface nearby, and a point behind it gets no
+ * light. This footprint is around the point itself, not lifted. At a room's corner, the 2x2 may lie on two walls. */
+PR_INLINE vi is_behind_wall(const Footprint *at, vi is_at_corner) {
+    vi is_behind = vi_all(0);
+    vf heights[4][4]; /* above the surface */
+    for (int j = 0; j < 4; j++)
+        for (int i = 0; i < 4; i++)
+            heights[j][i] = at->keys[j][i] - (at->key + to_row(at, j) + to_column(at, i));
+    for (int j = 0; j < 3; j++)
+        for (int i = 0; i < 3; i++) {
+            vf a = heights[j][i], b = heights[j][i + 1], c = heights[j + 1][i], d = heights[j + 1][i + 1];
+            vf rise_x = b - a, rise_y = c - a, rise = vf_abs(rise_x) + vf_abs(rise_y);
+            vi is_wall = vf_gt(vf_min(vf_min(a, b), vf_min(c, d)), vf_all(0)) & vf_gt(rise, WALL_RISE * at->step) &
+                         (vf_lt(vf_abs(d - c - rise_x), WALL_TWIST * rise) | is_at_corner);
+            if (!vi_bits(is_wall))
+                continue;
+            vf height = a + rise_x * (at->x - (float)(i - 1)) + rise_y * (at->y - (float)(j - 1));
+            is_behind |= is_wall & vf_gt(height, vf_all(0)) & vf_lt(height, 2.5f * rise + 2.0f * at->step) &
+                         is_steep(at, rise_x, rise_y);
+        }
+    return is_behind;
+}
+
+/* The bits of `walls` at each lane's point. */
+PR_INLINE vi walls_at(const PrShadowMap *map, const Footprint *at) {
+    int32_t cells[PR_LANES];
+    vi_store(cells, ((at->row + 2) >> PR_WALL_CELL_BITS) * (map->width >> PR_WALL_CELL_BITS) +
+                        ((at->column + 2) >> PR_WALL_CELL_BITS));
+    for (int lane = 0; lane < PR_LANES; lane++)
+        cells[lane] = map->walls[cells[lane]];
+    return vi_load(cells);
+}
+
+/* `p` is the point on the surface, and `texel` a texel's size there. The footprint is overwritten. */
+static __attribute__((noinline)) void share_in_penumbra(const PrShadowMap *map, Footprint *at, const V3 *p,
+                                                        const vf *texel, vf *share) {
+    *share = filtered_share(map, at);
+    if (map->glass)
+        return;
+    /* A point on the very foot of a wall belongs to the side that the eye is on. */
+    MapPoint point = map_point(map, v3_subtract(*p, v3_scale(v3_unit(*p), 0.1f * *texel)));
+    at->key = point.key;
+    read_footprint(map, inside(point.x, map->width), inside(point.y, map->height), at);
+    vi walls = map->walls ? walls_at(map, at) : vi_all(0);
+    vi is_dark = is_behind_wall(at, vi_gt(walls & PR_WALL_CORNER, vi_all(0)));
+    /* A wall that the light sees edge-on covers no texel, so only the edge of the roof above it shows. Along such a
+     * wall, any of the four nearest texels puts a point in full shadow. */
+    vi is_along_wall = vi_gt(walls & PR_WALL_EDGE_ON, vi_all(0));
+    for (int i = 0; i < 4 && vi_bits(is_along_wall); i++)
+        is_dark |= is_along_wall & shadows_point(at, 1 + i / 2, 1 + i % 2);
+    *share = vf_keep(~is_dark, *share);
+}
+
+/* The lanes where no texel rises above the surface, and those where all shadow the point. Neither needs filtering. */
+PR_INLINE void classify(const Footprint *at, vi *is_lit, vi *is_dark) {
+    vf highest = vf_all(-FLT_MAX), lowest = vf_all(FLT_MAX);
+#pragma GCC unroll 4
+    for (int j = 0; j < 4; j++) {
+        const vf *keys = at->keys[j];
+        vf in_row =
+            vf_max(vf_max(keys[0] + at->slope_x, keys[1]), vf_max(keys[2] - at->slope_x, keys[3] - 2.0f * at->slope_x));
+        highest = vf_max(highest, in_row - at->slope_y * (float)(j - 1));
+        lowest = vf_min(lowest, vf_min(vf_min(keys[0], keys[1]), vf_min(keys[2], keys[3])));
+    }
+    *is_lit = vf_le(highest + at->slope_x * at->x + at->slope_y * at->y, at->key - at->lift + 0.25f * at->step);
+    *is_dark = vf_gt(lowest, at->key + at->step + 2.0f * (vf_abs(at->slope_x) + vf_abs(at->slope_y)));
+}
+
 /* Only the lanes in `wanted` are changed. */
 static __attribute__((noinline)) void apply_shadow(const PrLight *light, const float *position, const float *normal,
                                                    const V3 *to_light, const vi *wanted, vf *strength) {
+    if (!vi_bits(*wanted))
+        return;
     V3 p = v3_load(position), n = v3_unit(v3_load(normal));
-    vf cosine = v3_dot(n, *to_light), secant = 1.0f / vf_max(cosine, vf_all(0.02f));
+    vf secant = 1.0f / vf_max(v3_dot(n, *to_light), vf_all(0.02f));
     vi pending_by_kind[2] = {*wanted, *wanted};
     for (const PrShadowMap *map = light->maps; map < light->maps + light->map_count; map++) {
         vi *pending = pending_by_kind + (map->glass != NULL);
         if (!vi_bits(*pending))
             continue;
-        vf texel = row_times(map->matrix + 12, p) * map->texel;
-        V3 lifted = v3_add(p, v3_scale(n, LIFT * texel));
-        vf w = row_times(map->matrix + 12, lifted), inverse = 1.0f / w;
-        vf x = row_times(map->matrix, lifted) * inverse, y = row_times(map->matrix + 4, lifted) * inverse;
-        vf inside_x = vf_clamp(x, 2, (float)(map->width - 2)), inside_y = vf_clamp(y, 2, (float)(map->height - 2));
-        vi held = *pending & vf_gt(w, vf_all(0)) & vf_eq(x, inside_x) & vf_eq(y, inside_y);
+        vf texel = map->is_perspective ? row_times(map->matrix + 8, p) * map->texel : vf_all(map->texel);
+        MapPoint point = map_point(map, v3_add(p, v3_scale(n, LIFT * texel)));
+        vf x = inside(point.x, map->width), y = inside(point.y, map->height);
+        vi held = *pending & point.is_in_front & vf_eq(x, point.x) & vf_eq(y, point.y);
         if (!vi_bits(held))
             continue;
-        vf depth = row_times(map->matrix + 8, lifted);
-        depth -= vf_abs(depth) * 2e-6f + secant * texel;
-        vf slope = -v3_dot(*to_light, v3_all(map->matrix + 8)) * secant * texel;
-        vf share = unshadowed_share(map, inside_x, inside_y, depth, slope * v3_dot(n, v3_all(map->right)),
-                                    slope * v3_dot(n, v3_all(map->down)));
-        *strength = vf_select(held, *strength * share, *strength);
         *pending &= ~held;
+
+        Footprint at;
+        at.unit = map->is_perspective ? point.key * map->texel : vf_all(map->texel), at.step = secant * at.unit;
+        vf slope = map->is_perspective ? at.step * v3_dot(*to_light, v3_all(map->matrix + 8)) : -at.step;
+        at.slope_x = slope * v3_dot(n, v3_all(map->right)), at.slope_y = slope * v3_dot(n, v3_all(map->down));
+        at.lift = -LIFT * slope, at.key = point.key + vf_abs(point.key) * 2e-6f;
+        vi is_lit, is_dark;
+        read_footprint(map, x, y, &at);
+        classify(&at, &is_lit, &is_dark);
+        is_dark &= map->glass ? vi_all(0) : held;
+        vi in_penumbra = held & ~(is_lit | is_dark);
+        *strength = vf_keep(~is_dark, *strength);
+        if (vi_bits(in_penumbra)) {
+            vf share;
+            share_in_penumbra(map, &at, &p, &texel, &share);
+            *strength = vf_select(in_penumbra, *strength * share, *strength);
+        }
     }
 }
 

@@ -184,6 +184,64 @@ def test_a_lamp_in_a_room_has_no_seams_between_its_maps():
     assert share_lit(scene, pr.PerspectiveCamera(120, position=(0, 0, 1.9)), 128, 128)[0].min() > 0.999
 
 
+def slab_walls(thickness):
+    size = np.array([6.0, 3, 6])
+    for axis in np.eye(3):
+        for sign in 1, -1:
+            box = pr.shapes.box(np.where(axis, thickness, size + 2 * thickness))
+            yield pr.Mesh(box, WHITE, position=sign * axis * (size + thickness) / 2)
+
+
+def sheet(shape, **pose):
+    """With flat faces of no thickness."""
+    return pr.Mesh(pr.Geometry(shape.positions, shape.indices), pr.LambertMaterial(side="both"), **pose)
+
+
+ROOMS = {
+    "box": lambda: [sheet(pr.shapes.box((6, 3, 6)))],
+    "box on the ground": lambda: [sheet(pr.shapes.box((6, 3, 6))), slab(40, -1.5)],
+    "thin slabs": lambda: slab_walls(0.01),
+    "tower": lambda: [sheet(pr.shapes.cylinder(3.5, 3, 7))],
+    "tent": lambda: [sheet(pr.shapes.cone(6, 6, 4), position=(0, 1.5, 0))],
+}
+
+
+@pytest.mark.parametrize("kind", [pr.DirectionalLight, pr.PointLight, pr.SpotLight])
+@pytest.mark.parametrize("direction", [(1, -1, -0.4), (-0.3, -1, 0.2), (1, -0.2, -0.7), (0, -1, 0), (1, -1, 0)])
+@pytest.mark.parametrize("room", ROOMS)
+def test_no_light_enters_a_closed_room(kind, direction, room):
+    light = kind(position=-12 * unit(np.array(direction)), shadows=True).look_at((0, 0, 0))
+    light.intensity = 1 if kind is pr.DirectionalLight else 144
+    scene = scene_of(*ROOMS[room](), light)
+    scene.ambient = 0.1
+    for target in (3, -1.5, -3), (-3, -1, 1):
+        camera = pr.PerspectiveCamera(100, position=(-0.5, 0.2, 1)).look_at(target)
+        assert_allclose(pr.render(scene, camera, 160, 120, outputs="linear").linear[..., :3], 0.1, atol=0.002)
+
+
+@pytest.mark.parametrize("options", [{"side": "back"}, {"side": "both"}])
+def test_a_slab_whose_inside_shows_is_dark_there(options):
+    scene = scene_of(pr.Mesh(pr.shapes.box((20, 1, 20)), pr.LambertMaterial(**options)))
+    scene.add(pr.DirectionalLight(direction=(0.1, -1, 0), shadows=True))
+    camera = pr.PerspectiveCamera(position=(0, 3 if options["side"] == "back" else 0.4, 1)).look_at((0, -0.5, 0))
+    assert share_lit(scene, camera, 40, 30)[0].max() == 0
+
+
+@pytest.mark.parametrize("kind", [pr.DirectionalLight, pr.PointLight, pr.SpotLight])
+@pytest.mark.parametrize("height", [3, 3.2])
+def test_a_box_on_a_planet_has_the_shadow_that_it_has_on_a_plane(kind, height):
+    radius, shares = 6.4e6, []
+    for ground in slab(1e4, 0), pr.Mesh(pr.shapes.sphere(radius, 32, 512), WHITE, position=(0, -radius, 0)):
+        scene = scene_of(ground, pr.Mesh(pr.shapes.box(), WHITE, position=(0, 0.5, 0)))
+        scene.add(kind(position=(-6, 6, 2.4), shadows=True)).look_at((0, 0, 0))
+        camera = pr.PerspectiveCamera(30, position=(2, height, 5)).look_at((0.5, 0, 0))
+        shares.append(np.nan_to_num(share_lit(scene, camera, 120, 90)[0]))
+    plane, planet = shares
+    assert everywhere_near(plane == 0).sum() > 400
+    assert planet[everywhere_near(plane == 0)].max() < 0.1
+    assert planet[everywhere_near(plane == 1)].min() > 0.9
+
+
 @pytest.mark.parametrize("kind", [pr.DirectionalLight, pr.PointLight, pr.SpotLight])
 @pytest.mark.parametrize("scale", [None, 0, 1e-40, 1e35, (1, 0, 0)])
 def test_scenes_with_nothing_to_shadow_draw_without_complaint(kind, scale):

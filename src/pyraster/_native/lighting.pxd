@@ -1,8 +1,9 @@
-from libc.stdint cimport int16_t, int32_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
 
 
 cdef extern from "shade/lighting.h" nogil:
     enum:
+        PR_WALL_CELL_BITS, PR_WALL_EDGE_ON, PR_WALL_CORNER
         PR_TEXEL_ONE, PR_WRAP_REPEAT, PR_WRAP_MIRROR, PR_REFLECTION_LEVELS, PR_LIGHT_DIRECTIONAL
         PR_MAX_LEVELS, PR_MAX_CHANNELS, PR_STRIP, PR_STRIP_ROW, PR_LIGHT_SPOT, PR_LIGHT_BLOCK
 
@@ -24,13 +25,14 @@ cdef extern from "shade/lighting.h" nogil:
         int is_wide
 
     ctypedef struct PrShadowMap:
-        float matrix[16]
+        float matrix[12]
         float right[3]
         float down[3]
         float texel
-        int width, height
-        const float* depths
+        int is_perspective, width, height
+        const float* keys
         const uint32_t* glass
+        const uint8_t* walls
 
     ctypedef struct PrLight:
         int kind

@@ -1,47 +1,57 @@
-# cython: boundscheck=False, wraparound=False
-"""What fitting a shadow map needs to know of a draw list."""
+"""A record of what a draw list's items add to shadow maps. It outlasts the frame, and keeps no scene alive."""
 
-from libc.math cimport INFINITY, fabs
+from libc.string cimport memcpy, memset
 
-from pyraster._native.pose cimport PrWorld
-from pyraster._native.shader cimport PR_ALPHA_BLEND
+from pyraster._native.buffer cimport pr_release, pr_reserve
+from pyraster._native.shader cimport PR_ALPHA_ADD, PR_ALPHA_BLEND, PrShader
 from pyraster.raster.draw_list cimport DrawList
 
-import numpy as np
+
+cdef void box_of(const Item* item, const Part* part, Box* out) noexcept nogil:
+    cdef int axis, k
+    for axis in range(3):
+        out.centre[axis] = item.m[4 * axis + 3]
+        for k in range(3):
+            out.centre[axis] += item.m[4 * axis + k] * (part.mesh.origin[k] + part.mesh.whole.centre[k][0])
+            out.half_edges[k][axis] = item.m[4 * axis + k] * part.mesh.whole.extent[k][0]
 
 
-def light_pose(DrawList scene not None, Py_ssize_t index):
-    if not 0 <= index < len(scene.emissions):
-        raise IndexError(index)
-    cdef PrWorld* pose = <PrWorld*>scene.light_poses.data + index
-    return {"position": (pose.m[3], pose.m[7], pose.m[11]), "rotation": pose.orientation}
+cdef int maps_of(const Part* part) noexcept:
+    cdef const PrShader* shader = part.shader
+    if part.mesh.corners != 3 or not part.mesh.cluster_count or shader.wireframe:
+        return 0
+    if not shader.casts_shadows or shader.alpha_mode == PR_ALPHA_ADD:
+        return 0
+    return SOLID_MAPS | GLASS_MAPS if shader.alpha_mode == PR_ALPHA_BLEND else SOLID_MAPS
 
 
-def has_glass(DrawList scene not None):
-    """Whether any blended surface casts shadows."""
-    for i in range(len(scene.sources) // 2):
-        part = scene.data.parts + <Py_ssize_t>i
-        if part.shader.alpha_mode == PR_ALPHA_BLEND and part.shader.casts_shadows and part.mesh.corners == 3:
-            return True
-    return False
+cdef class Casters:
+    def __cinit__(self, DrawList scene not None):
+        cdef Caster* caster = <Caster*>pr_reserve(&self.records, scene.data.count * sizeof(Caster))
+        cdef const Item* item
+        cdef const Part* part
+        cdef int i
+        if not caster:
+            raise MemoryError("no memory for the list of what casts shadows")
+        self.count = scene.data.count
+        memset(caster, 0, self.count * sizeof(Caster))
+        for i in range(self.count):
+            item = scene.data.items + i
+            part = scene.data.parts + item.part
+            caster[i].maps = maps_of(part)
+            if not caster[i].maps:
+                continue
+            memcpy(caster[i].m, &item.m[0], sizeof(item.m))
+            box_of(item, part, &caster[i].box)
+            caster[i].mesh_revision, caster[i].is_unbounded = part.mesh_revision, part.shader.position.program != NULL
+            # Any other material casts the same shadow, whatever its colour.
+            if caster[i].is_unbounded or part.shader.discard >= 0 or caster[i].maps & GLASS_MAPS:
+                caster[i].shader_revision = part.shader_revision
+            self.has_glass |= caster[i].maps & GLASS_MAPS != 0
 
+    def __dealloc__(self):
+        pr_release(&self.records)
 
-def box_along(DrawList scene not None, const double[:, ::1] axes not None):
-    """The least and the greatest reach of the items' boxes along each of three directions, as (2, 3)."""
-    cdef double[3] low = [INFINITY, INFINITY, INFINITY], high = [-INFINITY, -INFINITY, -INFINITY]
-    cdef double middle, reach, slope
-    cdef const double* m
-    cdef int i, axis, k
-    if axes.shape[0] != 3 or axes.shape[1] != 3:
-        raise ValueError("axes must have shape (3, 3)")
-    for i in range(scene.data.count):
-        m = &scene.data.items[i].m[0]
-        mesh = scene.data.parts[scene.data.items[i].part].mesh
-        for axis in range(3 if mesh.cluster_count else 0):
-            middle, reach = axes[axis, 0] * m[3] + axes[axis, 1] * m[7] + axes[axis, 2] * m[11], 0
-            for k in range(3):
-                slope = axes[axis, 0] * m[k] + axes[axis, 1] * m[4 + k] + axes[axis, 2] * m[8 + k]
-                middle += slope * (mesh.origin[k] + mesh.whole.centre[k][0])
-                reach += fabs(slope) * mesh.whole.extent[k][0]
-            low[axis], high[axis] = min(low[axis], middle - reach), max(high[axis], middle + reach)
-    return np.array([low, high])
+    @property
+    def nbytes(self):
+        return self.records.capacity

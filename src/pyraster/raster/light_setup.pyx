@@ -3,7 +3,6 @@
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY, cos, fmax, sin
-from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from pyraster._native.buffer cimport pr_release, pr_reserve
@@ -14,6 +13,7 @@ from pyraster._native.lighting cimport (
 from pyraster._native.pose cimport PrWorld, pr_linear_part
 from pyraster.materials.environment_map cimport EnvironmentMap
 from pyraster.raster.draw_list cimport DrawList
+from pyraster.raster.shadow_map cimport ShadowMap
 from pyraster.raster.state cimport View
 from pyraster.raster.viewpoint cimport Viewpoint
 
@@ -71,20 +71,18 @@ cdef void place_key_light(PrLight* light, const View* view, const double* direct
         light.backward[i] = m[i] * direction[0] + m[4 + i] * direction[1] + m[8 + i] * direction[2]
 
 
-cdef int place_map(PrShadowMap* target, shadow_map) except -1:
-    cdef const float[:, ::1] depths = shadow_map.depths
-    if depths.shape[0] < 8 or depths.shape[1] < 8:
-        raise ValueError("a shadow map must be at least 8 texels across")
-    target.matrix, target.texel = shadow_map.matrix, shadow_map.texel
-    target.right, target.down = shadow_map.right, shadow_map.down
-    target.height, target.width, target.depths = depths.shape[0], depths.shape[1], &depths[0, 0]
-    cdef const unsigned char[:, :, ::1] glass = shadow_map.glass
-    if glass is not None and (glass.shape[0], glass.shape[1], glass.shape[2]) != (target.height, target.width, 4):
-        raise ValueError("a shadow map's glass must be RGBA of the same size")
-    target.glass = NULL
-    if glass is not None:
-        target.glass = <const uint32_t*>&glass[0, 0, 0]
-    return 0
+cdef void place_map(PrShadowMap* target, ShadowMap shadow_map, const View* view) noexcept:
+    """The map's own matrix measures from its origin, and shaders measure from the camera."""
+    cdef const double* row
+    cdef int i
+    target[0] = shadow_map.data
+    for i in range(12):
+        row = shadow_map.matrix + i // 4 * 4
+        target.matrix[i] = row[i % 4] if i % 4 < 3 else (
+            row[0] * (view.unprojection.eye[0] - shadow_map.origin[0])
+            + row[1] * (view.unprojection.eye[1] - shadow_map.origin[1])
+            + row[2] * (view.unprojection.eye[2] - shadow_map.origin[2]) + row[3]
+        )
 
 
 cdef class Lighting:
@@ -115,7 +113,7 @@ cdef class Lighting:
                 self.data.bounds = bounds
             lights[i].maps = maps + used
             for shadow_map in shadows[i] if shadows else ():
-                place_map(maps + used, shadow_map)
+                place_map(maps + used, <ShadowMap?>shadow_map, view)
                 lights[i].map_count, used = lights[i].map_count + 1, used + 1
         self.data.lights, self.data.light_count = lights, count
         if ambient is not None:

@@ -35,7 +35,7 @@ class FramePasses:
     Making it draws the shadow maps. The caller then runs `surfaces`, alone or beside other frames', and calls `finish`.
     """
 
-    __slots__ = ("_arrays", "_options", "_snapshot", "surfaces")
+    __slots__ = ("_arrays", "_cache", "_options", "_snapshot", "shadows", "surfaces")
 
     def __init__(self, snapshot: Snapshot, options: Options, arrays: Arrays, cache: Cache) -> None:
         draws = snapshot.draws
@@ -43,11 +43,12 @@ class FramePasses:
             arrays = arrays | frame_arrays(options.for_effects, (options.height, options.width), cache)
         self._snapshot, self._options, self._arrays = snapshot, options, arrays
 
-        shadows = None
+        self._cache, self.shadows, shadows = cache, None, None
         if draws.has_shadows and options.is_lit:
-            from pyraster.rendering.passes.shadows import shadow_maps
+            from pyraster.rendering.passes.shadows import take_shadows
 
-            shadows = shadow_maps(snapshot, options.width, options.height, cache, options.threads)
+            self.shadows = take_shadows(snapshot, options.width, options.height, cache, options.threads)
+            shadows = self.shadows.by_light
 
         views = viewpoints(draws, snapshot.optics, options.width, options.height)
         ambient = snapshot.ambient if options.is_lit else (0, 0, 0)  # None would prepare the studio's light
@@ -62,6 +63,9 @@ class FramePasses:
     def finish(self) -> tuple[int, int, int, int, float, float]:
         """Runs the effects, and returns the fields of the frame's `Stats`."""
         draws, options = self._snapshot.draws, self._options
+        if self.shadows is not None:
+            self.shadows.give_back(self._cache)
+            self.shadows = None
         for effect in options.effects:
             arrays = {attachment.name: array for attachment, array in self._arrays.items()}
             effect._run(Screen(arrays, pixel_size(self._snapshot.optics, options.height), options.threads))
