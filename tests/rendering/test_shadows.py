@@ -170,13 +170,23 @@ def test_shadows_agree_with_rays(kind, setting):
 @pytest.mark.parametrize("kind", [pr.DirectionalLight, pr.PointLight])
 @pytest.mark.parametrize("segments", [16, 128])
 def test_a_smooth_ball_does_not_shadow_its_lit_side(kind, segments):
+    """The mesh is convex, so a point is in shadow only if its facet faces away from the light.
+
+    The smooth normal's cosine is then at most the sine of its angle to the facet's normal. That angle is largest at a
+    facet's corner: pi / segments in longitude and half of that in latitude from its middle.
+    """
     lamp = np.array([-4.0, 3, 2])
-    scene = scene_of(pr.Mesh(pr.shapes.sphere(1, segments, segments), WHITE))
+    ball, camera = pr.shapes.sphere(1, segments, segments), pr.PerspectiveCamera(position=(0, 0, 3))
+    scene = scene_of(pr.Mesh(ball, WHITE))
     scene.add(kind(position=lamp, shadows=True)).look_at((0, 0, 0))
-    share, frame = share_lit(scene, pr.PerspectiveCamera(position=(0, 0, 3)), 200, 200)
-    cosine = (frame.normal * unit(lamp - frame.position * (kind is pr.PointLight))).sum(-1)
+    share, frame = share_lit(scene, camera, 200, 200)
+    to_light = unit(lamp - frame.position * (kind is pr.PointLight))
+    cosine = (frame.normal * to_light).sum(-1)
+    facets = pr.render(pr.Mesh(pr.Geometry(ball.positions, ball.indices)), camera, 200, 200, outputs="normal").normal
+    loss = np.nan_to_num(cosine * (1 - share))
     assert share[cosine > 0.25].min() > 0.99
-    assert np.nanmax(cosine * (1 - share)) < np.sin(np.pi / segments)  # as far as a facet turns from its normals
+    assert loss[(facets * to_light).sum(-1) > 0].max() < 0.03
+    assert loss.max() < np.sin(np.hypot(1, 0.5) * np.pi / segments)
 
 
 def test_a_lamp_in_a_room_has_no_seams_between_its_maps():
