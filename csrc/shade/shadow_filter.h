@@ -9,6 +9,7 @@
 /* Texels along the normal, for the facets that a smooth normal hides (Holbert 2011, "Saying goodbye to shadow acne").
  * More would shorten the shadows of a low light. */
 #define LIFT 0.7f
+#define MARGIN 3.0f /* texels along a map's edges that hold no points: room for the lift and the filter */
 /* In steps (see Footprint). A wall at 30 degrees or more to a surface rises above it by half a step a texel. */
 #define WALL_RISE 0.5f
 #define WALL_TWIST 0.01f /* how far 2x2 texels may be from one plane, as a share of their rise */
@@ -168,42 +169,58 @@ PR_INLINE void classify(const Footprint *at, vi *is_lit, vi *is_dark) {
     *is_dark = vf_gt(lowest, at->key + at->step + 2.0f * (vf_abs(at->slope_x) + vf_abs(at->slope_y)));
 }
 
+/* Shades the lanes in `held`. `point` is where `p` lies in the map. */
+PR_INLINE void apply_map(const PrShadowMap *map, V3 p, MapPoint point, V3 n, V3 to_light, vi held, vf *strength) {
+    Footprint at;
+    vf texel = vf_all(map->texel), across = v3_dot(n, v3_all(map->right)), down = v3_dot(n, v3_all(map->down));
+    vf toward_light = vf_all(1);
+    at.unit = texel;
+    if (map->is_perspective) {
+        texel *= row_times(map->matrix + 8, p);
+        point = map_point(map, v3_add(p, v3_scale(n, LIFT * texel)));
+        at.unit *= point.key, toward_light = -v3_dot(to_light, v3_all(map->matrix + 8));
+    }
+    vf cosine = v3_dot(n, to_light);
+    if (!map->is_perspective)
+        point.x += LIFT * across, point.y += LIFT * down, point.key += LIFT * texel * cosine;
+    at.step = at.unit / vf_max(cosine, vf_all(0.02f));
+    vf rise = at.step * toward_light;
+    at.slope_x = -rise * across, at.slope_y = -rise * down;
+    at.lift = LIFT * rise, at.key = point.key + vf_abs(point.key) * 2e-6f;
+
+    vi is_lit, is_dark;
+    read_footprint(map, inside(point.x, map->width), inside(point.y, map->height), &at);
+    classify(&at, &is_lit, &is_dark);
+    is_dark &= map->glass ? vi_all(0) : held;
+    vi in_penumbra = held & ~(is_lit | is_dark);
+    *strength = vf_keep(~is_dark, *strength);
+    if (vi_bits(in_penumbra)) {
+        Footprint copy = at; /* so that `at` can stay in registers when there is no penumbra */
+        V3 position = p;
+        vf share, size = texel;
+        share_in_penumbra(map, &copy, &position, &size, &share);
+        *strength = vf_select(in_penumbra, *strength * share, *strength);
+    }
+}
+
 /* Only the lanes in `wanted` are changed. */
 static __attribute__((noinline)) void apply_shadow(const PrLight *light, const float *position, const float *normal,
                                                    const V3 *to_light, const vi *wanted, vf *strength) {
-    if (!vi_bits(*wanted))
-        return;
-    V3 p = v3_load(position), n = v3_unit(v3_load(normal));
-    vf secant = 1.0f / vf_max(v3_dot(n, *to_light), vf_all(0.02f));
-    vi pending_by_kind[2] = {*wanted, *wanted};
+    V3 p = v3_load(position);
+    vi pending = *wanted;
     for (const PrShadowMap *map = light->maps; map < light->maps + light->map_count; map++) {
-        vi *pending = pending_by_kind + (map->glass != NULL);
-        if (!vi_bits(*pending))
+        if (map > light->maps && map->glass && !map[-1].glass)
+            pending = *wanted;
+        if (!vi_bits(pending))
             continue;
-        vf texel = map->is_perspective ? row_times(map->matrix + 8, p) * map->texel : vf_all(map->texel);
-        MapPoint point = map_point(map, v3_add(p, v3_scale(n, LIFT * texel)));
-        vf x = inside(point.x, map->width), y = inside(point.y, map->height);
-        vi held = *pending & point.is_in_front & vf_eq(x, point.x) & vf_eq(y, point.y);
+        MapPoint point = map_point(map, p);
+        vf half_width = vf_all(0.5f * (float)map->width), half_height = vf_all(0.5f * (float)map->height);
+        vi held = pending & point.is_in_front & vf_le(vf_abs(point.x - half_width), half_width - MARGIN) &
+                  vf_le(vf_abs(point.y - half_height), half_height - MARGIN);
         if (!vi_bits(held))
             continue;
-        *pending &= ~held;
-
-        Footprint at;
-        at.unit = map->is_perspective ? point.key * map->texel : vf_all(map->texel), at.step = secant * at.unit;
-        vf slope = map->is_perspective ? at.step * v3_dot(*to_light, v3_all(map->matrix + 8)) : -at.step;
-        at.slope_x = slope * v3_dot(n, v3_all(map->right)), at.slope_y = slope * v3_dot(n, v3_all(map->down));
-        at.lift = -LIFT * slope, at.key = point.key + vf_abs(point.key) * 2e-6f;
-        vi is_lit, is_dark;
-        read_footprint(map, x, y, &at);
-        classify(&at, &is_lit, &is_dark);
-        is_dark &= map->glass ? vi_all(0) : held;
-        vi in_penumbra = held & ~(is_lit | is_dark);
-        *strength = vf_keep(~is_dark, *strength);
-        if (vi_bits(in_penumbra)) {
-            vf share;
-            share_in_penumbra(map, &at, &p, &texel, &share);
-            *strength = vf_select(in_penumbra, *strength * share, *strength);
-        }
+        pending &= ~held;
+        apply_map(map, p, point, v3_unit(v3_load(normal)), *to_light, held, strength);
     }
 }
 
