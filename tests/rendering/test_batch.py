@@ -35,7 +35,7 @@ def assert_same(first, second):
 
 @pytest.mark.parametrize(
     ("count", "size", "threads", "samples", "shadows"),
-    [(40, (33, 20), 2, 1, False), (5, (70, 65), 3, 4, False), (2, (400, 340), 1, 1, False), (2, (40, 30), 2, 1, True)],
+    [(40, (33, 20), 2, 1, False), (5, (70, 65), 3, 4, False), (2, (400, 340), 1, 1, False), (40, (40, 30), 2, 1, True)],
 )
 def test_a_batch_equals_single_renders(count, size, threads, samples, shadows):
     (scene, nodes), cameras = rig(shadows), [eye(x / 10) for x in range(count)]

@@ -25,6 +25,8 @@ cdef enum:
     CASCADES = 4
     MOST_MAPS = CASCADES + 6  # of one light
     TEXEL_BUDGET = 1 << 26  # for all the lights together: 256 MB, and half as much again with glass
+    MAP_COST = 1 << 16  # texels that take about as long to fill as it takes to set up a map and its casters
+    LONGEST_JOINED = 4096  # texels
     DEPTH_BINS = 1 << 10  # four for each power of two of a float32
 
 cdef double CASCADE_RATIO = 2.5  # each reaches this many times as far from the camera as the one before
@@ -103,6 +105,10 @@ cdef inline double area_of(const Bounds* bounds) noexcept nogil:
     return (bounds.high[0] - bounds.low[0]) * (bounds.high[1] - bounds.low[1])
 
 
+cdef inline double texels_of(const Coverage* coverage) noexcept nogil:
+    return area_of(&coverage.bounds) / (coverage.texel * coverage.texel)
+
+
 cdef double thin_out(Maps* maps, double next_texel) noexcept nogil:
     """Drops the maps that are hardly finer than the next. Returns the finest texel that was left to `next_texel`'s."""
     cdef double finest_dropped = INFINITY
@@ -129,6 +135,18 @@ cdef void end_with(Maps* maps, Coverage wide, int side) noexcept nogil:
         wide.texel *= 2
     maps.each[maps.count] = wide
     maps.count += 1
+
+
+cdef void join_cascades(Maps* maps) noexcept nogil:
+    """The last map holds all shadows. It takes the place of finer ones, at their texel, wherever that costs less."""
+    cdef Coverage wide = maps.each[maps.count - 1]
+    cdef double texel, cost = texels_of(&wide)
+    cdef int i
+    for i in range(maps.count - 2, -1, -1):
+        texel, cost = maps.each[i].texel, cost + texels_of(maps.each + i) + MAP_COST
+        if area_of(&wide.bounds) < 1.25 * cost * texel * texel and span_of(&wide.bounds) < LONGEST_JOINED * texel:
+            wide.texel = texel
+            maps.each[i], maps.count = wide, i + 1
 
 
 cdef void fit_sun(
@@ -165,16 +183,11 @@ cdef void fit_sun(
         coverage.texel, coverage.bounds.high[2] = span_of(&coverage.bounds) / side, level
         if not coverage.texel or not cut_to(&coverage.bounds, &shadowed):
             continue
-        if area_of(&coverage.bounds) >= 0.7 * area_of(&shadowed) and span_of(&shadowed) < 1.2 * side * coverage.texel:
-            coverage.bounds, coverage.bounds.high[2] = shadowed, level  # a little more, and no later map is needed
-            thin_out(maps, coverage.texel)
-            maps.each[maps.count] = coverage
-            maps.count += 1
-            return
         maps.each[maps.count] = coverage
         maps.count += 1
     coverage.bounds, coverage.bounds.high[2] = shadowed, level
     end_with(maps, coverage, side)
+    join_cascades(maps)
 
 
 cdef void turn_toward(const double* direction, double* rotation) noexcept nogil:
@@ -376,7 +389,7 @@ cdef class Fit:
                 fit_lamp(&shadowed, pose, emission.range, opening, survey, survey.points + survey.count, side, maps)
             for i in range(maps.count):
                 if 1e-33 < maps.each[i].texel < 1e27:
-                    texels += area_of(&maps.each[i].bounds) / (maps.each[i].texel * maps.each[i].texel)
+                    texels += texels_of(maps.each + i)
         self.coarser = sqrt(max(texels / <double>TEXEL_BUDGET, 1))
         return 0
 

@@ -21,6 +21,7 @@ from pyraster.scene.transform import Transform
 
 _FRAMES_A_THREAD = 16  # prepared at a time
 _DRAWS_AT_A_TIME = 1 << 20
+_SHADOW_BYTES_A_THREAD = 1 << 21  # frames that wait each have their own maps, which should stay in the caches
 _PIXELS_A_THREAD = 1 << 17  # from which one frame keeps the threads busy by itself
 
 
@@ -61,10 +62,10 @@ def draw_batch(
                 raise ValueError("a shader's outputs changed in width during the batch: change materials between calls")
         views.append((snapshot.draws.camera, snapshot.optics))
         waiting.append(FramePasses(snapshot, options, {key: array[index] for key, array in arrays.items()}, cache))
-        draw_count = len(snapshot.draws)
+        draw_count, shadows = len(snapshot.draws), waiting[-1].shadows
         is_large = (
             options.width * options.height >= _PIXELS_A_THREAD * threads
-            or snapshot.draws.has_shadows
+            or (shadows is not None and shadows.nbytes * len(waiting) > _SHADOW_BYTES_A_THREAD * min(threads, 8))
             or draw_count > _DRAWS_AT_A_TIME // 4
         )
         is_full = len(waiting) >= _FRAMES_A_THREAD * threads or len(waiting) * draw_count >= _DRAWS_AT_A_TIME

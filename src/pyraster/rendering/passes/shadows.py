@@ -6,6 +6,8 @@ share of the light that they all stop.
 
 from __future__ import annotations
 
+import numpy as np
+
 from pyraster.raster.casters import Casters
 from pyraster.raster.light_setup import Lighting
 from pyraster.raster.shadow_fit import Fit
@@ -20,6 +22,9 @@ from pyraster.rendering.passes.visible_surfaces import run_in_turn, surface_pass
 from pyraster.rendering.snapshot import Revisions, Snapshot
 
 _SURVEYED = OUTPUTS["depth"], OUTPUTS["position"]
+# Two texels a pixel. A small frame gets three or four, since each of its pixels counts for more.
+_FRAME_SIDES = 32, 80, 128, 192, 384, 1280
+_MAP_SIDES = 128, 320, 384, 768, 768, 2560
 _MOST_SPARES, _MOST_SPARE_BYTES = 12, 1 << 27  # of maps that the last frame did not use
 _MOST_KEPT = 1 << 26  # bytes in all, when several frames have had maps at once
 
@@ -101,8 +106,7 @@ def _take_match(maps: list[ShadowMap], region: Region, is_glass: bool) -> Shadow
 
 
 def _map_side(frame_side: int) -> int:
-    """Two texels a pixel. A small frame gets up to four, since each of its pixels counts for more."""
-    return min(max(2 * frame_side, min(4 * frame_side, 768), 128), 2560)
+    return int(np.interp(frame_side, _FRAME_SIDES, _MAP_SIDES))
 
 
 def _fit(snapshot: Snapshot, size: tuple[int, int], cache: Cache, threads: int) -> Fit:
