@@ -22,20 +22,25 @@ PR_INLINE void store_sin_cos(const Angle *angles, int count, float *out) {
 
 /* It takes every angle to be small, and starts again if one was not. */
 static __attribute__((noinline)) void sin_cos(const float *in, float *out, int lanes) {
-    const int vectors = (lanes + PR_LANES - 1) / PR_LANES;
-    Angle angles[PR_PACKET / PR_LANES];
+    Angle angle;
     vi all_turns = {0}, turns;
-    int i;
+    int i = 0;
+    if (lanes > PR_PACKET - PR_LANES) {
+        Angle angles[PR_PACKET / PR_LANES];
+#pragma GCC unroll 16
+        for (int k = 0; k < PR_PACKET / PR_LANES; k++)
+            angles[k] = vf_reduce_near(vf_load(in + k * PR_LANES), &turns), all_turns |= turns;
 #pragma GCC unroll 2
-    for (i = 0; i < vectors; i++)
-        angles[i] = vf_reduce_near(vf_load(in + i * PR_LANES), &turns), all_turns |= turns;
+        for (; i < PR_PACKET; i += PR_ABREAST * PR_LANES)
+            store_sin_cos(angles + i / PR_LANES, PR_ABREAST, out + i);
+    }
+    for (; i < lanes; i += PR_LANES) {
+        angle = vf_reduce_near(vf_load(in + i), &turns), all_turns |= turns;
+        store_sin_cos(&angle, 1, out + i);
+    }
     if (vi_bits(vi_is_near(all_turns)) != PR_ALL_LANES)
-        for (i = 0; i < vectors; i++)
-            angles[i] = vf_reduce(vf_load(in + i * PR_LANES));
-    for (i = 0; i + PR_ABREAST <= vectors; i += PR_ABREAST)
-        store_sin_cos(angles + i, PR_ABREAST, out + i * PR_LANES);
-    for (; i < vectors; i++)
-        store_sin_cos(angles + i, 1, out + i * PR_LANES);
+        for (i = 0; i < lanes; i += PR_LANES)
+            angle = vf_reduce(vf_load(in + i)), store_sin_cos(&angle, 1, out + i);
 }
 
 static __attribute__((noinline)) void run_call(const PrInstruction *instruction, const PrBinding *binding,
