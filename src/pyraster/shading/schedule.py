@@ -107,8 +107,8 @@ class _Scheduler:
                 texture = -1 if node.detail is None else node.detail
                 self.steps.append(_Step(node.operation, self.places[node], arguments[node], texture))
             elif node.operation in _SINE_AND_COSINE and node.operands[0] in paired:
-                if block := unstarted.pop(node.operands[0], None):
-                    self.steps.append(_Step("sin_cos", (block, 0), [self.places[node.operands[0]]]))
+                if (angle := node.operands[0]) in unstarted:
+                    self.steps.append(_Step("sin_cos", (unstarted.pop(angle), 0), [self.places[angle]]))
             elif node.operands and node.operation != "result":
                 name, operands = self.forms[node]
                 result = self.places.setdefault(node, (Block(1), 0))
