@@ -6,7 +6,7 @@ import itertools
 import numpy as np
 
 import pyraster as pr
-from pyraster.shading.interface import Layout, Varying
+from pyraster.shading.interface import Interface, Varying
 from pyraster.shading.program import BUILTIN_FLOATS, OPERATIONS, PACKET, Instruction, Program
 from pyraster.shading.shader import SOURCES, Linked
 from shader_tools import random_material
@@ -74,7 +74,7 @@ def _layout(words):
     programs = [program() if next(stream) else None for _ in range(3)]
     attributes = [(choose(ATTRIBUTES), *take(3)) for _ in range(next(stream) % 64)]
     varyings = [Varying(choose(SOURCE_NAMES), *take(6)) for _ in range(next(stream) % 64)]
-    return Layout(*programs, attributes, varyings, *take(4))
+    return Interface(*programs, attributes, varyings, *take(4))
 
 
 def _assert_within_memory(interface):
