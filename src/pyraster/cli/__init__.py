@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import gc
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from pyraster import __version__
 from pyraster.cli import demo, inspect, render, view
@@ -20,6 +21,14 @@ _SWITCH_SECONDS = 2e-4
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # Each argument makes a formatter, and one with no width imports shutil and three compressors to find it.
+        super().__init__(formatter_class=functools.partial(argparse.HelpFormatter, width=80), **options)
+
+    def format_help(self) -> str:
+        self.formatter_class = argparse.HelpFormatter
+        return super().format_help()
+
     def error(self, message: str) -> NoReturn:
         report("error", f"{message} (see {self.prog} --help)")
         self.exit(2)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -45,6 +44,8 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         findings = pr.diagnose(model, camera, *arguments.size, depth_bits=arguments.depth_bits)
     summary = {"file": str(arguments.model), **_summary(model, findings)}
+    import json
+
     print(json.dumps(summary, indent=1) if arguments.json else "\n".join(_lines(summary)))
     return 0
 

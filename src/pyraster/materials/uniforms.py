@@ -25,8 +25,6 @@ _WHITE = Texture(np.ones((1, 1), np.float32))  # for a model's texture that cann
 def checked_uniform(name: str, value: Any) -> Any:
     if not isinstance(name, str) or not name.isidentifier():
         raise ValueError(f"a uniform's name must be an identifier, got {name!r}")
-    if (plain := plain_uniform(value)) is not None:
-        return plain
     if isinstance(value, Texture):
         return value
     if isinstance(value, (bool, np.bool_)):
@@ -82,7 +80,8 @@ class Uniforms(MutableMapping[str, Any]):
         return _checks.frozen_view(value) if isinstance(value, np.ndarray) else value
 
     def __setitem__(self, name: str, value: Any) -> None:
-        set_uniform(self._material, self._values, name, checked_uniform(name, value))
+        plain = plain_uniform(value) if type(name) is str and name in self._values else None
+        set_uniform(self._material, self._values, name, checked_uniform(name, value) if plain is None else plain)
 
     def __delitem__(self, name: str) -> None:
         del self._values[name]

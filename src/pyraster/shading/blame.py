@@ -5,17 +5,21 @@ from __future__ import annotations
 import dis
 import functools
 import inspect
-import traceback
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyraster.errors import LimitError, ShaderError
+
+if TYPE_CHECKING:
+    import traceback
 
 _NOT_THE_USERS = ("pyraster", "numpy")
 
 
 def located(error: Exception, stage: Callable[..., Any]) -> Exception:
     """An error that ends with the file, the line's number and its text."""
+    import traceback
+
     frames = [
         traceback.FrameSummary(frame.f_code.co_filename, line, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -29,6 +33,8 @@ def located(error: Exception, stage: Callable[..., Any]) -> Exception:
 
 def _return_statement(stage: Callable[..., Any]) -> list[traceback.FrameSummary]:
     """The function's last return statement, which is blamed for a mistake in what was returned."""
+    import traceback
+
     while isinstance(stage, functools.partial):
         stage = stage.func
     function = inspect.unwrap(stage) if hasattr(stage, "__code__") else type(stage).__call__
