@@ -268,3 +268,19 @@ def test_the_same_bytes_on_any_threads_and_instruction_set(each_isa):
     frames = each_isa(lambda: [pr.render(scene, None, 96, 72, outputs="linear", threads=n).linear for n in (1, 3)])
     for frame in np.concatenate(frames):
         assert_array_equal(frame, frames[0][0])
+
+
+@pytest.mark.parametrize("kind", [pr.DirectionalLight, pr.PointLight])
+def test_a_panorama_has_its_shadows_all_around(kind):
+    places = np.array([(3, 2, 0), (-3, 2, 0), (0, 2, 3), (0, 2, -3)])
+    scene = scene_of(slab(20, 0), *(pr.Mesh(pr.shapes.box(), WHITE, position=place) for place in places))
+    lamp = np.array([0.5, 9, 1])
+    scene.add(kind(position=lamp, shadows=True)).look_at((0, 0, 0))
+    share, frame = share_lit(scene, pr.EquirectangularCamera(position=(0, 1.2, 0)), 400, 200)
+    toward = lamp - frame.position * (kind is pr.PointLight)
+    blocked = is_blocked(frame.position, toward, np.inf, places - 0.5, places + 0.5)
+    is_floor = np.isfinite(share) & (frame.normal[..., 1] > 0.9)
+    lit, dark = (share[everywhere_near(is_floor & (blocked == is_dark))] for is_dark in (False, True))
+    assert len(dark) > 200
+    assert (lit < 0.9).mean() < 0.003
+    assert (dark > 0.1).mean() < 0.01
