@@ -1,22 +1,23 @@
-/* The table of vector kernels, through which the Cython loops in pyraster/raster/ call the C code. Each .c file in a
- * subfolder is compiled once for each instruction set, with PR_ISA naming it. A header lists its kernels as
- * X(result, name, parameters), and states their contract.
+/* The table of vector kernels, through which the Cython loops in src/pyraster/raster/ call the C code. Each .c file in
+ * a subfolder is compiled once for each instruction set, with PR_ISA naming it. A header lists its kernels as
+ * X(result, name, parameters), and states their contract. In headings, a .pyx file is one of those Cython loops.
  *
- * A triangle passes through these stages, in this order. Each file's heading starts with the name of its stage.
+ * A triangle passes through these stages, in this order.
  *
  * Clustering      geometry/morton.c, partition.c     once for a geometry: neighbouring triangles become clusters
  * Culling         raster/cull.c                      clusters that cannot be seen are dropped; the rest go to tiles
- * Projection      raster/project.c                   from here on, for one tile: vertices get their screen positions
+ * Projection      raster/project.c                   vertices get their screen positions, anew for each tile
  * Set-up          raster/triangle_setup.c            triangles get edge functions and a depth plane
  * Rasterization   raster/small_triangles.h,          each sample learns the depth and id of what it sees
  *                 large_triangles.c,
  *                 thin_triangles.c, points.c
- * Alpha test      shade/cutouts.c                    a cut-out's samples are tested at once, and are opaque from then
- * on Ordering        raster/sort_fragments.c            what is not opaque is sorted into layers Queueing shade/queue.c
- * visible pixels are gathered into packets, by shader Interpolation   shade/records.c, interpolate.c     each pixel of
- * a packet gets its varyings Shading         shade/interpreter.c                the fragment shader runs, and calls
- * texture/ and shade/brdf.c Blending        shade/blend.c                      layers and samples are added up Output
- * output/                            colours are encoded, and the frame's arrays written */
+ * Alpha test      shade/cutouts.c                    the samples that a cut-out keeps count as opaque
+ * Ordering        raster/sort_fragments.c            what is not opaque is sorted into layers
+ * Queueing        shade/queue.c                      visible pixels are gathered into packets, by shader
+ * Interpolation   shade/records.c, interpolate.c     each pixel of a packet gets its varyings
+ * Shading         shade/interpreter.c                the fragment shader runs, and calls texture/ and shade/brdf.c
+ * Blending        shade/blend.c                      layers and samples are added up
+ * Output          output/encode.c, surface.c         colours are encoded, and the frame's arrays written */
 #ifndef PR_KERNELS_H
 #define PR_KERNELS_H
 

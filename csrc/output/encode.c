@@ -1,4 +1,4 @@
-/* From linear light to bytes: exposure, tone mapping, the background and sRGB. */
+/* Output. Takes shaded colours as linear light, and makes bytes: exposure, tone mapping, the background and sRGB. */
 #define PR_WIDE
 #include "output/srgb.h"
 #include "raster/blocks.h"

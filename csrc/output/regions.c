@@ -1,4 +1,4 @@
-/* Fills and copies a tile's part of an output. */
+/* Output. Fills and copies a tile's part of an output. */
 #define PR_WIDE
 #include "raster/blocks.h"
 

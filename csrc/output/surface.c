@@ -1,4 +1,4 @@
-/* Writes the outputs that describe the nearest surface at each pixel's centre: depth, position, ids and attributes. */
+/* Output. Writes what describes the nearest surface at each pixel's centre: depth, position, ids and attributes. */
 #include "raster/blocks.h"
 
 #define EACH_BLOCK(tile, block)                                                                                        \

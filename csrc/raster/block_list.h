@@ -1,8 +1,8 @@
 /* Set-up, last step for small triangles. Takes each one's box of blocks (triangle_setup.c), and lists the blocks
  * that small_triangles.h must test, for all of them in one list.
  *
- * An entry of the list is slot << 9 | block. A box is its count of entries << 24 | its columns << 16 | its first
- * entry. */
+ * An element of the list has the triangle's slot in bits 9 to 15, and the block in bits 0 to 8. A box has its number of
+ * elements in bits 24 to 31, its width in blocks in bits 16 to 23, and its top-left element in bits 0 to 15. */
 #ifndef PR_BLOCK_LIST_H
 #define PR_BLOCK_LIST_H
 

@@ -1,5 +1,5 @@
-/* The depth test for single samples, which thin_triangles.c and points.c list. They cover so little of a block that
- * testing whole blocks (depth_test.h) would waste most of each vector. The result is the same. */
+/* Rasterization: the depth test for the single samples that thin_triangles.c and points.c list. They cover so little
+ * of a block that testing whole blocks (depth_test.h) would waste most of each vector. The result is the same. */
 #ifndef PR_SAMPLE_LIST_H
 #define PR_SAMPLE_LIST_H
 

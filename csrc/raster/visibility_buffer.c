@@ -1,5 +1,5 @@
-/* Rasterization: the passes over a whole visibility buffer (tile.h). Clearing starts a tile. Between clusters, the
- * farthest depth key under the next one tells raster/rasterize.pyx whether it is hidden. */
+/* Rasterization: the work on a whole visibility buffer (tile.h). Clears it, and finds the farthest depth key in a box
+ * of blocks, so that raster/rasterize.pyx can skip a cluster that lies behind that. */
 #include "raster/large_setup.h"
 
 void PR_KERNEL(clear_tile)(PrTile *tile) {

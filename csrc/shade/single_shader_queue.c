@@ -1,6 +1,6 @@
 /* Queueing, for the usual case: one sample a pixel and no layers in front. Takes rows of blocks from queue.c, and
- * sorts them into a uniform and a mixed list. If the tile has a single shader, the lists are cut straight into
- * packets. */
+ * makes two lists: blocks that show one primitive, and blocks that show several. If the tile has a single shader, the
+ * lists are cut straight into packets. */
 #define PR_WIDE
 #include "shade/queue.h"
 

@@ -1,6 +1,6 @@
-"""The binning stage: lists, for each tile, the clusters that may cover it, in traversal order.
+"""The binning stage: lists, for each tile, the clusters that may cover it. These are the tile's entries.
 
-Takes clusters and their footprints from cull.pyx. Hands tile_loop.pyx one tile's entries at a time.
+Takes clusters and their footprints from cull.pyx. Hands tile_loop.pyx a tile's entries, in the draw list's order.
 """
 
 from libc.math cimport INFINITY

@@ -1,6 +1,7 @@
-"""The culling stage: drops the objects and clusters that lie outside the view or face away.
+"""The culling stage (csrc/raster/cull.c): drops the objects and clusters that lie outside the view or face away.
 
-Takes a run of the draw list, which viewpoint.pyx places. Hands bin.pyx each cluster that is left, with its footprint.
+Takes one consecutive share of the scene's clusters, and has viewpoint.pyx make a draw of each item in it. Hands bin.pyx
+each cluster that is left, with its footprint: its box on the screen and its nearest depth key.
 """
 
 from libc.math cimport INFINITY, fabsf, isnan
@@ -156,7 +157,7 @@ cdef bint bin_draw(
 
 
 cdef void cull_and_bin(void* context, int64_t run, int worker) noexcept nogil:
-    """Takes one of `bins_count` equal runs of the scene's clusters. The joined bins are the same for any count."""
+    """Culls and bins share number `run` of `bins_count`. A tile's entries have the same order for any count."""
     cdef const Pass* p = <Pass*>context
     cdef const int64_t* firsts = p.scene.first_octets
     cdef int64_t start = firsts[p.scene.count] * run // p.bins_count

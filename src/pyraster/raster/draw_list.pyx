@@ -1,8 +1,8 @@
 # cython: boundscheck=False, wraparound=False
 """The first stage: flattens a scene graph into a list of items, each a world matrix with a geometry and a shader.
 
-Takes the scene's root. Hands the list to raster_pass.pyx. It holds all that a frame reads, so the scene may change
-while the frame is drawn.
+Takes the scene's root, and has geometry/clusters.pyx cut each new geometry into clusters of up to 128 primitives.
+Hands the list to raster_pass.pyx, by way of the snapshot. Later changes to the scene do not reach the list.
 """
 
 cimport numpy as cnp

@@ -1,7 +1,7 @@
 """The interpolation stage: prepares perspective-correct varyings, only for the primitives that are visible.
 
-Takes the primitives that rasterize.pyx left in a tile's samples and fragments, and reads their vertex attributes as
-fetch.pyx describes. Hands shade.pyx and surface_outputs.pyx a record (csrc/shade/interpolation.h) for each.
+shade.pyx and surface_outputs.pyx call it with the primitives that they found in a tile's samples and fragments. It
+reads their vertex attributes as fetch.pyx describes, and hands back a record (csrc/shade/interpolation.h) for each.
 """
 
 from libc.math cimport fabs, isfinite

@@ -1,7 +1,8 @@
 """The rasterization stage: finds which primitive each sample of a tile sees.
 
-Takes the tile's entries front to back, and skips those that are already hidden. Hands shade.pyx the visibility buffer,
-and fragments for the surfaces that are not opaque.
+Sorts the tile's clusters roughly front to back, and skips those that are already hidden. The others go through
+vertex.pyx, and then csrc/raster/triangle_setup.c, which chooses a rasterizer for each primitive. Hands shade.pyx the
+visibility buffer, and fragments for the surfaces that are not opaque.
 """
 
 from libc.math cimport INFINITY
@@ -27,7 +28,7 @@ from pyraster.raster.vertex cimport project
 cdef enum:
     BUCKETS = 256
     CLUSTERS_A_POLL = 64
-    NOTHING = 0  # what drawing came to, as bits
+    NOTHING = 0  # this and the next two are flags that the draw_ functions return
     SOMETHING = 1
     FAILED = 2
 
@@ -238,7 +239,10 @@ cdef inline void prefetch_cluster(const Pass* p, const BinEntry* entry) noexcept
 
 
 cdef inline bint is_hidden(const Pass* p, const PrTile* tile, const BinEntry* entry, float* farthest) noexcept nogil:
-    """`farthest` is a key that every sample of the tile is known to have reached."""
+    """Whether every sample in the cluster's box already holds something nearer.
+
+    `farthest` is a lower bound on all the tile's depth keys, which saves looking. It may be raised here.
+    """
     cdef int[4] blocks = [entry.blocks[0], entry.blocks[1], entry.blocks[2], entry.blocks[3]]
     if entry.nearest < farthest[0]:
         return True

@@ -1,7 +1,8 @@
 """The shading stage: runs the fragment shaders, once for each primitive in each pixel where it shows.
 
-Takes the visibility buffer and the fragments from rasterize.pyx, and the records from interpolate.pyx. Sums the light
-from the front layer to the back, for tile_loop.pyx to encode. With no layers and one sample, it writes bytes itself.
+Takes the visibility buffer and the fragments from rasterize.pyx, and sorts the fragments into layers. Gathers what
+shows into packets (csrc/shade/queue.c), has interpolate.pyx prepare their varyings, and runs csrc/shade/interpreter.c.
+Sums the light from front to back, for tile_loop.pyx to encode. With no layers and one sample, it writes bytes itself.
 """
 
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
@@ -99,7 +100,7 @@ cdef float split_shadow(const Pass* p, float* alphas, int count) noexcept nogil:
 cdef inline void shade_packet(
     const Pass* p, Worker* worker, PrPacket* packet, bint is_layer, const PrRegion* direct, int* constant_id,
 ) noexcept nogil:
-    """`constant_id` is the primitive of one colour whose colour the registers hold, or -1."""
+    """If the registers still hold the colour of a one-colour primitive, `constant_id` is its id; otherwise it is -1."""
     cdef int lead = packet.id[0][0], index = (<BinEntry*>worker.entries.data)[lead >> PR_CLUSTER_BITS].draw
     cdef const PrShader* shader = p.draws[index].part.shader
     cdef PrRecords records = records_of(worker)

@@ -1,7 +1,7 @@
 """The vertex stage: projects a cluster's vertices to the screen, by the draw's matrix or by a user's shader.
 
-Takes a cluster, mostly from rasterize.pyx. Leaves its screen positions and depth keys in `worker.vertices` for triangle
-set-up, and marks those that clip.pyx must deal with.
+Takes a cluster, mostly from rasterize.pyx. Leaves its screen positions and depth keys in `worker.vertices` for
+csrc/raster/triangle_setup.c, and marks those that clip.pyx must deal with.
 
 Nothing is kept between uses. Projecting a cluster again costs less than fetching it from memory.
 """

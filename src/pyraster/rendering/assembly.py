@@ -1,4 +1,7 @@
-"""Puts a frame together from its passes. `render`, `render_batch` and `capture` all come here."""
+"""Puts a frame together from its passes. `render`, `render_batch` and `capture` all come here.
+
+Takes a snapshot, gets arrays from frame_memory.py, and runs passes/: shadows.py, visible_surfaces.py and screen.py.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Where a render starts: `Renderer`, and the functions that use a default one."""
+"""Where a render starts: `Renderer`, and the functions that use a default one.
+
+Has the arguments checked by options.py and the scene read by snapshot.py, and hands both to assembly.py.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""A scene and a camera at one moment. It is all that the passes read, so the scene may change while they run."""
+"""A scene and a camera at one moment. It is all that the passes read, so the scene may change while they run.
+
+raster/draw_list.pyx lists what is drawn; this adds the camera's optics and the surroundings. assembly.py takes it on.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ from pyraster.scene.transform import Transform
 
 
 class Revisions(NamedTuple):
-    """Each is equal in two snapshots if that part of them is. None keeps a geometry or a texture alive."""
+    """Cache keys: each is equal in two snapshots if that part of them is. They keep no geometry or texture alive."""
 
     geometries: bytes
     materials: bytes

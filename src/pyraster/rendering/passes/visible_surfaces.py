@@ -1,4 +1,7 @@
-"""The pass that finds what each pixel sees, shades it and encodes it, in one loop over the tiles of each view."""
+"""The pass that finds what each pixel sees, shades it and encodes it.
+
+Prepares and runs a raster/raster_pass.pyx for each of the camera's views.
+"""
 
 from __future__ import annotations
 
