@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import pyraster as pr
 from pyraster.rendering.attachments import OUTPUTS
@@ -14,6 +15,7 @@ POSES = {
     "rotations": RNG.normal(size=(40, 3, 4)),
     "scales": RNG.uniform(-2, 2, (40, 3, 3)),
 }
+CUBE, FOLDED = pr.Mesh(pr.shapes.box()), [[1, 1, 0, 0], [0, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
 
 
 def rig(shadows=False):
@@ -47,6 +49,71 @@ def test_a_batch_equals_single_renders(count, size, threads, samples, shadows):
         pr.set_poses(nodes, **{name: values[index] for name, values in poses.items()})
         assert_same(frame, pr.render(scene, cameras[index], *size, **options))
     assert batch.nodes == {1: nodes[0], 5: nodes[1]}
+
+
+def test_matrices_keep_their_shear_and_mirrors():
+    (scene, nodes), matrices = rig(shadows=True), np.tile(np.eye(4), (6, 3, 1, 1))
+    matrices[:, :, :3] = RNG.normal(size=(6, 3, 3, 4))
+    before = pr.world_matrices(nodes)
+    batch = pr.render_batch(scene, eye(), 40, 30, nodes=nodes, matrices=matrices, outputs=OUTPUTS)
+    assert np.array_equal(pr.world_matrices(nodes), before) and (np.linalg.det(matrices) < 0).any()
+    for frame, own in zip(batch, matrices, strict=True):
+        scene, nodes = rig(shadows=True)
+        for node, matrix in zip(nodes, own, strict=True):
+            node.matrix = matrix
+        assert_same(frame, pr.render(scene, eye(), 40, 30, outputs=OUTPUTS))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("segments", [10, 50])  # the larger keeps its clusters as it moves
+def test_vertices_move_one_mesh_as_an_update_would(dtype, segments):
+    ball, scene = pr.shapes.sphere(1, segments, segments), rig(shadows=True)[0]
+    shared = pr.Geometry(ball.positions, ball.indices, normals="smooth")
+    soft, _ = (scene.add(pr.Mesh(shared, position=(x, 0, 0))) for x in (-2, 2))
+    vertices = (ball.positions * RNG.uniform(0.5, 1.5, (5, 1, 3))).astype(dtype)
+    batch = pr.render_batch(scene, eye(), 40, 30, vertices={soft: vertices}, outputs=OUTPUTS)
+    assert soft.geometry is shared and np.array_equal(shared.positions, ball.positions)
+    soft.geometry = pr.Geometry(ball.positions, ball.indices, normals="smooth")
+    for frame, positions in zip(batch, vertices, strict=True):
+        soft.geometry.update(positions=positions)
+        assert_same(frame, pr.render(scene, eye(), 40, 30, outputs=OUTPUTS))
+
+
+def test_each_frame_has_its_background_even_if_that_is_in_out():
+    scene, images = rig()[0], RNG.integers(0, 256, (3, 9, 12, 4), np.uint8)
+    for backgrounds in (images, images[..., :3], ["red", images[0], (0, 0.5, 0)], RNG.random((3, 3))):
+        batch = pr.render_batch(scene, eye(), 12, 9, backgrounds=backgrounds)
+        for frame, background in zip(batch, backgrounds, strict=True):
+            assert_same(frame, pr.render(scene, eye(), 12, 9, background=background))
+    batch.color[:] = images
+    expected = pr.render_batch(scene, eye(), backgrounds=images[::-1])
+    assert_same(pr.render_batch(scene, eye(), backgrounds=batch.color[::-1], out=batch, threads=1), expected)
+
+
+def test_scipy_rotations_in_each_form():
+    (scene, nodes), turns = rig(), Rotation.from_quat(POSES["rotations"][:4].reshape(-1, 4))
+    expected = pr.render_batch(scene, eye(), 12, 9, nodes=nodes, rotations=turns.as_quat().reshape(4, 3, 4))
+    by_frame = [turns[start : start + 3] for start in range(0, 12, 3)]
+    for rotations in (turns, by_frame, [list(row) for row in by_frame]):
+        assert_same(pr.render_batch(scene, eye(), 12, 9, nodes=nodes, rotations=rotations), expected)
+    assert len(pr.render_batch(scene, eye(), 4, 4, nodes=nodes[:1], rotations=list(turns))) == 12
+
+
+def test_several_cameras_for_each_world():
+    (scene, nodes), options = rig(shadows=True), {"outputs": ("color", "depth", "instance")}
+    cameras, positions = [eye(), nodes[1].add(eye(1))], POSES["positions"][:3]
+    images = RNG.integers(0, 256, (3, 2, 9, 12, 3), np.uint8)
+    batch = pr.render_batch(scene, [cameras], nodes=nodes, positions=positions, backgrounds=images, **options)
+    assert batch.color.shape == (3, 2, 9, 12, 4) and repr(batch).startswith("<Frame 3 x 2 x 12x9")
+    assert (len(batch), len(batch[1:]), len(batch[1:][0]), batch.width, batch.height) == (3, 2, 2, 12, 9)
+    for world, frames in enumerate(pickle.loads(pickle.dumps(batch.without_nodes()))):
+        pr.set_poses(nodes, positions=positions[world])
+        for frame, camera, image in zip(frames, cameras, images[world], strict=True):
+            single = pr.render(scene, camera, background=image, **options)
+            assert_same(frame, single)
+            assert np.array_equal(frame.point_cloud().positions, single.point_cloud().positions)
+    own = pr.render_batch(scene, [cameras, cameras[::-1]], 12, 9, backgrounds=["red", "red"])
+    assert np.array_equal(own.color[0], own.color[1, ::-1]) and not np.array_equal(own.color[0], own.color[1])
 
 
 def test_the_scene_is_left_unchanged():
@@ -117,6 +184,20 @@ def test_out_is_reused():
         ({"positions": np.zeros((2, 3, 3)), "nodes": None}, TypeError, "nodes"),
         ({}, ValueError, "positions, rotations or scales"),
         ({"nodes": None, "cameras": [eye(), None]}, TypeError, "each of cameras"),
+        ({"matrices": np.ones((2, 3, 3, 3))}, ValueError, r"matrices must have shape \(B, 3, 4, 4\).*\(2, 3, 3, 3\)"),
+        ({"matrices": np.ones((2, 3, 4, 4))}, ValueError, r"affine.*matrices\[0, 0\]"),
+        ({"matrices": [[FOLDED] * 3]}, pr.SingularTransformError, r"matrices\[0, 0\]"),
+        ({"matrices": [[np.eye(4)] * 3], "scales": [[1] * 3]}, ValueError, "given twice"),
+        ({"rotations": Rotation.identity(4)}, ValueError, r"rotations must have shape \(B, 3, 4\).*\(4, 4\)"),
+        ({"nodes": None, "vertices": np.zeros((2, 3, 3))}, TypeError, "vertices must be a dict"),
+        ({"nodes": None, "vertices": {pr.shapes.box(): []}}, TypeError, "each key of vertices"),
+        ({"nodes": None, "vertices": {CUBE: np.zeros((24, 3))}}, ValueError, r"vertices.*\(B, 24, 3\).*\(24, 3\)"),
+        ({"scales": np.ones((2, 3)), "vertices": {CUBE: np.zeros((3, 24, 3))}}, ValueError, "vertices.*2 in scales"),
+        ({"nodes": None, "backgrounds": np.zeros((2, 4, 5, 3))}, ValueError, r"backgrounds\[0\].*\(4, 5, 3\)"),
+        ({"nodes": None, "backgrounds": ["red", "rde"]}, ValueError, r"backgrounds\[1\]"),
+        ({"nodes": None, "backgrounds": ["red"], "background": "red"}, ValueError, "given twice"),
+        ({"nodes": None, "backgrounds": "red"}, TypeError, "backgrounds must be a sequence"),
+        ({"nodes": None, "cameras": [[eye()], [eye(), eye()]]}, ValueError, "lists of one length"),
     ],
 )
 def test_bad_arguments(arguments, error, message):

@@ -5,10 +5,14 @@ from pyraster._native.buffer cimport PrBuffer
 
 cdef class Poses:
     cdef list nodes
-    cdef cnp.ndarray positions, rotations, scales
+    cdef cnp.ndarray positions, rotations, scales, shears
     cdef PrBuffer saved
-    cdef readonly object count  # of frames; None if there are no arrays
+    cdef dict vertices
+    cdef list meshes, geometries  # the keys of `vertices`, and what each has in frame `shaped`
+    cdef Py_ssize_t shaped
 
-    cdef cnp.ndarray checked(self, str name, value, int width)
+    cdef int factorize(self, cnp.ndarray matrices) except -1
+    cdef int shape(self, Py_ssize_t frame) except -1
+    cdef void swap_geometries(self) noexcept
     cdef int apply(self, Py_ssize_t frame) except -1
     cdef void restore(self) noexcept

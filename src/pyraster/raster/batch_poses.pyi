@@ -1,17 +1,17 @@
-from collections.abc import Iterable
-from typing import Self
+from typing import Any, Self
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import NDArray
 
-from pyraster.scene.node import Node
+from pyraster.scene.node import Drawable, Node
 
 class Poses:
     def __new__(
         cls,
-        nodes: Iterable[Node] | None,
-        positions: ArrayLike | None,
-        rotations: ArrayLike | None,
-        scales: ArrayLike | None,
+        nodes: list[Node],
+        vertices: dict[Drawable, NDArray[Any]],
+        positions: NDArray[np.float64] | None = None,
+        rotations: NDArray[np.float64] | None = None,
+        scales: NDArray[np.float64] | None = None,
+        matrices: NDArray[np.float64] | None = None,
     ) -> Self: ...
-    @property
-    def count(self) -> int: ...

@@ -52,7 +52,8 @@ class PointCloud(NamedTuple):
 class Frame:
     """Each output that was asked for, as an array: `frame.depth` or `frame["depth"]`.
 
-    A batch's arrays have a leading axis, and `frame[i]` is one of its frames.
+    A batch's arrays have a leading axis, and `frame[i]` is one of its frames. With several cameras for each world
+    they have two, and `frame[i]` is a batch of one world's frames.
     """
 
     color: NDArray[np.uint8]
@@ -70,6 +71,7 @@ class Frame:
     _views: list[tuple[Node, Optics]]
     _stats: list[tuple[Any, ...]]
     _is_batch: bool
+    _cameras_a_world = 0  # the length of a batch's second axis, if it has one
 
     def __init__(self) -> None:
         raise TypeError("a Frame is made by render() or render_batch()")
@@ -81,8 +83,11 @@ class Frame:
         views: list[tuple[Node, Optics]],
         stats: list[tuple[Any, ...]],
         is_batch: bool = False,
+        cameras_a_world: int = 0,
     ) -> Self:
         state: dict[str, Any] = {"_identities": None, "_views": views, "_stats": stats, "_is_batch": is_batch}
+        if cameras_a_world:
+            state["_cameras_a_world"] = cameras_a_world
         for attachment in arrays:
             name = attachment.name
             state[name if name in OUTPUTS else _FROM_SHADER + name] = arrays[attachment]
@@ -110,12 +115,16 @@ class Frame:
         return tuple(key.removeprefix(_FROM_SHADER) for key in self.__dict__ if key in OUTPUTS or _FROM_SHADER in key)
 
     @property
+    def _leading_axes(self) -> int:
+        return self._is_batch + bool(self._cameras_a_world)
+
+    @property
     def width(self) -> int:
-        return int(self[self.outputs[0]].shape[self._is_batch + 1])
+        return int(self[self.outputs[0]].shape[self._leading_axes + 1])
 
     @property
     def height(self) -> int:
-        return int(self[self.outputs[0]].shape[self._is_batch])
+        return int(self[self.outputs[0]].shape[self._leading_axes])
 
     @property
     def nodes(self) -> dict[int, Transform]:
@@ -126,7 +135,8 @@ class Frame:
 
     def without_nodes(self) -> Frame:
         """The same arrays with an empty `nodes`. A frame with `instance` holds its scene, and pickles it too."""
-        return Frame.__new__(Frame)._fill(self._arrays(), None, self._views, self._stats, self._is_batch)
+        axes = self._is_batch, self._cameras_a_world
+        return Frame.__new__(Frame)._fill(self._arrays(), None, self._views, self._stats, *axes)
 
     @property
     def stats(self) -> Stats:
@@ -135,7 +145,7 @@ class Frame:
     def __len__(self) -> int:
         if not self._is_batch:
             raise TypeError("only a batch holds frames: take an output as an attribute, as in frame.color")
-        return len(self._views)
+        return len(self._views) // (self._cameras_a_world or 1)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         """The colour, or else the first output, for libraries that take an image."""
@@ -160,7 +170,11 @@ class Frame:
             raise IndexError(f"index must be below the batch's {count} frames, got {index}")
         part = index if isinstance(index, slice) else slice(index, index + 1 or None)
         arrays = {attachment: values[index] for attachment, values in self._arrays().items()}
-        return Frame.__new__(Frame)._fill(arrays, self._identities, self._views[part], self._stats[part], part is index)
+        cameras, step = self._cameras_a_world, self._cameras_a_world or 1
+        rows = [world * step + place for world in range(count)[part] for place in range(step)]
+        views, stats = [self._views[row] for row in rows], [self._stats[row] for row in rows]
+        axes = (True, cameras) if part is index else (bool(cameras), 0)
+        return Frame.__new__(Frame)._fill(arrays, self._identities, views, stats, *axes)
 
     def __contains__(self, name: object) -> bool:
         return name in self.outputs
@@ -169,7 +183,7 @@ class Frame:
         return (self[index] for index in range(len(self)))
 
     def __repr__(self) -> str:
-        count = f"{len(self._views)} x " * self._is_batch
+        count = "".join(f"{length} x " for length in self[self.outputs[0]].shape[: self._leading_axes])
         return f"<Frame {count}{self.width}x{self.height}: {', '.join(self.outputs)}>"
 
     def _single(self, output: str | None) -> tuple[Attachment, NDArray[Any]]:
@@ -189,7 +203,7 @@ class Frame:
         if _checks.choice("output", name, dict.fromkeys((*OUTPUTS, *self.outputs))) not in self.outputs:
             raise ValueError(f"this frame has no {name!r}: render with outputs={(*self.outputs, name)}")
         array = self[name]
-        width = array.shape[-1] if array.ndim > 2 + self._is_batch else 1
+        width = array.shape[-1] if array.ndim > 2 + self._leading_axes else 1
         return OUTPUTS.get(name) or shader_attachment(name, width), array
 
     def preview(self, output: str | None = None) -> NDArray[np.uint8]:
@@ -209,7 +223,7 @@ class Frame:
 
         if not self._views:
             return None
-        return encode((self[0] if self._is_batch else self).preview(), "PNG", compress_level=1)
+        return self[0]._repr_png_() if self._is_batch else encode(self.preview(), "PNG", compress_level=1)
 
     def save(self, path: str | os.PathLike[str], output: str | None = None, *, depth_scale: float = 1000) -> None:
         """Writes a file, whole or not at all, in the format that its suffix names.

@@ -62,7 +62,7 @@ def checked_options(
         hint = ": wrap a geometry in a Mesh, and open a file with load()"
         raise TypeError(f"scene must be a Scene or another node, got {type(scene).__name__}{hint}")
     own, _, environment = surroundings_of(scene)
-    behind = own if background is None else _borrowed_background(background, out)
+    behind = own if background is None else borrowed_background(background, out)
     if background is None and environment is not None and environment.background:
         behind = None
     elif behind is None:
@@ -79,7 +79,7 @@ def checked_options(
     return _options(*arguments)
 
 
-def _borrowed_background(value: Any, out: Frame | None) -> Background:
+def borrowed_background(value: Any, out: Frame | None) -> Background:
     background = parse_background(value, copy=False)
     if isinstance(background, np.ndarray) and isinstance(out, Frame):
         arrays: list[Any] = [out._array(name) for name in out.outputs]

@@ -6,14 +6,15 @@ Has the arguments checked by options.py and the scene read by snapshot.py, and h
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from pyraster import _checks
 from pyraster.rendering.assembly import draw_frame
-from pyraster.rendering.batch import checked_poses, draw_batch
+from pyraster.rendering.batch import draw_batch
+from pyraster.rendering.batch_plan import BatchPlan
 from pyraster.rendering.cache import Cache
 from pyraster.rendering.frame import Frame
 from pyraster.rendering.options import checked_options, checked_threads
@@ -82,7 +83,7 @@ class Renderer:
     def render_batch(
         self,
         scene: Transform,
-        cameras: Camera | Iterable[Camera] | None,
+        cameras: Camera | Iterable[Camera] | Iterable[Iterable[Camera]] | None,
         width: int | None = None,
         height: int | None = None,
         *,
@@ -90,6 +91,9 @@ class Renderer:
         positions: ArrayLike | None = None,
         rotations: ArrayLike | None = None,
         scales: ArrayLike | None = None,
+        matrices: ArrayLike | None = None,
+        vertices: Mapping[Any, ArrayLike] | None = None,
+        backgrounds: Iterable[Any] | None = None,
         outputs: str | Iterable[str] = ("color",),
         samples: int = 1,
         tone_mapping: str = "none",
@@ -101,13 +105,13 @@ class Renderer:
     ) -> Frame:
         """As the function `render_batch`."""
         threads = self._threads if threads is None else threads
-        poses = checked_poses(nodes, positions, rotations, scales)
-        given: list[Camera | None] = list(cameras) if isinstance(cameras, Iterable) else [cameras]
-        first = given[0] if given else None
+        poses = {"positions": positions, "rotations": rotations, "scales": scales, "matrices": matrices}
+        plan = BatchPlan(cameras, nodes, poses, vertices, backgrounds, out)
+        first, background = plan.first_camera, plan.first_background(background)
         options = checked_options(
             scene, first, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
         )
-        return draw_batch(scene, given, poses, options, self._cache, out)
+        return draw_batch(scene, plan, options, self._cache, out)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"threads": self.threads, "cache_bytes": self.cache_bytes}
@@ -162,7 +166,7 @@ def render(
 
 def render_batch(
     scene: Transform,
-    cameras: Camera | Iterable[Camera] | None,
+    cameras: Camera | Iterable[Camera] | Iterable[Iterable[Camera]] | None,
     width: int | None = None,
     height: int | None = None,
     *,
@@ -170,6 +174,9 @@ def render_batch(
     positions: ArrayLike | None = None,
     rotations: ArrayLike | None = None,
     scales: ArrayLike | None = None,
+    matrices: ArrayLike | None = None,
+    vertices: Mapping[Any, ArrayLike] | None = None,
+    backgrounds: Iterable[Any] | None = None,
     outputs: str | Iterable[str] = ("color",),
     samples: int = 1,
     tone_mapping: str = "none",
@@ -181,10 +188,16 @@ def render_batch(
 ) -> Frame:
     """B frames, equal to those of `render`, as one frame whose arrays have a leading axis. The scene is left unchanged.
 
+    Each argument below has an entry for each of the B worlds, or one that serves them all.
+
     Args:
-        cameras: B cameras, or one for all.
+        cameras: B cameras, or B lists of C cameras, which make the arrays (B, C, H, W, ...).
         nodes: The N nodes that move. Cameras and lights may be among them.
         positions, rotations, scales: Their local poses in each frame: (B, N, 3), (B, N, 4) and (B, N, 3) or (B, N).
+            The rotations may be SciPy's.
+        matrices: Their local matrices, (B, N, 4, 4), in place of those three.
+        vertices: A dict of meshes and (B, V, 3) positions, which each takes as `Geometry.update` would.
+        backgrounds: B images or colours. With C cameras, each may be C of them.
     """
     return default_renderer.render_batch(
         scene,
@@ -195,6 +208,9 @@ def render_batch(
         positions=positions,
         rotations=rotations,
         scales=scales,
+        matrices=matrices,
+        vertices=vertices,
+        backgrounds=backgrounds,
         outputs=outputs,
         samples=samples,
         tone_mapping=tone_mapping,
