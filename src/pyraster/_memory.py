@@ -38,6 +38,7 @@ class _Ledger:
         def forget(_: object) -> None:
             self._total -= nbytes
             self._entries.pop(key, None)
+            self._limit = min(self._limit, _GROWTH * self._total + _SLACK)
 
         self._entries[key] = weakref.ref(owner, forget), nbytes
         self._total += nbytes

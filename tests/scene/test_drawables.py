@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import pyraster as pr
+from isolation import in_own_process
 
 BOX = pr.shapes.box()
 
@@ -19,6 +20,7 @@ def test_instances_are_copied_and_read_only():
             values.flags.writeable = True
 
 
+@in_own_process  # what other tests keep alive would raise the collector's limit
 def test_dropped_scenes_do_not_pile_up():
     positions, dropped = np.zeros((1_000_000, 3)), []
     for _ in range(20):
