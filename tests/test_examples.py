@@ -47,12 +47,17 @@ def test_script_writes_its_picture(command, tmp_path, monkeypatch):
 def test_one_cube_spins_and_the_other_orbits(angle):
     cubes = example("spin_and_orbit")
     assert (cubes.mesh.geometry.vertex_count, cubes.mesh.geometry.indices.size) == (24, 36)
-    box = pr.shapes.box()
-    colored = pr.Geometry(box.positions, box.indices, colors=box.positions + 0.5)
+    box, colored = (
+        pr.Geometry(each.positions, each.indices, colors=each.positions + 0.5)
+        for each in (pr.shapes.box(), cubes.mesh.geometry)
+    )
     camera = pr.PerspectiveCamera(45, near=0.1, far=100, position=(0, 2.4, 5)).look_at((0, 0, 0))
     turn = pr.Quaternion.from_axis_angle((0, 1, 0), angle)
     for model, place in [(cubes.spin, (2, 0, 0)), (cubes.orbit, (2 * np.cos(angle), 0, -2 * np.sin(angle)))]:
-        node = pr.Mesh(colored, pr.UnlitMaterial(), position=place, rotation=turn)
+        known, node = (pr.Mesh(each, pr.UnlitMaterial(), position=place, rotation=turn) for each in (box, colored))
+        # The two cut their faces along different diagonals, which only one sample a pixel hides.
+        difference = pr.render(known, camera, 300, 200).color.astype(int) - pr.render(node, camera, 300, 200).color
+        assert (abs(difference).max(-1) > 1).sum() < 5
         expected = pr.render(node, camera, 300, 200, samples=4, background="#20242c").color.astype(int)
         assert (expected != expected[0, 0]).any(-1).sum() > 1000
         assert (abs(cubes.draw(model(angle)).color - expected).max(-1) > 1).sum() < 5
