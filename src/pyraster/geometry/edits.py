@@ -57,4 +57,5 @@ def smoothed(arrays: Arrays, crease_angle: float) -> Arrays:
     normals = unit(sums).astype(np.float32) + np.float32(0)
     first, inverse = _distinct_rows(np.column_stack([vertices.astype(">u4").view(np.uint32), normals.view(np.uint32)]))
     values = {**arrays.selected(vertices[first]), "normals": normals[first], "indices": inverse.reshape(-1, 3)}
+    values.setdefault("source_vertices", vertices[first])
     return checked(3, values, copy=False)

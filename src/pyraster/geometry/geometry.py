@@ -84,7 +84,7 @@ class Geometry(WarnsOfMistakes):
 
     @classmethod
     def _adopt(cls, corners: int, positions: ArrayLike, indices: ArrayLike | None = None, **arrays: Any) -> Self:
-        """Takes over the arrays without copying them."""
+        """Takes over the arrays without copying them. They may include `source_vertices`."""
         return cls._of(checked(corners, {"positions": positions, "indices": indices, **arrays}, copy=False))
 
     @classmethod
@@ -106,6 +106,15 @@ class Geometry(WarnsOfMistakes):
         return MappingProxyType(
             {name: _checks.frozen_view(rows) for name, rows in self._arrays.values["attributes"].items()}
         )
+
+    @property
+    def source_vertices(self) -> NDArray[np.uint32]:
+        """(N,): each vertex's row, from 0, in the file or the geometry that it was first split from.
+
+        Data that has a row for each of those vertices fits this geometry as `data[geometry.source_vertices]`.
+        """
+        rows = self._arrays.values.get("source_vertices")
+        return _checks.frozen_view(np.arange(self.vertex_count, dtype=np.uint32) if rows is None else rows)
 
     @property
     def vertex_count(self) -> int:

@@ -118,7 +118,8 @@ class Arrays:
     def selected(self, vertices: NDArray[Any]) -> dict[str, Any]:
         """The values, with these rows of each array that has one a vertex."""
         values = dict(self.values)
-        values.update({name: values[name][vertices] for name in ("positions", "colors", *WIDTHS) if name in values})
+        names = ("positions", "colors", "source_vertices", *WIDTHS)
+        values.update({name: values[name][vertices] for name in names if name in values})
         values["attributes"] = {name: rows[vertices] for name, rows in values["attributes"].items()}
         return values
 
@@ -159,6 +160,10 @@ def checked(corners: int, given: Mapping[str, Any], base: Arrays | None = None, 
             values[name] = _checks.array(name, given[name], (length, WIDTHS[name]), dtype=np.float32, copy=copy)
         else:
             values[name] = _color.rows(name, given[name], length)
+    if given.get("source_vertices") is not None:  # only readers and edits give these
+        values["source_vertices"] = np.asarray(given["source_vertices"], np.uint32).reshape(count)
+    elif len(values.get("source_vertices", ())) != count:
+        values.pop("source_vertices", None)
     if "attributes" in given:
         values["attributes"] = _attributes(given["attributes"], values["attributes"], count)
     for name, rows in values["attributes"].items():

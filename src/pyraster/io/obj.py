@@ -160,10 +160,10 @@ class _Builder:
         unlit = None if material is None or not (segments or points) else UnlitMaterial(material.color)
         if segments:
             used, indices = np.unique(_gather(contents.segments, segments), return_inverse=True)
-            nodes.append(wires.lines(contents.positions[used], indices.reshape(-1, 2), self._colors(used), unlit))
+            nodes.append(wires.lines(contents.positions[used], indices.reshape(-1, 2), self._colors(used), unlit, used))
         if points:
             used = _gather(contents.points, points)
-            nodes.append(wires.points(contents.positions[used], self._colors(used), material=unlit))
+            nodes.append(wires.points(contents.positions[used], self._colors(used), None, unlit, used))
         return nodes
 
     def _colors(self, vertices: Array | slice) -> Array | None:
@@ -194,6 +194,7 @@ class _Builder:
             uvs=None if uvs is None else self._uvs[uvs],
             normals=None if normals is None else self._normals[normals],
             colors=self._colors(vertices),
+            source_vertices=None if isinstance(vertices, slice) else vertices,
         )
 
     def _by_vertex(self, corners: Array, attributes: list[Array | None]) -> list[Array | None] | None:

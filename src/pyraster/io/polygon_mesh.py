@@ -55,7 +55,7 @@ class PolygonMesh:
         if len(edges):
             nodes.append(wires.lines(self.positions, edges, self.colors))
         if len(points := self._small_faces(1).reshape(-1)):
-            nodes.append(wires.points(self.positions[points], _rows(self.colors, points)))
+            nodes.append(wires.points(self.positions[points], _rows(self.colors, points), source_vertices=points))
         return nodes
 
     @functools.cached_property
@@ -68,12 +68,13 @@ class PolygonMesh:
         return np.compress(np.repeat(self.sizes == size, self.sizes), self.corners).reshape(-1, size)
 
     def _cloud(self, source: Source) -> list[Transform]:
+        rows = None
         if not all_finite(self.positions):  # depth cameras mark the pixels that saw nothing in this way
             kept = np.asarray(np.isfinite(self.positions).all(axis=1))
             source.warn(f"{len(kept) - kept.sum()} of the {len(kept)} points are not finite, and were left out")
-            self.positions = self.positions[kept]
+            self.positions, rows = self.positions[kept], np.flatnonzero(kept)
             self.colors, self.normals = _rows(self.colors, kept), _rows(self.normals, kept)
-        return [wires.points(self.positions, self.colors, self.normals)] if len(self.positions) else []
+        return [wires.points(self.positions, self.colors, self.normals, None, rows)] if len(self.positions) else []
 
     def _meshes(self) -> list[Transform]:
         cut = triangulate(self.positions, self.corners, self.sizes)
@@ -98,6 +99,7 @@ class PolygonMesh:
         self, corners: Array, corner_uvs: Array | None, face_colors: Array | None, texture: Texture | None
     ) -> Mesh:
         positions, normals, uvs, colors = self.positions, usable_normals(self.normals), self.uvs, self.colors
+        vertices = None
         if corner_uvs is not None:
             keys = corner_uvs.view(np.int32)
             indices, sources = Welder(len(positions)).weld(corners, keys[:, 0], keys[:, 1])
@@ -112,9 +114,8 @@ class PolygonMesh:
             colors = face_colors = None
         elif colors is not None and face_colors is not None:
             colors, face_colors = (None, face_colors) if (colors == colors[0]).all() else (colors, None)
-        geometry = Geometry._adopt(
-            3, positions, as_triangles(corners), normals=normals, uvs=uvs, colors=colors, face_colors=face_colors
-        )
+        arrays = {"normals": normals, "uvs": uvs, "colors": colors, "face_colors": face_colors}
+        geometry = Geometry._adopt(3, positions, as_triangles(corners), source_vertices=vertices, **arrays)
         return Mesh(geometry, None if texture is None else StandardMaterial(texture=texture))
 
 

@@ -44,12 +44,15 @@ def _padded(source: Source, spare: int) -> bool:
 
 
 def _read_text(source: Source) -> Model:
-    model = Model()
+    model, first = Model(), 0
     for name, positions, sizes in scan_stl(source.scanner()):
         if len(sizes):
-            if sizes.max() > 3:
-                positions = positions[triangulate(positions, np.arange(len(positions), dtype=np.int32), sizes)]
-            model.add(Mesh(Geometry._adopt(3, narrowed(positions), None), name=readable(name) or None))
+            rows = np.arange(len(positions), dtype=np.int32)
+            cut = triangulate(positions, rows, sizes) if sizes.max() > 3 else slice(None)
+            sources = first + rows[cut] if first or sizes.max() > 3 else None
+            geometry = Geometry._adopt(3, narrowed(positions[cut]), None, source_vertices=sources)
+            model.add(Mesh(geometry, name=readable(name) or None))
+        first += len(positions)
     return model
 
 

@@ -25,13 +25,17 @@ def point_size(count: int, side: int = _THUMBNAIL_SIDE) -> float:
 
 
 def points(
-    positions: Array, colors: Array | None, normals: Array | None = None, material: Material | None = None
+    positions: Array,
+    colors: Array | None,
+    normals: Array | None = None,
+    material: Material | None = None,
+    source_vertices: Array | None = None,
 ) -> Points:
     """Only a cloud without colours is lit by its normals, because a scan's colours already hold its light."""
     normals = usable_normals(normals)
     if material is None and colors is None:
         material = _shaded_by_depth(positions) if normals is None else LambertMaterial(_LIT_GREY)
-    geometry = Geometry._adopt(1, narrowed(positions), colors=colors, normals=normals)
+    geometry = Geometry._adopt(1, narrowed(positions), colors=colors, normals=normals, source_vertices=source_vertices)
     return Points(geometry, material=material, size=round(point_size(len(positions))))
 
 
@@ -57,5 +61,12 @@ def _fragment(f: Any, u: Any) -> Any:
     return f.color
 
 
-def lines(positions: Array, indices: Array | None, colors: Array | None, material: Material | None = None) -> Lines:
-    return Lines(positions, indices, colors=colors, material=material)
+def lines(
+    positions: Array,
+    indices: Array | None,
+    colors: Array | None,
+    material: Material | None = None,
+    source_vertices: Array | None = None,
+) -> Lines:
+    geometry = Geometry._adopt(2, positions, indices, colors=colors, source_vertices=source_vertices)
+    return Lines(geometry, material=material)
