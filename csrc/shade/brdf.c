@@ -26,8 +26,9 @@ void PR_KERNEL(light_phong)(const PrLighting *lighting, const float *const *in, 
     Registers3 views;
     Register cosines;
     place_receivers(lighting, in, lanes, &at), find_views(&at, lanes, views);
+    diffuse_ambient(&at, at.normals, out);
     EACH_VECTOR(i, lanes)
-        v3_store(out + i, v3_multiply(diffuse_ambient(lighting, v3_load(at.normals + i)), v3_load(colors + i)));
+        v3_store(out + i, v3_multiply(v3_load(out + i), v3_load(colors + i)));
     for (incident.light = NULL; next_light(&at, &incident);) {
         EACH_LIT_VECTOR(i, incident)
             vf_store(cosines + i, vf_clamp(v3_dot(v3_load(at.normals + i), halfway(views, &incident, i)), 0, 1));
@@ -74,8 +75,8 @@ PR_INLINE V3 direct_reflectance(const Surface *s, V3 l, V3 h) {
 
 /* The sum of the lobes, times the light from all around. Multiple scattering is not linear in the colour, so the
  * metal's is found on its own. The dielectric's goes into its diffuse lobe. */
-PR_INLINE V3 ambient_reflection(const Surface *s, vf falloff, V3 specular_light, V3 diffuse_light) {
-    SplitSum sum = split_sum(s->roughness, falloff);
+PR_INLINE V3 ambient_reflection(const Surface *s, V3 specular_light, V3 diffuse_light) {
+    SplitSum sum = split_sum(s->roughness, s->n_dot_v);
     V3 scattered = v3_multiply(v3_scale(single_scattering(s->metal_color, sum), s->metallic),
                                multiple_scattering_gain(s->metal_color, sum));
     return v3_add(v3_multiply(single_scattering(s->f0, sum), specular_light),
@@ -83,19 +84,13 @@ PR_INLINE V3 ambient_reflection(const Surface *s, vf falloff, V3 specular_light,
 }
 
 static void reflect_ambient(const Receivers *at, const float *const *in, const float *views, int lanes, float *out) {
-    const PrLighting *lighting = at->lighting;
-    Registers3 blurred, diffuse_light;
-    Register falloffs;
-    read_reflections(lighting, at->normals, views, in[ROUGHNESS], lanes, blurred);
-    EACH_VECTOR(i, lanes)
-        v3_store(diffuse_light + i, diffuse_ambient(lighting, v3_load(at->normals + i)));
-    EACH_VECTOR(i, lanes)
-        vf_store(falloffs + i, split_sum_falloff(surface_at(in, at, views, i).n_dot_v));
+    Registers3 glossy_light, diffuse_light;
+    glossy_ambient(at, at->normals, views, in[ROUGHNESS], glossy_light);
+    diffuse_ambient(at, at->normals, diffuse_light);
     EACH_VECTOR(i, lanes) {
         Surface s = surface_at(in, at, views, i);
-        V3 reflected = ambient_reflection(&s, vf_load(falloffs + i), specular_ambient(lighting, blurred + i),
-                                          v3_load(diffuse_light + i));
-        v3_store(out + i, v3_scale(reflected, vf_load(in[OCCLUSION] + i)));
+        V3 reflected = ambient_reflection(&s, v3_load(glossy_light + i), v3_load(diffuse_light + i));
+        v3_store(out + i, v3_scale(reflected, occlusion_left(at, i, vf_load(in[OCCLUSION] + i))));
     }
 }
 

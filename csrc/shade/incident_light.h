@@ -6,8 +6,8 @@
  * next_light          steps to the next light that reaches any lane, with its direction and strength, shadows included
  * add_light           adds what a surface reflects of that light to a sum
  * diffuse_ambient     the ambient and environment light on a matt surface
- * read_reflections    reads the environment around each mirror direction, for specular_ambient
- * specular_ambient    the ambient and environment light that a glossy surface mirrors
+ * glossy_ambient      the ambient and environment light that a glossy surface mirrors
+ * occlusion_left      how much a material's occlusion map should dim those two
  * total_irradiance    all the light at once, for a model that needs no directions
  *
  * Each step is a short loop over the whole packet. The processor can overlap its iterations, where one long loop would
@@ -136,7 +136,7 @@ PR_INLINE int has_ambient(const PrLighting *lighting) {
 }
 
 /* Ramamoorthi and Hanrahan 2001, "An efficient representation for irradiance environment maps". */
-PR_INLINE V3 diffuse_ambient(const PrLighting *lighting, V3 normal) {
+PR_INLINE V3 harmonic_light(const PrLighting *lighting, V3 normal) {
     const PrEnvironment *environment = lighting->environment;
     if (!environment)
         return v3_all(lighting->ambient);
@@ -146,6 +146,13 @@ PR_INLINE V3 diffuse_ambient(const PrLighting *lighting, V3 normal) {
         sum = v3_add(sum, v3_scale(v3_all(environment->irradiance[k + 1]), terms[k]));
     sum = (V3){vf_max(sum.x, vf_all(0)), vf_max(sum.y, vf_all(0)), vf_max(sum.z, vf_all(0))};
     return v3_add(v3_all(lighting->ambient), v3_scale(sum, vf_all(environment->intensity)));
+}
+
+/* For any three registers of unit `normals`. Fills three registers. */
+PR_INLINE void diffuse_ambient(const Receivers *at, const float *normals, float *out) {
+    const PrLighting lighting = *at->lighting;
+    EACH_VECTOR(i, at->lanes)
+        v3_store(out + i, harmonic_light(&lighting, v3_load(normals + i)));
 }
 
 /* Fills three registers, if there is an environment. The octahedral mapping is from Cigolle and others 2014, "A survey
@@ -169,11 +176,22 @@ static void read_reflections(const PrLighting *lighting, const float *normals, c
     read_texture(&environment->reflections, (TexelKind){1, 3, 0}, place, place + 2 * PR_PACKET, lanes, out);
 }
 
-/* `blurred` points at one vector of what read_reflections wrote. */
-PR_INLINE V3 specular_ambient(const PrLighting *lighting, const float *blurred) {
-    if (!lighting->environment)
-        return v3_all(lighting->ambient);
-    return v3_add(v3_all(lighting->ambient), v3_scale(v3_load(blurred), vf_all(lighting->environment->intensity)));
+/* The mean of the light under the GGX lobe, to be multiplied by the lobe's integral (split_sum in lobes.h). Takes unit
+ * normals and views, and fills three registers. For the light around any direction, give that as both. */
+static void glossy_ambient(const Receivers *at, const float *normals, const float *views, const float *roughnesses,
+                           float *out) {
+    const PrLighting *lighting = at->lighting;
+    const V3 ambient = v3_all(lighting->ambient);
+    read_reflections(lighting, normals, views, roughnesses, at->lanes, out);
+    EACH_VECTOR(i, at->lanes)
+        v3_store(out + i, lighting->environment
+                              ? v3_add(ambient, v3_scale(v3_load(out + i), vf_all(lighting->environment->intensity)))
+                              : ambient);
+}
+
+/* The factor for all ambient and environment light in the vector from lane `i`, given the material's `occlusion`. */
+PR_INLINE vf occlusion_left(__attribute__((unused)) const Receivers *at, __attribute__((unused)) int i, vf occlusion) {
+    return occlusion;
 }
 
 PR_INLINE int is_same_everywhere(const PrLight *light) {
@@ -203,8 +221,7 @@ PR_INLINE void total_irradiance(const PrLighting *given, const float *const *in,
     Receivers at;
     IncidentLight incident;
     place_receivers(given, in, lanes, &at);
-    EACH_VECTOR(i, lanes)
-        v3_store(out + i, diffuse_ambient(&lighting, v3_load(at.normals + i)));
+    diffuse_ambient(&at, at.normals, out);
     start_search(&lighting, in[0], lanes, &incident.search);
     for (const PrLight *light = NULL; (light = next_candidate(given, light, &incident.search));) {
         V3 color = v3_all(light->color), backward = v3_all(light->backward);

@@ -59,15 +59,13 @@ typedef struct {
     vf lost; /* 1 - scale - bias, the light that bounces again among the microfacets */
 } SplitSum;
 
-/* The term of split_sum that depends on the view. It is slow, so brdf.c gives it a loop of its own. */
-PR_INLINE vf split_sum_falloff(vf n_dot_v) { return vf_exp2(-9.28f * n_dot_v); }
-
-/* The fit of Karis 2014, "Physically based shading on mobile". */
-PR_INLINE SplitSum split_sum(vf roughness, vf falloff) {
-    vf smooth = 1.0f - roughness, rim = vf_min(smooth * smooth, falloff) * smooth;
-    rim += 0.0425f - 0.0275f * roughness;
-    vf bias = vf_max(1.04f * rim + (0.022f * roughness - 0.04f), vf_all(0));
-    return (SplitSum){(1.0f - 0.55f * roughness) - bias, bias, 0.55f * roughness};
+/* Rational functions fitted to the integral of ggx_lobe by least squares. Both are within 0.025 where n.v > 0.1. */
+PR_INLINE SplitSum split_sum(vf roughness, vf n_dot_v) {
+    vf x = n_dot_v, a = roughness * roughness, a2 = a * a, g = 1.0f - x, g2 = g * g;
+    vf lost = a2 * (0.239f + 5.182f * a * x) / (x * (x - 1.711f * a) + a2 * (2.986f + 5.461f * x));
+    vf bias =
+        g * (g2 * g2 * (x + 0.508f * a) + a * (0.219f * g + 0.073f)) / (x + 1.041f * a + a2 * (14.865f + 16.533f * x));
+    return (SplitSum){vf_max(1.0f - lost - bias, vf_all(0)), vf_min(bias, 1.0f - lost), lost};
 }
 
 PR_INLINE V3 single_scattering(V3 f0, SplitSum sum) { return v3_offset(v3_scale(f0, sum.scale), sum.bias); }

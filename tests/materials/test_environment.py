@@ -48,14 +48,7 @@ def test_diffuse_light_is_the_integral_of_the_cosine(image):
     assert_allclose(seen, expected, atol=0.03 * expected.max())
 
 
-CROSS_FADED = pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="a cross-fade of two blurred levels is not the lobe between them: beside a sharp edge it is 19% off",
-)
-
-
-@pytest.mark.parametrize("roughness", [pytest.param(0.2, marks=CROSS_FADED), 0.3, 0.4, 0.5, 0.7, 1])
+@pytest.mark.parametrize("roughness", [0.2, 0.3, 0.4, 0.5, 0.7, 1])
 def test_rough_reflections_are_the_image_under_the_ggx_lobe(roughness):
     """Seen along the normal, by the integral of the BRDF; what it loses comes back diffusely from further bounces."""
     lights, a2, environment = DIRECTIONS.reshape(-1, 3), roughness**4, pr.Environment(SKY)
