@@ -94,6 +94,14 @@ def test_the_up_axis_points_up(command, up, axis):
     assert widths[widths > 0][0] < 8 < widths[widths > 0][-1]
 
 
+@pytest.mark.parametrize(("options", "sides"), [("", (1, 4)), ("--up y", (1, 2))])
+def test_a_model_stands_by_its_own_up_axis_unless_one_is_given(command, monkeypatch, options, sides):
+    monkeypatch.setattr(pr.Model, "up_axis", "z")
+    write_shape("a.stl", pr.shapes.box((1, 2, 4)))
+    assert command(f"render a.stl --size 200 --orthographic --view front {options}") == (0, [])
+    np.testing.assert_allclose(extent("a.png"), np.multiply(sides, 180 / max(sides)), atol=2)
+
+
 @pytest.mark.parametrize(
     ("options", "name", "corner"),
     [

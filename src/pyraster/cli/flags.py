@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 import math
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyraster as pr
 from pyraster.io.limits import MAX_DECODED_BYTES
@@ -14,6 +15,7 @@ from pyraster.io.limits import MAX_DECODED_BYTES
 if TYPE_CHECKING:
     from pyraster.io.model import Model
 
+AXES = ("x", "y", "z", "-x", "-y", "-z")
 VIEWS = {  # degrees around from the front, and up from the horizon
     "front": (0, 0),
     "right": (90, 0),
@@ -60,6 +62,23 @@ def byte_count(text: str) -> int:
     if not found:
         raise argparse.ArgumentTypeError(f"expected a number of bytes such as 500M or 8G, got {text!r}")
     return int(float(found[1]) * 1024 ** " kmgt".index(found[2] or " "))
+
+
+class Overriding(argparse.Action):
+    """An option whose default gives way to what the model's file says. `given` tells whether the user set it."""
+
+    def __call__(self, parser: object, namespace: argparse.Namespace, values: Any, option: object = None) -> None:
+        setattr(namespace, self.dest, values)
+        setattr(namespace, f"{self.dest}_is_given", True)
+
+
+def given(arguments: argparse.Namespace, option: str) -> bool:
+    return hasattr(arguments, f"{option}_is_given")
+
+
+def add_up_option(add: Callable[..., object]) -> None:
+    advice = "x, y or z; negative as --up=-z (default: the file's own, or y)"
+    add("--up", action=Overriding, type=str.lower, choices=AXES, default="y", metavar="AXIS", help=advice)
 
 
 def add_loading_options(parser: argparse.ArgumentParser) -> None:

@@ -32,17 +32,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pyraster.cli.staging import pick
+    from pyraster.cli.staging import pick, stood_up
 
     model = flags.load(arguments.model, arguments)
     camera = None if arguments.camera is None else pick(model.cameras, arguments.camera, "camera")
+    scene = stood_up(model, arguments) if camera is None and model.up_axis != "y" else model
     if arguments.html:
         Inputs([arguments.model], model._files, arguments.root).check(arguments.html, "--html")
-        captured = pr.capture(model, camera, *arguments.size, depth_bits=arguments.depth_bits)
+        captured = pr.capture(scene, camera, *arguments.size, depth_bits=arguments.depth_bits)
         captured.save(arguments.html)
         findings = captured.findings
     else:
-        findings = pr.diagnose(model, camera, *arguments.size, depth_bits=arguments.depth_bits)
+        findings = pr.diagnose(scene, camera, *arguments.size, depth_bits=arguments.depth_bits)
+    if scene is not model:  # the bounds are given in the file's own axes
+        scene.remove(model)
     summary = {"file": str(arguments.model), **_summary(model, findings)}
     import json
 
@@ -78,6 +81,7 @@ def _summary(model: Model, findings: list[Finding]) -> dict[str, Any]:
         "lights": sum(isinstance(node, pr.Light) for node in numbers),
         "cameras": [camera.name for camera in model.cameras],
         "animations": [{"name": each.name, "duration": each.duration} for each in model.animations],
+        "up_axis": model.up_axis,
         "bounds": None if bounds is None else bounds.tolist(),
         "tree": tree,
         "findings": [{"code": each.code, "node": numbers.get(each.node), "message": each.message} for each in findings],
@@ -101,6 +105,8 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
         yield f"{'camera':<11}{number if name is None else name!r}"
     for number, each in enumerate(summary["animations"]):
         yield f"{'animation':<11}{number if each['name'] is None else each['name']!r}, {each['duration']:.4g} s"
+    if summary["up_axis"] != "y":
+        yield f"{'up':<11}{summary['up_axis']}"
     if summary["bounds"]:
         low, high = summary["bounds"]
         size = [end - start for start, end in zip(low, high, strict=True)]

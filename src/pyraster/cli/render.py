@@ -20,7 +20,6 @@ from pyraster.scene.scene import parse_background
 _OUTPUTS = tuple(name for name in OUTPUTS if name != "color")
 _BACKGROUND_WORDS = ("transparent", "none", "environment")
 _SIZE = (800, 600)
-AXES = ("x", "y", "z", "-x", "-y", "-z")
 _STILLS = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".npz")
 _FILMS = (".gif", ".webp", ".mp4")
 _OPAQUE = (".jpg", ".jpeg", ".gif", ".bmp", ".mp4")  # formats with no alpha, or only one bit of it
@@ -39,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("view").add_argument
     add("--size", type=flags.size, metavar="WxH", help="default: 800x600, or the background image's")
     add("--view", type=flags.view, help=f"{', '.join(flags.VIEWS)}, or degrees around and up: 30,20")
-    add("--up", type=str.lower, choices=AXES, default="y", metavar="AXIS", help="x, y or z; negative as --up=-z")
+    flags.add_up_option(add)
     add("--orthographic", action="store_true", help="draw with no perspective")
     add("--camera", nargs="?", const="0", metavar="NAME", help="use the file's camera: the first, or by name or number")
 

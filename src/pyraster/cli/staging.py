@@ -11,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 import pyraster as pr
+from pyraster.cli import flags
 from pyraster.io.model import Model
 from pyraster.io.wires import point_size
 from pyraster.scene.cameras.camera import Camera
@@ -39,9 +40,7 @@ class Stage:
         self._arguments, self._model = arguments, model
         self.scene = pr.Scene(environment=environment)
         self._table = self.scene.add(pr.Transform())
-        upright = pr.Quaternion.from_axis_angle(*_UPRIGHT[arguments.up], degrees=True)
-        holder = self._table.add(pr.Transform(rotation=upright))
-        holder.add(model)
+        holder = self._table.add(stood_up(model, arguments))
         moves = arguments.animation or arguments.time is not None or arguments.clip is not None
         self._clip = (
             pick(model.animations, arguments.animation or arguments.clip or "0", "animation") if moves else None
@@ -131,6 +130,14 @@ class Stage:
             self.scene.ambient = 0.25 if self.scene.environment is None else None
         for light in lights:
             light.shadows = self._arguments.shadows
+
+
+def stood_up(model: Model, arguments: argparse.Namespace) -> pr.Transform:
+    """A new parent for the model, which turns its up axis to +Y."""
+    axis = arguments.up if flags.given(arguments, "up") else model.up_axis
+    holder = pr.Transform(rotation=pr.Quaternion.from_axis_angle(*_UPRIGHT[axis], degrees=True))
+    holder.add(model)
+    return holder
 
 
 def pick(items: Sequence[T], wanted: str, kind: str) -> T:

@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a model file")
     add("--size", type=flags.size, default=(800, 600), metavar="WxH", help="default: 800x600")
-    add("--up", type=str.lower, choices=render.AXES, default="y", metavar="AXIS", help="x, y or z; negative as --up=-z")
+    flags.add_up_option(add)
     add("--camera", nargs="?", const="0", metavar="NAME", help="start from the file's camera: by name or number")
     flags.add_loading_options(parser)
 

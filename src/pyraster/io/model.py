@@ -13,7 +13,12 @@ from pyraster.scene.transform import NodeOptions, Transform
 
 
 class Model(Transform):
-    """A file's nodes under one root, with its `animations` and its `cameras`. A `copy()` has its own of both."""
+    """A file's nodes under one root, with its `animations` and its `cameras`. A `copy()` has its own of both.
+
+    `up_axis` is the axis that the file calls up: "x", "y" or "z". The nodes are not turned by it.
+    """
+
+    up_axis = "y"
 
     def __init__(self, **options: Unpack[NodeOptions]) -> None:
         super().__init__(**options)
