@@ -4,13 +4,12 @@ import bz2
 import io
 import struct
 import tarfile
-import zipfile
 
 import numpy as np
 import pytest
 
 import pyraster as pr
-from model_files import OBJ, OFF, Gltf, blank_png, collada, samples
+from model_files import OBJ, OFF, Gltf, blank_png, collada, samples, zipped
 
 DRACO = "KHR_draco_mesh_compression"
 
@@ -39,8 +38,6 @@ def test_the_default_is_two_gibibytes_at_four_bytes_a_pixel(load):
 
 @pytest.mark.parametrize(("name", "uses"), [("house.obj", 2), ("textured.ply", 1), ("a.dae", 1)])
 def test_the_textures_of_every_format_count(load, tmp_path, name, uses):
-    if name == "a.dae":
-        pytest.importorskip("collada")
     (tmp_path / "brick.png").write_bytes(blank_png(100, 50))
     data = {"house.obj": OBJ, "a.dae": collada(), **samples()}[name]
     load(name, data, max_decoded_bytes=uses * 20_000)
@@ -112,14 +109,6 @@ def test_a_draco_header_cannot_ask_for_gigabytes(load):
         load("a.glb", with_draco(b"DRACO\2\2\1\1\0\0\0\xff"))
 
 
-def zipped(files):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return file.getvalue()
-
-
 def tarred(name, data):
     file, entry = io.BytesIO(), tarfile.TarInfo(name)
     entry.size = len(data)
@@ -139,7 +128,7 @@ ARCHIVES = {
 
 
 @pytest.mark.parametrize("suffix", ARCHIVES)
-def test_archives_count_before_trimesh_opens_them(load, monkeypatch, suffix):
+def test_archives_count_before_they_are_unpacked(load, monkeypatch, suffix):
     monkeypatch.delattr(pytest.importorskip("trimesh"), "load_scene")
     with refused():
         load("a", ARCHIVES[suffix], format=suffix, max_decoded_bytes=100_000)
@@ -147,12 +136,11 @@ def test_archives_count_before_trimesh_opens_them(load, monkeypatch, suffix):
 
 @pytest.mark.parametrize("suffix", ["zae", "tar.gz"])
 def test_archives_within_the_budget_load(load, suffix):
-    pytest.importorskip("collada")
+    pytest.importorskip("trimesh")
     assert load("a", ARCHIVES[suffix], format=suffix, max_decoded_bytes=1_000_000).triangle_count
 
 
 def test_collada_instances_count(load):
-    pytest.importorskip("collada")
     nodes = "".join(f'<node id="n{n + 1}">' + f'<instance_node url="#n{n}"/>' * 2 + "</node>" for n in range(40))
     assert load("a.dae", collada(nodes=nodes, scene='<instance_node url="#n3"/>')).triangle_count == 8
     with refused():

@@ -57,14 +57,19 @@ def test_clouds_paths_and_other_things():
 
 def test_load_hands_over_other_formats(load, monkeypatch):
     assert load("a.xyz", "0 0 0\n1 2 3\n").bounds.tolist() == [[0, 0, 0], [1, 2, 3]]
-    box = trimesh.creation.box((2, 4, 6))
-    for suffix in ("3mf", "dae"):
-        assert load(f"a.{suffix}", box.export(file_type=suffix)).bounds.tolist() == [[-1, -2, -3], [1, 2, 3]]
-    with pytest.raises(pr.LoadError, match=r"a\.3mf: trimesh cannot read it"):
-        load("a.3mf", "no archive")
+    with pytest.raises(pr.LoadError, match=r"a\.3dxml: trimesh cannot read it"):
+        load("a.3dxml", "no archive")
     monkeypatch.setitem(sys.modules, "trimesh", None)
     with pytest.raises(pr.LoadError, match=r'pip install "trimesh>=4.6" lxml networkx pycollada$'):
         load("a.xyz", "0 0 0\n")
+
+
+@pytest.mark.parametrize(("suffix", "metres"), [("dae", 1), ("3mf", 0.001)])
+def test_what_trimesh_writes_loads_with_no_extra(load, monkeypatch, suffix, metres):
+    data = trimesh.creation.box((2, 4, 6)).export(file_type=suffix)
+    for module in ("trimesh", "collada", "lxml"):
+        monkeypatch.setitem(sys.modules, module, None)
+    np.testing.assert_allclose(load(f"a.{suffix}", data).bounds / metres, [[-1, -2, -3], [1, 2, 3]], rtol=1e-6)
 
 
 def test_load_asks_trimesh_about_any_other_suffix(load):

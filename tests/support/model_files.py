@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import struct
+import zipfile
 import zlib
 
 import numpy as np
@@ -52,6 +53,14 @@ Pr 0.25
 def png(pixels):
     file = io.BytesIO()
     Image.fromarray(np.uint8(pixels)).save(file, "png")
+    return file.getvalue()
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
     return file.getvalue()
 
 

@@ -33,12 +33,21 @@ def _image(data: bytes) -> Image:
 
 def decode_with_alpha(color: bytes | None, alpha: bytes) -> Image:
     """A colour image, or white, whose alpha is the alpha of another image or else its brightness."""
-    from PIL import Image
+    return _masked(color, alpha, white_is_clear=False)
+
+
+def decode_with_transparency(color: bytes | None, transparency: bytes) -> Image:
+    """As `decode_with_alpha`, but where brightness decides, white is clear."""
+    return _masked(color, transparency, white_is_clear=True)
+
+
+def _masked(color: bytes | None, alpha: bytes, *, white_is_clear: bool) -> Image:
+    from PIL import Image, ImageOps
 
     mask = _image(alpha)
     coverage = mask.convert("RGBA").getchannel("A")
     if coverage.getextrema() == (255, 255) and color != alpha:
-        coverage = _grey(mask)
+        coverage = ImageOps.invert(_grey(mask)) if white_is_clear else _grey(mask)
     image = Image.new("RGB", mask.size, "white") if color is None else _image(color).convert("RGB")
     size = max(image.size, mask.size)
     image = image.resize(size)

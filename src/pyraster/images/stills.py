@@ -45,15 +45,6 @@ def encode(pixels: NDArray[Any], kind: str, **settings: Any) -> bytes:
     return file.getvalue()
 
 
-def labelled_pixel(keyword: str, text: str) -> bytes:
-    """A PNG of one black pixel, with a text chunk."""
-    from PIL.PngImagePlugin import PngInfo
-
-    chunks = PngInfo()
-    chunks.add_text(keyword, text)
-    return encode(np.zeros((1, 1), np.uint8), "PNG", pnginfo=chunks)
-
-
 def to_pillow(pixels: NDArray[Any]) -> Image:
     from PIL.Image import fromarray
 

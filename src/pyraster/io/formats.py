@@ -4,9 +4,15 @@ import codecs
 import re
 
 HEAD_BYTES = 1 << 14  # how much of a file its format is told from
-READERS = {"glb": "gltf", "gltf": "gltf", "obj": "obj", "off": "off", "ply": "ply", "stl": "stl"}  # suffix: module
+READERS = {  # suffix: module
+    **{suffix: suffix for suffix in ("gltf", "obj", "off", "ply", "stl")},
+    "glb": "gltf",
+    "dae": "collada",
+    "zae": "collada",
+    "3mf": "three_mf",
+}
 # The usual ones. trimesh is also asked about a file that nothing else explains.
-TRIMESH_SUFFIXES = ("3dxml", "3mf", "dae", "drc", "dxf", "step", "stp", "xaml", "xyz", "zae")
+TRIMESH_SUFFIXES = ("3dxml", "drc", "dxf", "step", "stp", "xaml", "xyz")
 
 _SIGNATURES = {
     "glb": rb"glTF",
@@ -14,6 +20,8 @@ _SIGNATURES = {
     "ply": rb"(?i)\s*ply\s",
     "off": rb"(?i)(\s*#[^\r\n]*[\r\n])*+\s*(ST)?[CN]*4?OFF",
     "stl": rb"(?i)\s*solid",
+    "dae": rb"(?s)\s*(<[?!].*)?<COLLADA\b",
+    "3mf": rb"(?is)PK\x03\x04.*3D/[^/]*\.model",
     "obj": rb"(?s)(.*[\r\n])?[ \t]*(v[ \t]+[-+.\d]|mtllib\s)",
 }
 

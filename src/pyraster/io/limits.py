@@ -10,8 +10,12 @@ MAX_CONCAVE_CORNERS = 100_000  # ear clipping is quadratic at worst
 MAX_UNBACKED_BYTES = 1 << 30  # the zeros that a glTF file may ask for without storing them
 
 
-class FileLimitError(LoadError, LimitError):
-    """A file is past a limit. It can be caught as either of its bases."""
+class WholeFileError(LoadError):
+    """A fault that leaving out one part would only hide: the file is cut short, say, or needs a missing extra."""
+
+
+class FileLimitError(WholeFileError, LimitError):
+    """A file is past a limit. It can be caught as a LoadError or as a LimitError."""
 
 
 def check_limit(what: str, amount: int, limit: int = MAX_COUNT) -> None:

@@ -22,6 +22,8 @@ from pyraster.io.limits import MAX_DECODED_BYTES
 from pyraster.io.model import Model
 from pyraster.io.source import Source
 
+_MOST_WARNINGS = 20
+
 
 def load(
     path: str | os.PathLike[str] | BinaryIO,
@@ -31,17 +33,19 @@ def load(
     scene: int | None = None,
     max_decoded_bytes: int = MAX_DECODED_BYTES,
 ) -> Model:
-    """Reads a glTF, GLB, OBJ, STL, PLY or OFF file; with the `trimesh` extra, also the other formats that it reads.
+    """Reads a glTF, GLB, OBJ, STL, PLY, OFF, COLLADA or 3MF file; with their extras, also Draco and trimesh's formats.
+
+    A part that is broken or unknown is left out, with a `PyrasterWarning` that names it.
 
     Args:
         path: A path, or a file open in binary mode, which is read from where it stands and left open.
         root: A folder outside which the model may refer to no file. A file with no path looks for its textures here.
         format: A suffix such as "obj". By default it is the name's, and failing that it is told from the content.
-        scene: The number of a glTF file's scene, in place of its default one.
+        scene: The number of a glTF or COLLADA file's scene, in place of its default one.
         max_decoded_bytes: The most that its textures and other compressed data may expand to. The default is 2 GiB.
 
     Raises:
-        LoadError: The file is missing, damaged or has nothing in it. The message gives the place and the cause.
+        LoadError: The file is missing, cut short or has nothing usable. The message gives the place and the cause.
             Past a limit, it is also a `LimitError`.
     """
     if root is not None and not Path(root).is_dir():
@@ -70,7 +74,7 @@ def load(
         raise LoadError(f"{label}: {getattr(error, 'strerror', None) or error}") from error
     model.name = None if location is None else location.name
     model._files = tuple(source.found)
-    for message in source.warnings:
+    for message in _shortened(source.warnings):
         warnings.warn(f"{label}: {message}", PyrasterWarning, stacklevel=2)
     return model
 
@@ -103,6 +107,12 @@ def _read(source: Source, suffix: str) -> Model:
         from pyraster.io import trimesh_files
 
         model = trimesh_files.read(source, suffix)
-    if not model.children:
-        raise LoadError(" and ".join(["it holds nothing to draw", *source.warnings]))
+    if not model.children or (source.has_losses and not model._draws_anything()):
+        raise LoadError(": ".join(filter(None, ["it holds nothing to draw", "; ".join(_shortened(source.warnings))])))
     return model
+
+
+def _shortened(messages: list[str]) -> list[str]:
+    if len(messages) <= _MOST_WARNINGS:
+        return messages
+    return [*messages[: _MOST_WARNINGS - 1], f"it has {len(messages) - _MOST_WARNINGS + 1:,} more faults"]

@@ -46,6 +46,9 @@ class Model(Transform):
     def point_count(self) -> int:
         return self._count(1)
 
+    def _draws_anything(self) -> bool:
+        return any(isinstance(node, Drawable) and node._geometry.primitive_count for node in self.traverse())
+
     def _count(self, corners: int) -> int:
         return sum(
             node._geometry.primitive_count * (1 if node._matrices is None else len(node._matrices))

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import io
 import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +14,8 @@ import numpy as np
 from pyraster._color import srgb_to_linear
 from pyraster.errors import LoadError
 from pyraster.images import material_maps
-from pyraster.images.decoding import declared_size
 from pyraster.io.source import Source, read_file, readable
+from pyraster.io.texture_files import TextureFiles
 from pyraster.materials.surfaces import LambertMaterial, PhongMaterial, StandardMaterial
 from pyraster.materials.texture import Texture
 
@@ -90,7 +88,7 @@ class Library:
         self._included: set[str] = set()
         self._complete = True
         self._images: dict[Path, bytes] = {}
-        self._textures: dict[tuple[object, ...], Texture] = {}
+        self._textures = TextureFiles(source.budget)
 
     def include(self, text: str) -> None:
         """Takes what follows `mtllib`."""
@@ -198,16 +196,8 @@ class Library:
         first = next((each for each in maps if each), None)
         if first is None:
             return None
-        files = [each.data if each else None for each in maps]
-        key = (decode, *map(id, files))
-        if key not in self._textures:
-            sizes = [declared_size(io.BytesIO(data)) for data in files if data]
-            for _ in sizes:  # maps that are merged are each scaled to the widest
-                self._source.budget.spend_on_pixels(first.name, max([max(sizes), *sizes], key=math.prod))
-            self._textures[key] = Texture._deferred(partial(decode, *files), first.name, srgb=srgb)
+        texture = self._textures.of(first.name, decode, *(each.data if each else None for each in maps), srgb=srgb)
         scale, (u, v) = first.numbers("s", 1, 1), first.numbers("o", 0, 0)
         clamped = [word.lower() for word in first.options.get("clamp", [])] == ["on"]
         # The options are written for a v that points up.
-        return self._textures[key].with_options(
-            wrap="clamp" if clamped else "repeat", scale=scale, offset=(u, 1 - scale[1] - v)
-        )
+        return texture.with_options(wrap="clamp" if clamped else "repeat", scale=scale, offset=(u, 1 - scale[1] - v))

@@ -38,17 +38,22 @@ cdef bint fan_fits(const real* points, const int32_t* ring, int size, double* no
     return True
 
 
-cdef clip_ears(points, const double* normal):
-    """Exactly len(points) - 2 triangles, wound as the polygon is."""
+cdef ears_of(points, sizes, const double* normal):
+    """Triangles that cover an outline less its holes, seen along the axis nearest to `normal`."""
     from mapbox_earcut import triangulate_float64
 
-    size = len(points)
-    check_limit("corners of a concave polygon", size, MAX_CONCAVE_CORNERS)
+    check_limit("corners of a concave polygon", len(points), MAX_CONCAVE_CORNERS)
     cdef int axis = 0 if fabs(normal[0]) > fabs(normal[1]) else 1
     axis = axis if fabs(normal[axis]) > fabs(normal[2]) else 2
     flat = np.ascontiguousarray((points.astype(np.float64) - points[0])[:, [(axis + 1) % 3, (axis + 2) % 3]])
+    return triangulate_float64(flat, np.cumsum(sizes).astype(np.uint32)).reshape(-1, 3)
+
+
+cdef clip_ears(points, const double* normal):
+    """Exactly len(points) - 2 triangles, wound as the polygon is."""
+    size = len(points)
     # Corners in rising order run the same way round as the polygon.
-    triangles = np.sort(triangulate_float64(flat, np.array([size], np.uint32)).reshape(-1, 3)).tolist()
+    triangles = np.sort(ears_of(points, [size], normal)).tolist()
     # Corners that look collinear from this side are dropped, yet a neighbour or the third dimension needs them.
     used = sorted({corner for triangle in triangles for corner in triangle}) or [0, size - 1]
     for start, stop in zip(used, [*used[1:], used[0] + size]):
@@ -86,3 +91,14 @@ def triangulate(positions, corners, sizes):
     out = np.empty((np.maximum(sizes - 2, 0).sum(dtype=np.int64), 3), np.int32)
     _cut(positions, corners, sizes, out)
     return out.reshape(-1)
+
+
+def triangulate_with_holes(points, sizes):
+    """`points` holds an outline and then its holes, of `sizes` corners each. The result indexes it, flat."""
+    points = np.asarray(points, np.float64)
+    outline = points[:sizes[0]] - points[0]
+    cdef double[::1] normal = np.cross(outline, np.roll(outline, -1, axis=0)).sum(axis=0)
+    triangles = ears_of(points, sizes, &normal[0])
+    a, b, c = points[triangles.T]
+    is_reversed = (np.cross(b - a, c - a) * normal).sum() < 0
+    return (np.flip(triangles, axis=1) if is_reversed else triangles).reshape(-1)

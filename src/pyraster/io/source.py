@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import unquote
 
-from pyraster.errors import LoadError
+from pyraster.errors import LoadError, PyrasterError
 from pyraster.io.budget import Budget
-from pyraster.io.limits import MAX_DECODED_BYTES
+from pyraster.io.limits import MAX_DECODED_BYTES, WholeFileError
 from pyraster.io.scanner import Scanner
 
 Listings = dict[Path, dict[str, Path]]  # the entries of folders, by their names in folded case
@@ -28,11 +30,29 @@ class Source:
     listings: Listings = field(default_factory=dict)
     found: list[Path] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    has_losses: bool = False  # some part was left out
+    _said: set[str] = field(default_factory=set)
     _already_read: set[Path] = field(default_factory=set)
 
     def warn(self, message: str) -> None:
-        if message not in self.warnings:
+        if message not in self._said:
+            self._said.add(message)
             self.warnings.append(message)
+
+    def lose(self, message: str) -> None:
+        """Warns of a broken part. If nothing is left to draw in the end, this is the reason for refusing the file."""
+        self.has_losses = True
+        self.warn(message)
+
+    @contextlib.contextmanager
+    def forgiving(self, part: str) -> Iterator[None]:
+        """A fault in the block costs `part` and one warning, unless it is a fault of the whole file."""
+        try:
+            yield
+        except WholeFileError:
+            raise
+        except (PyrasterError, ValueError) as error:
+            self.lose(f"{part} is left out: {str(error).removeprefix(f'{part}: ')}")
 
     def peek(self, size: int) -> bytes:
         start = self.file.tell()
@@ -67,7 +87,7 @@ class Source:
                 continue
         if outside:
             raise LoadError(f"{reference!r} was not found inside the root {str(self.root)!r}, and leads outside it")
-        if re.match(r"\w\w+://", reference):
+        if re.match(r"(?!file:)\w\w+://", reference):
             raise LoadError(f"{reference!r} is an address, and loading never uses the network; put it beside the model")
         raise LoadError(f"{reference!r} was not found")
 
@@ -79,6 +99,14 @@ class Source:
             self.budget.spend(f"reading {reference!r} again", len(data))
         self._already_read.add(real)
         return data
+
+    def read_uri(self, uri: str, size: int | None = None) -> bytes:
+        try:
+            return self.read(unquote(uri), size=size)
+        except WholeFileError:
+            raise
+        except LoadError:
+            return self.read(uri, size=size)  # not every exporter escapes a percent sign
 
     def allows(self, path: Path) -> bool:
         return self.root is None or path.resolve().is_relative_to(self.root)

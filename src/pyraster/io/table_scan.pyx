@@ -169,3 +169,11 @@ def scan_table(Scanner scanner not None, int64_t count, tuple fields not None, s
         return text_rows(scanner, plan, width, count) if text else binary_rows(scanner, plan, width, count, swap)
     finally:
         free(plan)
+
+
+def scan_numbers(Scanner scanner not None):
+    """All that is left of the text, as float64."""
+    cdef Column values = Column()
+    while scanner.next_word():
+        values.add_double(scanner.number())
+    return values.take("d")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -24,12 +23,7 @@ def from_trimesh(mesh_or_scene: Any) -> Model:
 
     A mesh is shaded flat unless it came with vertex normals, or its `vertex_normals` have been read.
     """
-    return convert(mesh_or_scene, Texture)
-
-
-def convert(mesh_or_scene: Any, make_texture: Callable[..., Texture]) -> Model:
-    """`make_texture(image, srgb=...)` is called once for each of trimesh's Pillow images and each use of it."""
-    converter = _Converter(make_texture)
+    converter = _Converter()
     if not hasattr(mesh_or_scene, "graph"):
         return Model._of([converter.node(mesh_or_scene)])
     model, forest = Model(), mesh_or_scene.graph.transforms
@@ -53,8 +47,7 @@ def convert(mesh_or_scene: Any, make_texture: Callable[..., Texture]) -> Model:
 class _Converter:
     """What trimesh shares between nodes stays shared."""
 
-    def __init__(self, make_texture: Callable[..., Texture]) -> None:
-        self._make_texture = make_texture
+    def __init__(self) -> None:
         self._nodes: dict[int, Transform] = {}
         self._textures: dict[tuple[int, bool], Texture] = {}
 
@@ -123,7 +116,7 @@ class _Converter:
 
     def _texture(self, image: Any, *, srgb: bool) -> Texture | None:
         if image is not None and (id(image), srgb) not in self._textures:
-            self._textures[id(image), srgb] = self._make_texture(image, srgb=srgb)
+            self._textures[id(image), srgb] = Texture(image, srgb=srgb)
         return self._textures.get((id(image), srgb))
 
 

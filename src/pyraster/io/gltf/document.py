@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import json
 import struct
-from urllib.parse import unquote, unquote_to_bytes
+from urllib.parse import unquote_to_bytes
 
 from pyraster.errors import LoadError
 from pyraster.io.gltf import compression
@@ -108,12 +108,7 @@ class Document:
                 header, _, payload = uri.partition(",")
                 data = unquote_to_bytes(payload)
                 return base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data
-            try:
-                return self.source.read(unquote(uri), size=size)
-            except FileLimitError:
-                raise
-            except LoadError:
-                return self.source.read(uri, size=size)  # not every exporter escapes a percent sign
+            return self.source.read_uri(uri, size)
         except FileLimitError:
             raise
         except (LoadError, ValueError) as error:

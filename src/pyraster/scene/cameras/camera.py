@@ -24,6 +24,7 @@ class Camera(CameraNode, Transform):  # in this order, or Python would allocate 
 
     _forward = (0.0, 0.0, -1.0)
     _size: tuple[int, int] | None = None
+    _aspect: float | None = None  # the picture's width over its height, where a model file gives it
     _settings: Any = None  # immutable, and replaced as a whole, so that a render in another thread sees all or none
     _latest: tuple[Any, float, float, Any] = (None, 0, 0, None)
 

@@ -1,0 +1,19 @@
+from collections.abc import Callable
+from typing import Self, final
+from xml.etree.ElementTree import Element
+
+from pyraster.io.column import Column
+
+COLUMNS: dict[str, tuple[str, ...]]
+
+@final
+class RowCollector:
+    def __new__(cls, on_element: Callable[[], None]) -> Self: ...
+    @property
+    def document(self) -> Element: ...
+    @property
+    def rows(self) -> dict[tuple[Element, str], Column]: ...
+    @property
+    def is_painted(self) -> bool: ...
+    def start(self, tag: str, attributes: dict[str, str]) -> None: ...
+    def end(self, tag: str) -> None: ...
