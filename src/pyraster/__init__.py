@@ -20,9 +20,11 @@ from pyraster.rendering.frame import Frame
 from pyraster.rendering.renderer import Renderer, render, render_batch
 from pyraster.scene import helpers
 from pyraster.scene.animation import Animation, Track
+from pyraster.scene.cameras.beams import RayCamera
 from pyraster.scene.cameras.calibrated import CalibratedCamera
 from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.cameras.equirectangular import EquirectangularCamera
+from pyraster.scene.cameras.fisheye import FisheyeCamera
 from pyraster.scene.cameras.matrix import MatrixCamera
 from pyraster.scene.cameras.projective import OrthographicCamera, PerspectiveCamera
 from pyraster.scene.drawables import InstancedMesh, Lines, Mesh, Points
@@ -64,6 +66,7 @@ __all__ = [
     "DirectionalLight",
     "Environment",
     "EquirectangularCamera",
+    "FisheyeCamera",
     "Frame",
     "Geometry",
     "InstancedMesh",
@@ -84,6 +87,7 @@ __all__ = [
     "PyrasterError",
     "PyrasterWarning",
     "Quaternion",
+    "RayCamera",
     "Renderer",
     "Scene",
     "ShaderError",

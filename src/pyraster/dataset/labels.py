@@ -12,8 +12,9 @@ from pyraster.dataset.masks import run_lengths
 from pyraster.math import affine
 from pyraster.math.vector3 import Floats
 from pyraster.rendering.frame import Frame
-from pyraster.scene.cameras.calibrated import CalibratedCamera
+from pyraster.scene.cameras.calibrated import OpenCVCamera
 from pyraster.scene.cameras.camera import OPENCV_AXES, Camera, optics_of
+from pyraster.scene.cameras.fisheye import FisheyeRays
 from pyraster.scene.drawables import InstancedMesh
 from pyraster.scene.transform import Transform
 
@@ -21,15 +22,18 @@ from pyraster.scene.transform import Transform
 def camera_record(camera: Camera, width: int, height: int) -> dict[str, Any]:
     optics, view = optics_of(camera, width, height), camera.view_matrix * OPENCV_AXES + 0.0
     intrinsics = None
-    if isinstance(camera, CalibratedCamera) and (camera.width, camera.height) == (width, height):
+    if isinstance(camera, OpenCVCamera) and (camera.width, camera.height) == (width, height):
         intrinsics = camera.K
+    elif isinstance(optics.rays, FisheyeRays):
+        scaled = np.reshape(optics.rays.intrinsics, (2, 3)) * [[width], [height]]
+        intrinsics = np.vstack([scaled - (0, 0, 0.5), (0, 0, 1)])
     elif optics.kind == "perspective" and not optics.matrix[:2, 3].any():
         x, y, _, w = optics.matrix[:, :3] * OPENCV_AXES[:3, 0]
         intrinsics = np.array([x * width / 2 + w * (width - 1) / 2, w * (height - 1) / 2 - y * height / 2, w]) + 0.0
     return {
         "kind": optics.kind,
         "K": intrinsics,
-        "distortion": camera.distortion if isinstance(camera, CalibratedCamera) else None,
+        "distortion": camera.distortion if isinstance(camera, OpenCVCamera) else None,
         "R": view[:3, :3],
         "t": view[:3, 3],
         "projection": optics.matrix if optics.rays is None else None,

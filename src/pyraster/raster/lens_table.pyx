@@ -36,6 +36,7 @@ cdef extern from "raster/lens_positions.h" nogil:
 
 cdef enum:
     LONGEST = 16  # pinhole pixels that one real pixel may span; where a lens stretches more, points may be missed
+    LONGEST_SCALED = 2048  # the same at most, where the lens has a scale of its own
     TILES_A_RUN = 8  # mapped by one call of the lens
     MOST_THREADS = 8  # a part of each run needs the GIL, so more would only wait
 
@@ -86,7 +87,7 @@ cdef void store_positions(
     pr_centre_lens_tile(&tile.lens, sample_count, tile.centre[0], tile.centre[1])
 
 
-cdef void find_stretch(PlacedLensTile* tile, int sample_count) noexcept nogil:
+cdef void find_stretch(PlacedLensTile* tile, int sample_count, double longest) noexcept nogil:
     """The mean step between a tile's pixel centres, enlarged to hold the longest, so that no point falls between."""
     cdef double[4] mean = [0, 0, 0, 0]
     cdef double[512][4] steps
@@ -110,7 +111,7 @@ cdef void find_stretch(PlacedLensTile* tile, int sample_count) noexcept nogil:
         )
     for k in range(4):
         mean[k] = mean[k] * scale / (area * PR_SUBPIXELS) if area > 0 else k % 3 == 0
-        tile.lens.stretch[k] = min(max(mean[k], -LONGEST), LONGEST)
+        tile.lens.stretch[k] = min(max(mean[k], -longest), longest)
 
 
 cdef whole_grid(values, tuple shape):
@@ -168,6 +169,11 @@ cdef class LensTable:
     def __dealloc__(self):
         pr_release(&self.tiles)
 
+    @property
+    def is_empty(self):
+        """Whether the view draws no pixel."""
+        return not self.positions
+
     cdef int add_run(self, lens, offsets, int row, int first_column) except -1:
         """Fills in up to TILES_A_RUN tiles of one row. What several threads share changes only under the GIL."""
         cdef int left = first_column * PR_TILE, top = row * PR_TILE
@@ -196,6 +202,7 @@ cdef class LensTable:
         self.nbytes += positions.shape[0] * positions.shape[1] * sizeof(float)
         cdef float[TILES_A_RUN][4] boxes
         cdef PrLensSamples samples
+        cdef double longest = min(LONGEST * lens.scale, LONGEST_SCALED)
         samples.stride, samples.rows = wide, high // 2
         samples.centre[0], samples.centre[1] = 0.5 * self.width, 0.5 * self.height
         with nogil:
@@ -206,7 +213,7 @@ cdef class LensTable:
                     samples.x, samples.y = &xs[0, 0, i * PR_TILE], &ys[0, 0, i * PR_TILE]
                     samples.columns = min(PR_TILE, wide - i * PR_TILE) // 4
                     store_positions(tiles + i, samples, high * wide if count > 1 else 0, self.sample_count, boxes[i])
-                    find_stretch(tiles + i, self.sample_count)
+                    find_stretch(tiles + i, self.sample_count, longest)
         for i in range(tile_count):
             if tiles[i].ownership != NO_PIXELS:
                 self.note_tile(row, first_column + i, boxes[i])

@@ -30,17 +30,8 @@ class _Settings(NamedTuple):
     far: float
 
 
-class CalibratedCamera(RangedCamera):
-    """A real camera, from its OpenCV calibration. Rendering at another size rescales K.
-
-    Args:
-        K: The 3x3 intrinsics, in pixels whose centres are whole numbers. It may be off-centre and skewed.
-        width, height: The size of image that K is for.
-        R, t: From the world to the camera in OpenCV's axes: `R @ point + t`. R is a matrix or a Rodrigues vector.
-            They default to the identity and zero, unless the camera is placed like a node, by `position` or `rotation`.
-        distortion: 4, 5, 8, 12 or 14 of (k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, tau_x, tau_y).
-            None or an empty list is no distortion.
-    """
+class OpenCVCamera(RangedCamera):
+    """A camera with OpenCV's intrinsics and pose. A subclass gives the lens."""
 
     _size: tuple[int, int]
 
@@ -59,7 +50,8 @@ class CalibratedCamera(RangedCamera):
     ) -> None:
         super().__init__(**options)
         self._size = _checks.integer("width", width, 1, 2**31), _checks.integer("height", height, 1, 2**31)
-        self._configure(_Settings(_intrinsics(K), _coefficients(distortion), near, far))
+        coefficients = None if distortion is None else self._coefficients(distortion)
+        self._configure(_Settings(_intrinsics(K), coefficients, near, far))
         turned, placed = options.get("rotation") is not None, "position" in options
         if (R is not None and turned) or (t is not None and placed):
             raise ValueError("the pose is given twice: pass R or rotation, and t or position")
@@ -91,7 +83,7 @@ class CalibratedCamera(RangedCamera):
 
     @distortion.setter
     def distortion(self, value: ArrayLike | None) -> None:
-        self._configure(self._settings._replace(distortion=_coefficients(value)))
+        self._configure(self._settings._replace(distortion=None if value is None else self._coefficients(value)))
 
     @property
     def R(self) -> Floats:
@@ -115,11 +107,46 @@ class CalibratedCamera(RangedCamera):
         self.world_position = 0 - rotation.apply(t * OPENCV_AXES[:3, 0])
         self.world_rotation = rotation
 
-    def _build_optics(self, settings: _Settings, width: float, height: float) -> Optics:
-        # K for an image of 1 by 1 whose corner is the origin, which holds at every size.
+    @staticmethod
+    def _coefficients(value: ArrayLike) -> tuple[float, ...] | None:
+        raise NotImplementedError
+
+    def _unit_intrinsics(self, settings: _Settings) -> Floats:
+        """K for an image of 1 by 1 whose corner is the origin, which holds at every size."""
         unit = np.reshape(settings.intrinsics, (3, 3))
         unit[:2, 2] += 0.5
         unit[:2] /= np.reshape(self._size, (2, 1))
+        return unit
+
+
+class CalibratedCamera(OpenCVCamera):
+    """A real camera, from its OpenCV calibration. Rendering at another size rescales K.
+
+    Args:
+        K: The 3x3 intrinsics, in pixels whose centres are whole numbers. It may be off-centre and skewed.
+        width, height: The size of image that K is for.
+        R, t: From the world to the camera in OpenCV's axes: `R @ point + t`. R is a matrix or a Rodrigues vector.
+            They default to the identity and zero, unless the camera is placed like a node, by `position` or `rotation`.
+        distortion: 4, 5, 8, 12 or 14 of (k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, tau_x, tau_y).
+            None or an empty list is no distortion.
+    """
+
+    @staticmethod
+    def _coefficients(value: ArrayLike) -> tuple[float, ...] | None:
+        coefficients = _checks.array("distortion", value, (None,), (None, 1), (1, None), (0, 0)).ravel()
+        if not len(coefficients):  # as OpenCV and ROS write a lens without distortion
+            return None
+        if len(coefficients) not in _COEFFICIENT_COUNTS:
+            raise ValueError(
+                f"distortion must have 4, 5, 8, 12 or 14 coefficients, as in OpenCV, got {len(coefficients)}"
+            )
+        if (np.abs(coefficients[12:]) > 1.5).any():
+            tilts = coefficients[12:].tolist()
+            raise ValueError(f"distortion's tilt angles must be from -1.5 to 1.5 radians, got {tilts}")
+        return tuple(coefficients.tolist())
+
+    def _build_optics(self, settings: _Settings, width: float, height: float) -> Optics:
+        unit = self._unit_intrinsics(settings)
         (fx, skew, cx), (_, fy, cy) = unit[:2]
         projection = matrices.perspective(90, 1, settings.near, settings.far)
         projection[:2, :3] = [[2 * fx, 0 - 2 * skew, 1 - 2 * cx], [0, 2 * fy, 2 * cy - 1]]
@@ -138,19 +165,6 @@ def _intrinsics(value: ArrayLike) -> tuple[float, ...]:
             + (": transpose it" if matrix[2, :2].any() and not matrix[:2, 2].any() else "")
         )
     return (*matrix[0].tolist(), 0.0, *matrix[1, 1:].tolist(), 0.0, 0.0, 1.0)
-
-
-def _coefficients(value: ArrayLike | None) -> tuple[float, ...] | None:
-    if value is None:
-        return None
-    coefficients = _checks.array("distortion", value, (None,), (None, 1), (1, None), (0, 0)).ravel()
-    if not len(coefficients):  # as OpenCV and ROS write a lens without distortion
-        return None
-    if len(coefficients) not in _COEFFICIENT_COUNTS:
-        raise ValueError(f"distortion must have 4, 5, 8, 12 or 14 coefficients, as in OpenCV, got {len(coefficients)}")
-    if (np.abs(coefficients[12:]) > 1.5).any():
-        raise ValueError(f"distortion's tilt angles must be from -1.5 to 1.5 radians, got {coefficients[12:].tolist()}")
-    return tuple(coefficients.tolist())
 
 
 def _node_rotation(value: Any) -> Quaternion:

@@ -94,7 +94,7 @@ class Camera(CameraNode, Transform):  # in this order, or Python would allocate 
         if optics.rays is not None:
             distance = np.sqrt(np.square(view).sum(1))
             result = np.column_stack([optics.rays.positions(view) * (width, height) - 0.5, distance])
-            result[~(distance > 0)] = np.nan
+            result[~(distance > 0) | np.isnan(result[:, 0])] = np.nan
             return result.reshape(world.shape)
         projection = optics.matrix[[0, 1, 3]]
         clip, depth = affine.transformed(projection, view, True), 0 - view[:, 2]

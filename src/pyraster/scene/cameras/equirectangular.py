@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple, Unpack
+from typing import ClassVar, NamedTuple, Unpack
 
 import numpy as np
 
-from pyraster.math import matrices
 from pyraster.math.vector3 import Floats
-from pyraster.scene.cameras.optics import Optics
+from pyraster.scene.cameras.optics import Optics, ray_optics
 from pyraster.scene.cameras.projective import RangedCamera
 from pyraster.scene.transform import NodeOptions
 
@@ -25,6 +24,7 @@ class LongitudeAndLatitude:
     """A RayModel."""
 
     angles: tuple[float, float] = (2 * math.pi, math.pi)
+    needs_exact_rays: ClassVar[bool] = False
 
     def directions(self, u: Floats, v: Floats) -> tuple[Floats, Floats, Floats]:
         radius = _sin_pi(v)
@@ -59,5 +59,4 @@ class EquirectangularCamera(RangedCamera):
         self._configure(_Settings(near, far))
 
     def _build_optics(self, settings: _Settings, width: float, height: float) -> Optics:
-        face = matrices.perspective(90, 1, *settings)
-        return Optics(tuple(face.ravel().tolist()), "equirectangular", *settings, rays=LongitudeAndLatitude())
+        return ray_optics("equirectangular", LongitudeAndLatitude(), *settings)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -19,6 +20,7 @@ class Lens:
 
     intrinsics: tuple[float, ...]  # K to the screen, row by row
     coefficients: tuple[float, ...]  # all 14 of OpenCV's
+    scale: ClassVar[float] = 1
 
     def owns(self, x: Floats, y: Floats) -> bool:
         return True

@@ -11,6 +11,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from pyraster.math import matrices
 from pyraster.math.vector3 import Floats
 
 
@@ -19,6 +20,10 @@ class SampleMap(Protocol):
 
     `x` and `y` broadcast against each other, so that a map can work on rows and columns apart.
     """
+
+    @property
+    def scale(self) -> float:
+        """About how many of the view's pixels a real one spans, where the lens stretches least."""
 
     def owns(self, x: Floats, y: Floats) -> NDArray[np.bool_] | bool:
         """Whether this view draws the pixels with these centres. Each pixel belongs to exactly one view."""
@@ -40,6 +45,10 @@ class RayModel(Protocol):
     def angles(self) -> tuple[float, float]:
         """About how many radians the image's width and its height span."""
 
+    @property
+    def needs_exact_rays(self) -> bool:
+        """Whether rounding a ray to 1/256 of a pixel would be too coarse."""
+
     def directions(self, u: Floats, v: Floats) -> tuple[Floats, Floats, Floats]:
         """The x, y and z of unit vectors in the camera's axes. The arguments broadcast, and so do the results."""
 
@@ -59,6 +68,11 @@ class Optics(NamedTuple):
     @property
     def matrix(self) -> Floats:
         return np.array(self.projection).reshape(4, 4)
+
+
+def ray_optics(kind: str, rays: RayModel, near: float, far: float) -> Optics:
+    face = matrices.perspective(90, 1, near, far)
+    return Optics(tuple(face.ravel().tolist()), kind, near, far, rays=rays)
 
 
 def pixel_size(optics: Optics, height: int) -> tuple[float, float]:

@@ -6,7 +6,7 @@ where that ray meets the face's plane, so there is no resampling and there are n
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,15 @@ _FACES = (
     ((1, 0, 0), (0, 0, -1), (0, 1, 0)),
     ((1, 0, 0), (0, 0, 1), (0, -1, 0)),
 )
+LONGEST_FOCAL_LENGTH = 8192  # pixels; it keeps a face within the guard band, and a subpixel within float32's reach
+
+
+def face_of(right: Floats, up: Floats, backward: Floats) -> NDArray[np.uint8]:
+    """The face that each direction leaves by. Ties, and NaN, go to the earlier face."""
+    is_vertical = np.abs(up) > np.maximum(np.abs(right), np.abs(backward))
+    is_sideways = np.abs(right) > np.abs(backward)
+    pair = np.where(is_vertical, np.uint8(4), is_sideways * np.uint8(2))
+    return pair + (np.where(is_vertical, up, np.where(is_sideways, right, backward)) > 0)
 
 
 @dataclass(frozen=True)
@@ -34,16 +43,15 @@ class CubeFace:
     width: int
     height: int
     focal_length: float  # in pixels
+    scale: float
+    # Each pixel's face, by the first pixel of the rectangle that was asked for. The six share it, and so the work.
+    faces: dict[tuple[float, float], NDArray[np.uint8]] = field(compare=False, repr=False)
 
     def owns(self, x: Floats, y: Floats) -> NDArray[np.bool_]:
-        """Ties, and pixels with no ray, go to the earlier face."""
-        dx, dy, dz = self.rays.directions(x / self.width, y / self.height)
-        is_vertical = np.abs(dy) > np.maximum(np.abs(dx), np.abs(dz))
-        if self.face >= 4:
-            return is_vertical & ((dy > 0) == (self.face == 5))  # type: ignore[no-any-return]
-        is_sideways = np.abs(dx) > np.abs(dz)
-        is_positive = (dx if self.face >= 2 else dz) > 0
-        return ~is_vertical & (is_sideways == (self.face >= 2)) & (is_positive == self.face % 2)  # type: ignore[no-any-return]
+        corner = x.flat[0], y.flat[0]
+        if corner not in self.faces:
+            self.faces[corner] = face_of(*self.rays.directions(x / self.width, y / self.height))
+        return self.faces[corner] == self.face  # type: ignore[no-any-return]
 
     def pinhole_grid(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         direction = np.broadcast_arrays(*self.rays.directions(x / self.width, y / self.height))
@@ -55,17 +63,20 @@ class CubeFace:
 def views_of(optics: Optics, width: int, height: int) -> list[Optics]:
     if optics.rays is None:
         return [optics]
-    # A face's pixels are at most as large as the real ones, since vertices are snapped in them.
-    focal_length = max(width / optics.rays.angles[0], height / optics.rays.angles[1])
+    # Rays and vertices are snapped in a face's pixels, so those are at most as large as the real ones.
+    coarsest, finest = sorted([width / optics.rays.angles[0], height / optics.rays.angles[1]])
+    focal_length = LONGEST_FOCAL_LENGTH if optics.rays.needs_exact_rays else min(finest, LONGEST_FOCAL_LENGTH)
     projection = [*optics.projection]
     projection[0], projection[5] = 2 * focal_length / width, 2 * focal_length / height
+    scale = focal_length / coarsest if optics.rays.needs_exact_rays else 1
+    faces: dict[tuple[float, float], NDArray[np.uint8]] = {}
     return [
         Optics(
             tuple(projection),
             "perspective",
             optics.near,
             optics.far,
-            lens=CubeFace(optics.rays, face, width, height, focal_length),
+            lens=CubeFace(optics.rays, face, width, height, focal_length, scale, faces),
             turn=(*right, *up, *backward),
         )
         for face, (right, up, backward) in enumerate(_FACES)
