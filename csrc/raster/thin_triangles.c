@@ -101,7 +101,19 @@ PR_INLINE int32_t largest(vi values) {
     return values[0] > values[PR_LANES - 1] ? values[0] : values[PR_LANES - 1];
 }
 
-/* Lists each covered pixel as lane << 12 | step << 6 | its place across, and returns their count. */
+/* Takes the first pixel of each run across, with minus the run's length in its upper 16 bits, and lists the others
+ * after them. A loop inside each step of the walk would be mispredicted about every other time. */
+PR_INLINE int complete_runs(int32_t *covered, int count) {
+    for (int first = 0, end = count; first < end; first = end, end = count)
+        for (int i = first; i < end; i += PR_LANES) {
+            PR_ASSERT(count <= PR_TILE * PR_LANES * MOST_ACROSS);
+            vi next = (vi)((vu)vi_load(covered + i) + (1 << 16 | 1));
+            count += vi_compress(covered + count, next, vi_bits(next) & first_lanes(end - i));
+        }
+    return count;
+}
+
+/* Lists each covered pixel as lane << 12 | step << 6 | its place across, in 16 bits, and returns their count. */
 PR_INLINE int walk(const PrTile *tile, const Thin *t, int sample, int is_tall, int32_t *covered) {
     int32_t dx = tile->pattern->dx[sample], dy = tile->pattern->dy[sample];
     const vi *along = is_tall ? t->y : t->x;
@@ -129,16 +141,12 @@ PR_INLINE int walk(const PrTile *tile, const Thin *t, int sample, int is_tall, i
     for (int step = first_step; step < end_step; step++, tag += 1 << 6) {
         vi low = -vi_min(vi_min(lower.quotient, either.quotient & ~either.is_upper), vi_all(0));
         vi high = vi_min(vi_min(upper.quotient, vi_select(either.is_upper, either.quotient, last_pixel)), last_pixel);
-        vi pixel = tag + low, beyond = low - high - 1; /* negative while inside */
-        unsigned lanes = vi_bits(beyond);
-        do {
-            PR_ASSERT(count <= PR_TILE * PR_LANES * MOST_ACROSS);
-            count += vi_compress(covered + count, pixel, lanes);
-            pixel += 1, beyond += 1;
-        } while ((lanes = vi_bits(beyond)));
+        vi minus_length = low - high - 1;
+        count += vi_compress(covered + count, (vi)((vu)minus_length << 16) | (tag + low), vi_bits(minus_length));
         advance(&lower), advance(&either), advance(&upper);
     }
-    return count;
+    vi_store(covered + count, vi_all(0));
+    return complete_runs(covered, count);
 }
 
 PR_INLINE void draw_thin(PrTile *tile, const PrRasterState *state, const PrThinTriangles *in, int kept_winding,

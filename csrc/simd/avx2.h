@@ -59,14 +59,19 @@ PR_INLINE vi vi_look_up(const int32_t *table, __attribute__((unused)) int size, 
 #undef ENTRY
 }
 
+/* For each eight bits, the places of those that are set, a byte each. Each macro adds one bit, below those of `rest`. */
+#define PLACES_1(rest) (rest), (rest) << 8
+#define PLACES_2(rest) PLACES_1(rest), PLACES_1((rest) << 8 | 1)
+#define PLACES_3(rest) PLACES_2(rest), PLACES_2((rest) << 8 | 2)
+#define PLACES_4(rest) PLACES_3(rest), PLACES_3((rest) << 8 | 3)
+#define PLACES_5(rest) PLACES_4(rest), PLACES_4((rest) << 8 | 4)
+#define PLACES_6(rest) PLACES_5(rest), PLACES_5((rest) << 8 | 5)
+#define PLACES_7(rest) PLACES_6(rest), PLACES_6((rest) << 8 | 6)
+
 PR_INLINE int vi_compress(int32_t *to, vi x, unsigned bits) {
-    /* For each four bits, the places of those that are set, a byte each. */
-    static const uint32_t places[16] = {0, 0,     1,     0x100,   2,     0x200,   0x201,   0x20100,
-                                        3, 0x300, 0x301, 0x30100, 0x302, 0x30200, 0x30201, 0x3020100};
-    uint64_t order = places[bits & 15] | (uint64_t)(places[bits >> 4] + 0x04040404)
-                                             << 8 * __builtin_popcount(bits & 15);
-    vi_store(to,
-             (vi)_mm256_permutevar8x32_epi32((__m256i)x, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)order))));
+    static const uint64_t places[256] = {PLACES_7((uint64_t)0), PLACES_7((uint64_t)7)};
+    __m256i order = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)(places + bits)));
+    vi_store(to, (vi)_mm256_permutevar8x32_epi32((__m256i)x, order));
     return __builtin_popcount(bits);
 }
 
