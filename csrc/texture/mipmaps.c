@@ -81,17 +81,6 @@ PR_INLINE void decode_strips(const PrTexture *t, const PrChannel *sources, int c
         }
 }
 
-void PR_KERNEL(decode_texels)(const PrTexture *t, const PrChannel *sources, int first, int count) {
-    PR_ASSERT_EACH(c, t->channels, t->is_float || sources[c].table);
-    int left = first * PR_STRIP, right = at_most((first + count) * PR_STRIP, t->width);
-    if (t->channels == 4)
-        decode_strips(t, sources, 4, left, right);
-    else if (t->channels == 8)
-        decode_strips(t, sources, 8, left, right);
-    else
-        decode_strips(t, sources, 12, left, right);
-}
-
 PR_INLINE vf4 read_quad(const char *texel, int quad, int is_float) {
     return is_float ? vf4_load(texel)
                     : __builtin_convertvector(__builtin_convertvector(((const Quad *)texel)[quad], vi4), vf4);
@@ -102,6 +91,33 @@ PR_INLINE void write_quad(char *texel, int quad, int is_float, vf4 value) {
         vf4_store(texel, value);
     else
         ((Quad *)texel)[quad] = __builtin_convertvector(__builtin_convertvector(value + 0.5f, vi4), Quad);
+}
+
+/* Filtering then gives clear texels no say in the colour, so a cut-out's edge takes no tint from them. */
+static void premultiply(const PrTexture *t, int left, int right) {
+    Level level = level_of(t, 0);
+    for (int start = left; start < right; start += PR_STRIP)
+        for (int y = 0; y < level.height; y++) {
+            char *texel = texel_at(level, start, y);
+            for (int x = start; x < at_most(start + PR_STRIP, right); x++, texel += level.texel_size) {
+                vf4 rgba = read_quad(texel, 0, t->is_float);
+                float weight = PR_ALPHA_WEIGHT(t->is_float ? rgba[3] : rgba[3] / PR_TEXEL_ONE);
+                write_quad(texel, 0, t->is_float, rgba * (vf4){weight, weight, weight, 1});
+            }
+        }
+}
+
+void PR_KERNEL(decode_texels)(const PrTexture *t, const PrChannel *sources, int first, int count) {
+    PR_ASSERT_EACH(c, t->channels, t->is_float || sources[c].table);
+    int left = first * PR_STRIP, right = at_most((first + count) * PR_STRIP, t->width);
+    if (t->channels == 4)
+        decode_strips(t, sources, 4, left, right);
+    else if (t->channels == 8)
+        decode_strips(t, sources, 8, left, right);
+    else
+        decode_strips(t, sources, 12, left, right);
+    if (t->is_premultiplied)
+        premultiply(t, left, right);
 }
 
 /* The shares of texels 2i, 2i + 1 and 2i + 2 of `from` that lie under texel i of `to`. Returns how many count. */

@@ -139,9 +139,10 @@ PR_INLINE void read_texture(const PrTexture *t, TexelKind kind, const float *uv,
     PR_ASSERT_RANGE(t->levels, 1, PR_MAX_LEVELS);
     _Alignas(64) int32_t fixed[PR_PACKET];
     const float last_level = (float)(t->levels - 1);
+    const int rounding = t->nearest_level ? WEIGHT_ONE / 2 - 1 : 0, kept_bits = t->nearest_level ? -WEIGHT_ONE : -1;
     vi any = {0};
     for (int i = 0; i < lanes; i += PR_LANES) {
-        vi level = vi_round(vf_clamp(vf_load(levels + i), 0, last_level) * WEIGHT_ONE);
+        vi level = (vi_round(vf_clamp(vf_load(levels + i), 0, last_level) * WEIGHT_ONE) + rounding) & kept_bits;
         vi_store(fixed + i, level), any |= level;
     }
     int last = vi_bits(vi_gt(any & (WEIGHT_ONE - 1), vi_all(0))) != 0;

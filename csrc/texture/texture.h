@@ -20,6 +20,9 @@
 #define PR_STRIP_ROW (PR_STRIP + 1)               /* texels from one of its rows to the next */
 #define PR_STRIPS(width) ((width) / PR_STRIP + 1) /* with room for the right border */
 
+/* How much a texel counts in a filtered colour. It is never quite 0, so that an area with no alpha keeps its colour. */
+#define PR_ALPHA_WEIGHT(alpha) ((alpha) + (1.0f - (alpha)) * (1.0f / 1024))
+
 typedef enum { PR_WRAP_REPEAT, PR_WRAP_CLAMP, PR_WRAP_MIRROR } PrWrap;
 
 struct PrTexture {
@@ -28,8 +31,11 @@ struct PrTexture {
     int channels; /* 4, 8 or 12 */
     int is_float;
     int is_opaque; /* the fourth of four channels is 1 everywhere */
+    int is_premultiplied; /* four channels, whose colour is stored times PR_ALPHA_WEIGHT */
     int wrap[2];
     int nearest_when_small, nearest_when_large; /* no bilinear filter when minified, and when magnified */
+    int nearest_level;                          /* one mip level is read, not a blend of two */
+    int anisotropy; /* how many times longer than wide a pixel's footprint may be before it is blurred */
 
     /* By level: the size without the border, and the index of the first texel. */
     float widths[PR_MAX_LEVELS], heights[PR_MAX_LEVELS];

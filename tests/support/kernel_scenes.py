@@ -42,7 +42,7 @@ def surfaces():
     maps = {name: texture() for name in ("normal_texture", "metallic_roughness_texture", "occlusion_texture")}
     return [
         pr.UnlitMaterial(texture=texture(filter="nearest", wrap="clamp")),
-        pr.LambertMaterial(texture=texture(filter="bilinear"), side="front"),
+        pr.LambertMaterial(texture=texture(filter="bilinear", mipmaps="nearest", anisotropy=3), side="front"),
         pr.PhongMaterial("teal", side="back"),
         pr.StandardMaterial("gold", metallic=1, roughness=0.3),
         pr.StandardMaterial(texture=texture(), emissive="navy", **maps),
@@ -70,7 +70,7 @@ def environment():
 def layers():
     kinds = [
         pr.LambertMaterial("red", opacity=0.5),
-        pr.StandardMaterial(texture=texture(4)),
+        pr.StandardMaterial(texture=texture(4, anisotropy=16)),
         pr.LambertMaterial(texture=texture(4), alpha_cutoff=0.5),
         pr.UnlitMaterial("navy", alpha_mode="add"),
         pr.UnlitMaterial("green", depth_test=False, opacity=0.3),

@@ -11,9 +11,9 @@ cdef extern from "shade/lighting.h" nogil:
 
     ctypedef struct PrTexture:
         void* texels
-        int width, height, levels, channels, is_float, is_opaque
+        int width, height, levels, channels, is_float, is_opaque, is_premultiplied
         int wrap[2]
-        int nearest_when_small, nearest_when_large
+        int nearest_when_small, nearest_when_large, nearest_level, anisotropy
         float widths[PR_MAX_LEVELS]
         float heights[PR_MAX_LEVELS]
         int32_t starts[PR_MAX_LEVELS]

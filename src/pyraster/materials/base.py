@@ -43,7 +43,7 @@ class Material(WarnsOfMistakes):
 
     opacity = NumericSetting(fraction, uniform=".opacity")
     alpha_cutoff = NumericSetting(
-        lambda name, value: None if value is None else _checks.number(name, value, 0), uniform=".alpha_cutoff"
+        lambda name, value: None if value is None else _checks.number(name, value, 0), uniform=".alpha_cutoff", neutral=0
     )
     side = Setting(lambda name, value: _checks.choice(name, value, SIDES))
     depth_test = Setting(_checks.boolean)
@@ -101,6 +101,10 @@ class Material(WarnsOfMistakes):
         `outputs` are those that the frame asks of shaders by name.
         """
         raise TypeError(f"{type(self).__name__} cannot be drawn: use a kind of material, such as StandardMaterial")
+
+    def _hides_clear(self) -> bool:
+        """Whether nothing shows where alpha is 0."""
+        return self.alpha_mode != "opaque" and (self.alpha_cutoff != 0 or self.alpha_mode in ("blend", "add"))
 
     def _alpha(self, is_translucent: bool) -> tuple[str, bool]:
         """The alpha mode, with "auto" resolved, and whether there is a cutoff."""

@@ -21,6 +21,7 @@ class NumericSetting(Setting[_T]):
         high: float = 1,
         uniform: str | None = None,
         times: str | None = None,
+        neutral: object = None,
     ) -> None: ...
 
 def plain_uniform(value: object) -> Any: ...

@@ -45,10 +45,10 @@ cdef class NumericSetting(Setting):
 
     cdef int width
     cdef double high
-    cdef object uniform, color_key, factor_key
+    cdef object uniform, neutral, color_key, factor_key
 
-    def __init__(self, check, *, int width=1, double high=1, uniform=None, times=None):
-        self.check, self.width, self.high, self.uniform = check, width, high, uniform
+    def __init__(self, check, *, int width=1, double high=1, uniform=None, times=None, neutral=None):
+        self.check, self.width, self.high, self.uniform, self.neutral = check, width, high, uniform, neutral
         if times:
             self.color_key, self.factor_key = intern(f"_{uniform}"), intern(f"_{times}")
 
@@ -58,7 +58,7 @@ cdef class NumericSetting(Setting):
             checked = self.check(self.name, value)
         cdef dict state = material.__dict__
         known, old = state.get("_shaders"), state.get(self.stored)
-        if not known or old is None or checked is None:
+        if not known or old is None or checked is None or (old == self.neutral) != (checked == self.neutral):
             shaders = {}
         elif self.factor_key is not None:
             shaders = self.with_product(known, state, checked)

@@ -95,14 +95,14 @@ class _Surface(Material):
         return _maps(self._values()).values()
 
     def _convert_textures(self, threads: int) -> None:
-        place_maps(_maps(self._values()), threads)
+        place_maps(_maps(self._values()), threads, hides_clear=self._hides_clear())
 
     def _values_for(self, features: Features) -> dict[str, Any]:
         return self._values()
 
     def _compile(self, features: Features, has_local_light: bool, outputs: tuple[str, ...] = ()) -> Shader:
         values = self._values_for(features)
-        reads, atlases = place_maps(_maps(values))
+        reads, atlases = place_maps(_maps(values), hides_clear=self._hides_clear())
         signature, floats, samplers = _gather_uniforms(values, atlases)
         translucent = self.color[3] < 1 or features.is_translucent
         if self.texture and self.alpha_mode == "auto":

@@ -13,10 +13,20 @@ from numpy.typing import ArrayLike, NDArray
 from pyraster import _checks, _memory
 from pyraster._attributes import WarnsOfMistakes
 from pyraster.materials.texture_image import RGBA, Conversion, Decoder, ImageLike, Pixels, store
-from pyraster.shading.texels import Atlas, Sampler
+from pyraster.shading.texels import MAX_ANISOTROPY, Atlas, Sampler
 
 FILTERS = ("nearest", "bilinear", "trilinear")
 WRAPS = ("repeat", "clamp", "mirror")  # in the order of PrWrap
+
+# The `filter` and `mipmaps` for each of OpenGL's minification filters, which glTF and pyrender name by number.
+GL_FILTERS: dict[int, tuple[str, str | None]] = {
+    9728: ("nearest", None),
+    9729: ("bilinear", None),
+    9984: ("nearest", "nearest"),
+    9985: ("bilinear", "nearest"),
+    9986: ("nearest", "linear"),
+    9987: ("trilinear", None),
+}
 
 
 class Texture(WarnsOfMistakes):
@@ -29,9 +39,15 @@ class Texture(WarnsOfMistakes):
         filter: "nearest", "bilinear", or "trilinear", which also blends between mip levels.
         wrap: "repeat", "clamp" or "mirror", or a pair of them for u and v.
         magnify: "nearest" or "linear", to filter otherwise where a texel is larger than a pixel.
+        mipmaps: Gives the "nearest" and "bilinear" filters mip levels too: "nearest" reads the nearest level, and
+            "linear" blends two.
+        anisotropy: From 1 to 16. A surface that is foreshortened by up to this factor stays sharp, at the cost of as
+            many look-ups.
     """
 
     _magnify: str | None = None
+    _mipmaps: str | None = None
+    _anisotropy = 1
     _uv_set = 0
     _offset, _rotation, _scale = (0.0, 0.0), 0.0, (1.0, 1.0)
 
@@ -43,9 +59,11 @@ class Texture(WarnsOfMistakes):
         filter: str = "trilinear",
         wrap: str | tuple[str, str] = "repeat",
         magnify: str | None = None,
+        mipmaps: str | None = None,
+        anisotropy: int = 1,
     ) -> None:
         self._srgb = None if srgb is None else _checks.boolean("srgb", srgb)
-        self._configure(filter, wrap, magnify)
+        self._configure(filter, wrap, magnify, mipmaps, anisotropy)
         self._pixels = image if isinstance(image, Pixels) else Pixels.of(image)
         self._watch_memory()
 
@@ -63,12 +81,14 @@ class Texture(WarnsOfMistakes):
         """Decodes on first use. A failure is one warning, and materials then draw without the texture."""
         return cls(Pixels(None, decode, name), **options)
 
-    def _configure(self, filter: str, wrap: str | tuple[str, str], magnify: str | None) -> None:
+    def _configure(self, filter: str, wrap: str | tuple[str, str], magnify: str | None, mipmaps: str | None, anisotropy: int) -> None:
         self._filter = _checks.choice("filter", filter, FILTERS)
         u, v = wrap if isinstance(wrap, (tuple, list)) and len(wrap) == 2 else (wrap, wrap)
         self._wrap = _checks.choice("wrap", u, WRAPS), _checks.choice("wrap", v, WRAPS)
         if magnify is not None:
             self._magnify = _checks.choice("magnify", magnify, ("nearest", "linear"))
+        self._mipmaps = None if mipmaps is None else _checks.choice("mipmaps", mipmaps, ("nearest", "linear"))
+        self._anisotropy = _checks.integer("anisotropy", anisotropy, 1, MAX_ANISOTROPY)
 
     def with_options(
         self,
@@ -76,18 +96,26 @@ class Texture(WarnsOfMistakes):
         filter: str | None = None,
         wrap: str | tuple[str, str] | None = None,
         magnify: str | None = None,
+        mipmaps: str | None = None,
+        anisotropy: int | None = None,
         uv_set: int | None = None,
         offset: ArrayLike | None = None,
         rotation: float | None = None,
         scale: ArrayLike | None = None,
     ) -> Self:
-        """A texture that shares this one's image.
+        """A texture that shares this one's image. A new `filter` comes without this one's `mipmaps`.
 
         `uv_set=1` reads a geometry's `uvs2`. The coordinates are scaled, turned counter-clockwise about the image's
         top-left corner and then offset, as in glTF's KHR_texture_transform.
         """
         other = copy.copy(self)
-        other._configure(self._filter if filter is None else filter, self._wrap if wrap is None else wrap, magnify)
+        other._configure(
+            self._filter if filter is None else filter,
+            self._wrap if wrap is None else wrap,
+            magnify,
+            self._mipmaps if filter is None and mipmaps is None else mipmaps,
+            self._anisotropy if anisotropy is None else anisotropy,
+        )
         if uv_set is not None:
             other._uv_set = _checks.integer("uv_set", uv_set, 0, 1)
         if offset is not None:
@@ -113,6 +141,16 @@ class Texture(WarnsOfMistakes):
         return self._filter
 
     @property
+    def mipmaps(self) -> str | None:
+        """How mip levels are read: "nearest", "linear", or None where there are none."""
+        return self._mipmaps or ("linear" if self._filter == "trilinear" else None)
+
+    @property
+    def anisotropy(self) -> int:
+        """The greatest foreshortening at which it stays sharp, from 1 to 16."""
+        return self._anisotropy
+
+    @property
     def wrap(self) -> str | tuple[str, str]:
         return self._wrap[0] if self._wrap[0] == self._wrap[1] else self._wrap
 
@@ -129,12 +167,12 @@ class Texture(WarnsOfMistakes):
 
     def _sampling(self) -> Hashable:
         """Equal for textures that are read at the same places, in the same way."""
-        return self._filter, self._magnify, self._wrap, self._uv_set, self._mapping()
+        return self._filter, self._magnify, self._mipmaps, self._anisotropy, self._wrap, self._uv_set, self._mapping()
 
     def _conversion(self, as_color: bool) -> Conversion:
         summary = self._pixels.summary()
         srgb = as_color and not (summary and summary.is_float) if self._srgb is None else self._srgb
-        return Conversion(srgb, (self._wrap[0] == "repeat", self._wrap[1] == "repeat"), self._filter == "trilinear")
+        return Conversion(srgb, (self._wrap[0] == "repeat", self._wrap[1] == "repeat"), self.mipmaps is not None)
 
     def _sampler(self, as_color: bool, threads: int = 1) -> Sampler | None:
         """Of all four channels; None if the image cannot be decoded."""
@@ -148,7 +186,8 @@ class Texture(WarnsOfMistakes):
     def _sampler_of(self, atlas: Atlas) -> Sampler:
         u, v = map(WRAPS.index, self._wrap)
         nearest = self._filter == "nearest"
-        return Sampler(atlas, (u, v), nearest, nearest if self._magnify is None else self._magnify == "nearest")
+        nearest_when_large = nearest if self._magnify is None else self._magnify == "nearest"
+        return Sampler(atlas, (u, v), nearest, nearest_when_large, self._mipmaps == "nearest", self._anisotropy)
 
     def __repr__(self) -> str:
         return f"<Texture {self._pixels.name}, {self._filter}, {self.wrap}>"

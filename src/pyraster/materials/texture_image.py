@@ -41,6 +41,7 @@ class Conversion(NamedTuple):
     srgb: bool
     repeats: tuple[bool, bool]
     has_levels: bool
+    premultiplies: bool = False  # alpha is coverage, so colours are weighted by it when they are filtered
 
 
 class Stored(NamedTuple):
@@ -133,7 +134,7 @@ def store(channels: Sequence[tuple[Pixels, Conversion, int]], threads: int) -> N
 
     The images have one size, and their conversions differ at most in `srgb`.
     """
-    first, (_, repeats, has_levels), _ = channels[0]
+    first, (_, repeats, has_levels, premultiplies), _ = channels[0]
     summary = first.summary()
     assert summary is not None
     places: dict[tuple[Pixels, Conversion], dict[int, int]] = {}
@@ -149,7 +150,9 @@ def store(channels: Sequence[tuple[Pixels, Conversion, int]], threads: int) -> N
         if pixels._decode:
             pixels._array = None
     is_opaque = len(places) == 1 and summary.is_opaque
-    atlas = Atlas(sources, repeats, MAX_SIZE if has_levels else 1, is_opaque, threads)
+    if premultiplies and summary.is_float:
+        sources[3] = sources[3][0].clip(0, 1), None
+    atlas = Atlas(sources, repeats, MAX_SIZE if has_levels else 1, is_opaque, threads, premultiplies)
     for (pixels, conversion), own in places.items():
         pixels._stored.append((conversion, Stored(atlas, own)))
 

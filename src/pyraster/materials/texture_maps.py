@@ -33,9 +33,12 @@ class _Need(NamedTuple):
     channels: tuple[int, ...]
 
 
-def place_maps(maps: Mapping[str, Texture], threads: int = 1) -> tuple[tuple[Read, ...], dict[str, Atlas]]:
-    """Builds any missing atlases. Returns how to read each map that can be decoded, and each leader's atlas."""
-    needs = {name: _need(name, texture) for name, texture in maps.items() if texture._pixels.summary()}
+def place_maps(maps: Mapping[str, Texture], threads: int = 1, *, hides_clear: bool = False) -> tuple[tuple[Read, ...], dict[str, Atlas]]:
+    """Builds any missing atlases. Returns how to read each map that can be decoded, and each leader's atlas.
+
+    `hides_clear` says that the material shows nothing where its colour map has no alpha.
+    """
+    needs = {name: _need(name, texture, hides_clear) for name, texture in maps.items() if texture._pixels.summary()}
     groups: dict[Hashable, list[_Need]] = {}
     for name, need in needs.items():
         summary = need.pixels.summary()
@@ -58,10 +61,11 @@ def place_maps(maps: Mapping[str, Texture], threads: int = 1) -> tuple[tuple[Rea
     return tuple(reads), {name: atlas for (atlas, _), name in leaders.items()}
 
 
-def _need(name: str, texture: Texture) -> _Need:
+def _need(name: str, texture: Texture, hides_clear: bool) -> _Need:
     has_alpha = name == "texture" and not texture._pixels.is_opaque()
     channels = _DATA_CHANNELS.get(name, RGBA if has_alpha else RGBA[:3])
-    return _Need(texture._pixels, texture._conversion(name not in _DATA_CHANNELS), channels)
+    conversion = texture._conversion(name not in _DATA_CHANNELS)._replace(premultiplies=has_alpha and hides_clear)
+    return _Need(texture._pixels, conversion, channels)
 
 
 def _store_group(group: list[_Need], threads: int) -> None:

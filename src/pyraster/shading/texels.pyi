@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 TEXEL_ONE: int
 MAX_SIZE: int
+MAX_ANISOTROPY: int
 
 class Atlas:
     def __new__(
@@ -14,6 +15,7 @@ class Atlas:
         levels: int,
         is_opaque: bool,
         threads: int = 1,
+        premultiply: bool = False,
     ) -> Self: ...
     @property
     def channels(self) -> int: ...
@@ -21,5 +23,5 @@ class Atlas:
 
 class Sampler:
     def __new__(
-        cls, atlas: Atlas, wrap: tuple[int, int], nearest_when_small: bool, nearest_when_large: bool
+        cls, atlas: Atlas, wrap: tuple[int, int], nearest_when_small: bool, nearest_when_large: bool, nearest_level: bool = False, anisotropy: int = 1
     ) -> Self: ...

@@ -14,6 +14,7 @@ cnp.import_array()
 
 TEXEL_ONE = PR_TEXEL_ONE
 MAX_SIZE = 16384  # keeps a texel's index within int32
+MAX_ANISOTROPY = 16
 
 cdef enum:
     STRIPS_A_TASK = 8  # so that the source is read in runs of several cache lines
@@ -60,12 +61,15 @@ cdef int describe_source(const PrTexture* texture, tuple channel, PrChannel* sou
 
 cdef class Atlas:
     """Up to `levels` mip levels of 4, 8 or 12 channels. Each is an (H, W) array and a table that turns its integers
-    into texels. Or else there are four of float32, with None for their tables.
+    into texels. Or else there are four of float32, with None for their tables. With `premultiply`, the fourth of four
+    is an alpha from 0 to 1, by which the others are weighted when they are filtered.
 
     The list is emptied once it has been read, so that the images can be freed before the later levels take memory.
     """
 
-    def __cinit__(self, list channels not None, repeats, int levels, bint is_opaque, int threads=1):
+    def __cinit__(
+        self, list channels not None, repeats, int levels, bint is_opaque, int threads=1, bint premultiply=False
+    ):
         cdef PrTexture* data = &self.data
         cdef PrChannel[PR_MAX_CHANNELS] sources
         cdef tuple held = tuple(channels)
@@ -74,6 +78,7 @@ cdef class Atlas:
         data.channels, data.is_float, data.is_opaque = len(held), held[0][1] is None, is_opaque
         if data.channels not in (4, 8, 12) or (data.is_float and data.channels != 4):
             raise ValueError("an atlas must have four channels of floats, or 4, 8 or 12 of integers")
+        data.is_premultiplied = premultiply and data.channels == 4
         height, width = held[0][0].shape
         if not (1 <= height <= MAX_SIZE and 1 <= width <= MAX_SIZE):
             raise ValueError(f"an image may be from 1 to {MAX_SIZE} texels across")
@@ -111,7 +116,11 @@ cdef class Atlas:
 
 
 cdef class Sampler:
-    def __cinit__(self, Atlas atlas not None, wrap, bint nearest_when_small, bint nearest_when_large):
+    def __cinit__(
+        self, Atlas atlas not None, wrap, bint nearest_when_small, bint nearest_when_large, bint nearest_level=False,
+        int anisotropy=1,
+    ):
         self.atlas, self.data = atlas, atlas.data
         self.data.wrap[0], self.data.wrap[1] = [min(max(mode, PR_WRAP_REPEAT), PR_WRAP_MIRROR) for mode in wrap]
         self.data.nearest_when_small, self.data.nearest_when_large = nearest_when_small, nearest_when_large
+        self.data.nearest_level, self.data.anisotropy = nearest_level, min(anisotropy, MAX_ANISOTROPY)

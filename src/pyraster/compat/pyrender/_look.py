@@ -60,8 +60,8 @@ def native_material(
             uniforms["emissive"] = np.square(material.emissiveFactor)  # pyrender applies the factor twice
     for name, texture in zip(_MAPS if is_lit else _MAPS[:1], material._maps(), strict=False):
         if texture:
-            filter, wrap, magnify = texture.sampler._options()
-            uniforms[name] = texture._native.with_options(filter=filter, wrap=wrap, magnify=magnify)
+            filter, mipmaps, wrap, magnify = texture.sampler._options()
+            uniforms[name] = texture._native.with_options(filter=filter, mipmaps=mipmaps, wrap=wrap, magnify=magnify)
     native = _template(features - {"alpha"}, material.doubleSided, is_linear).copy()
     native.uniforms = uniforms
     native.side = "both" if material.doubleSided or flags & RenderFlags.SKIP_CULL_FACES else "front"

@@ -11,11 +11,10 @@ from pyraster.io.gltf.document import Document
 from pyraster.io.gltf.entry import Entry
 from pyraster.io.limits import FileLimitError
 from pyraster.materials.surfaces import StandardMaterial, UnlitMaterial
-from pyraster.materials.texture import Texture
+from pyraster.materials.texture import GL_FILTERS, Texture
 
 # OpenGL's numbers
 _NEAREST, _LINEAR, _REPEAT = 9728, 9729, 10497
-_FILTERS = {_NEAREST: "nearest", _LINEAR: "bilinear"}  # the others all use mip levels
 _WRAPS = {33071: "clamp", 33648: "mirror", _REPEAT: "repeat"}
 
 
@@ -80,8 +79,10 @@ class Materials:
         if texture is None:
             return None
         sampler = document.follow(entry, "sampler", "samplers") if "sampler" in entry else Entry({}, entry.place)
+        filter, mipmaps = GL_FILTERS.get(sampler.integer("minFilter", 0), ("trilinear", None))
         return texture.with_options(
-            filter=_FILTERS.get(sampler.integer("minFilter", 0), "trilinear"),
+            filter=filter,
+            mipmaps=mipmaps,
             magnify="nearest" if sampler.integer("magFilter", _LINEAR) == _NEAREST else "linear",
             wrap=(_WRAPS[sampler.choice("wrapS", _WRAPS, _REPEAT)], _WRAPS[sampler.choice("wrapT", _WRAPS, _REPEAT)]),
             uv_set=uv_set,
