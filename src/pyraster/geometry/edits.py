@@ -58,4 +58,6 @@ def smoothed(arrays: Arrays, crease_angle: float) -> Arrays:
     first, inverse = _distinct_rows(np.column_stack([vertices.astype(">u4").view(np.uint32), normals.view(np.uint32)]))
     values = {**arrays.selected(vertices[first]), "normals": normals[first], "indices": inverse.reshape(-1, 3)}
     values.setdefault("source_vertices", vertices[first])
+    if arrays.wants_tangents:
+        values["tangents"] = "mikktspace"
     return checked(3, values, copy=False)

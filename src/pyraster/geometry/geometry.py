@@ -46,7 +46,8 @@ class Geometry(WarnsOfMistakes):
         face_colors: The same for each triangle.
         attributes: Further inputs for a vertex shader, by name: (N,) or (N, 1 to 4).
         uvs2: A second set of texture coordinates.
-        tangents: (N, 4), as in glTF. Without them, normal maps follow the texture coordinates.
+        tangents: (N, 4), as in glTF, or "mikktspace" for those that most normal maps are baked against, which needs
+            normals and `uvs`. Without them, normal maps follow the texture coordinates at each pixel.
     """
 
     normals = _Optional()
@@ -67,7 +68,7 @@ class Geometry(WarnsOfMistakes):
         face_colors: Color | None = None,
         attributes: Mapping[str, ArrayLike] | None = None,
         uvs2: ArrayLike | None = None,
-        tangents: ArrayLike | None = None,
+        tangents: ArrayLike | Literal["mikktspace"] | None = None,
     ) -> None:
         given = (positions, indices, normals, tangents, uvs, uvs2, colors, face_colors, attributes)
         self._arrays = checked(3, dict(zip(_NAMES, given, strict=True)))

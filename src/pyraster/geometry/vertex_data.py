@@ -13,6 +13,7 @@ from pyraster._native.runtime import default_thread_count
 from pyraster.errors import LimitError
 from pyraster.geometry.clusters import Clusters
 from pyraster.geometry.layouts import Layouts
+from pyraster.geometry.tangent_space import mikktspace
 from pyraster.geometry.vertex_normals import vertex_normals
 
 MAX_COUNT = 1 << 30  # of vertices, and of primitives
@@ -52,10 +53,17 @@ class Arrays:
     """A frame holds one of these, so an update from another thread cannot change what it reads."""
 
     def __init__(
-        self, corners: int, values: dict[str, Any], layouts: Layouts | None = None, is_smooth: bool = False
+        self,
+        corners: int,
+        values: dict[str, Any],
+        layouts: Layouts | None = None,
+        is_smooth: bool = False,
+        wants_tangents: bool = False,
     ) -> None:
         self.corners, self.values = corners, values
         self.is_smooth = is_smooth  # the normals follow the faces
+        self.wants_tangents = wants_tangents  # MikkTSpace's, which are worked out when it is first drawn
+        self.makes_tangents = wants_tangents and "normals" in values and "uvs" in values
         self.layouts = layouts or Layouts(
             values["positions"], values["indices"]
         )  # shared while the indices stay the same
@@ -65,7 +73,7 @@ class Arrays:
         self.features = Features(
             corners,
             "normals" in values,
-            "tangents" in values,
+            "tangents" in values or self.makes_tangents,
             "uvs2" in values,
             "face_colors" in values,
             max((rows.shape[1] for rows in colors), default=0),
@@ -74,7 +82,8 @@ class Arrays:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return checked, (self.corners, {**self.values, "normals": "smooth"} if self.is_smooth else self.values)
+        values = {**self.values, "normals": "smooth"} if self.is_smooth else self.values
+        return checked, (self.corners, {**values, "tangents": "mikktspace"} if self.wants_tangents else values)
 
     def clusters(self, ordered: bool, threads: int) -> Clusters:
         """`ordered` keeps the primitives in the user's order, for materials that draw one over another."""
@@ -97,6 +106,17 @@ class Arrays:
         drawn = positions.view() if used.all() else positions[used]
         _memory.watch_arrays(drawn)
         return _checks.read_only(drawn)
+
+    @_Derived
+    def with_tangents(self) -> tuple[Arrays, NDArray[np.uint32]]:
+        """The same triangles with MikkTSpace's tangents, and each vertex's row here. A mirror seam splits vertices."""
+        old = self.values
+        rows, indices, tangents = mikktspace(old["positions"], unit(old["normals"]), old["uvs"], old["indices"])
+        tangents[:, :3] = unit(tangents[:, :3])
+        is_split = len(rows) > len(old["positions"])
+        values = self.selected(rows) | {"indices": indices} if is_split else dict(old)
+        values["tangents"] = tangents.astype(np.float32)
+        return Arrays(3, values, None if is_split else self.layouts), rows
 
     @_Derived
     def unwelded(self) -> Arrays:
@@ -151,6 +171,12 @@ def checked(corners: int, given: Mapping[str, Any], base: Arrays | None = None, 
     is_smooth = _asks_for_smooth(given["normals"], corners) if "normals" in given else bool(base and base.is_smooth)
     if is_smooth:
         del lengths["normals"]
+    wants_tangents = (
+        _asks_for_tangents(given["tangents"]) if "tangents" in given else bool(base and base.wants_tangents)
+    )
+    if wants_tangents:
+        del lengths["tangents"]
+        values.pop("tangents", None)
     for name, length in lengths.items():
         if name not in given:
             _check_length(name, values.get(name), length)
@@ -170,7 +196,9 @@ def checked(corners: int, given: Mapping[str, Any], base: Arrays | None = None, 
         _check_length(f"attributes[{name!r}]", rows, count)
     if is_smooth and not (base and base.is_smooth and same_topology and "positions" not in given):
         values["normals"] = vertex_normals(values["positions"], values["indices"], default_thread_count())
-    return Arrays(corners, values, base.layouts if base and same_topology else None, is_smooth)
+    return Arrays(
+        corners, values, base.layouts if base and same_topology else None, is_smooth, wants_tangents and corners == 3
+    )
 
 
 def _asks_for_smooth(normals: object, corners: int) -> bool:
@@ -181,6 +209,12 @@ def _asks_for_smooth(normals: object, corners: int) -> bool:
     if corners != 3:
         raise ValueError("normals='smooth' needs triangles, and this geometry holds points or lines")
     return True
+
+
+def _asks_for_tangents(tangents: object) -> bool:
+    if isinstance(tangents, str) and tangents != "mikktspace":
+        raise ValueError(f"tangents must be an (N, 4) array, 'mikktspace' or None, got {tangents!r}")
+    return isinstance(tangents, str)
 
 
 def _check_length(name: str, rows: NDArray[Any] | None, length: int) -> None:

@@ -63,13 +63,23 @@ class Deformer:
     def _deform(self, rest: Geometry, weights: list[float], palette: NDArray[Any] | None) -> Geometry:
         if palette is None and not any(weights):
             return rest
+        targets, skin = self._targets, self._skin
+        if rest._arrays.makes_tangents:  # they are made once, at rest, and then posed like the normals
+            split, rows = rest._arrays.with_tangents
+            rest = Geometry._of(split)
+            if len(rows) > self._vertex_count:
+                targets = [
+                    {name: offsets[rows] for name, offsets in target.items() if weight}
+                    for target, weight in zip(targets, weights, strict=False)
+                ]
+                skin = skin and skin._replace(joints=skin.joints[rows], weights=skin.weights[rows])
         arrays: dict[str, Any] = {"normals": rest.normals, "tangents": rest.tangents}
         arrays = {name: None if values is None else values.copy() for name, values in arrays.items()}
         arrays["positions"] = rest.positions.astype(np.float64)  # joints and targets can take them far from the origin
-        for target, weight in zip(self._targets, weights, strict=False):
+        for target, weight in zip(targets, weights, strict=False):
             for name, offsets in target.items():
                 if weight and arrays[name] is not None:
                     deform_vertices.add_scaled(arrays[name], offsets, weight)
-        if palette is not None and self._skin is not None:
-            deform_vertices.skin(palette, self._skin.joints, self._skin.weights, **arrays)
+        if palette is not None and skin is not None:
+            deform_vertices.skin(palette, skin.joints, skin.weights, **arrays)
         return rest._posed(**arrays)
