@@ -12,6 +12,7 @@
  *                 large_triangles.c,
  *                 thin_triangles.c, points.c
  * Alpha test      shade/cutouts.c                    the samples that a cut-out keeps count as opaque
+ * Peeling         raster/peel.c                      for a backdrop, the nearest glass is removed
  * Ordering        raster/sort_fragments.c            what is not opaque is sorted into layers
  * Queueing        shade/queue.c                      visible pixels are gathered into packets, by shader
  * Interpolation   shade/records.c, interpolate.c     each pixel of a packet gets its varyings
@@ -26,6 +27,7 @@
 #include "output/output.h"
 #include "output/screen_pass.h"
 #include "raster/flat_layers.h"
+#include "shade/backdrop.h"
 #include "shade/calls.h"
 #include "shade/cutouts.h"
 #include "shade/interpolation.h"
@@ -44,6 +46,7 @@
     PR_TEXTURE_KERNELS(X) \
     PR_LIGHTING_KERNELS(X) \
     PR_REFLECTION_KERNELS(X) \
+    PR_BACKDROP_KERNELS(X) \
     PR_ACCUMULATION_KERNELS(X) \
     PR_OUTPUT_KERNELS(X) \
     PR_SCREEN_KERNELS(X)

@@ -90,6 +90,38 @@ void PR_KERNEL(blend)(const PrTile *tile, const PrPacket *packet, const float *c
                      color_samples <= 1, is_constant);
 }
 
+void PR_KERNEL(note_glass)(const PrTile *tile, const PrPacket *packet, const float *color, const float *discard,
+                           const float *shares, int has_glare, PrAccumulation *accumulation) {
+    int color_samples = tile->pattern->color_samples, step = packet->kind == PR_PACKET_CONSTANT ? 0 : PR_LANES;
+    PR_ASSERT(color_samples > 0);
+    for (int i = 0; i < packet->count; i++) {
+        int block = packet->block[i];
+        vi lanes = vi_from_bits(packet->lanes[i]);
+        if (discard)
+            lanes &= vf_eq(vf_load(discard + i * step), vf_all(0));
+        vf weight = vf_all(0), share = vf_clamp(vf_load(shares + i * step), 0, 1), rgb[3];
+        for (int s = 0; s < color_samples; s++) {
+            vi covered =
+                color_samples == 1 ? lanes : lanes & vi_eq(vi_load(packet->samples[i][s].id), vi_load(packet->id[i]));
+            weight += vf_keep(covered, vf_load(accumulation->transmittance[block * color_samples + s]));
+        }
+        weight *= vf_clamp(vf_load(color + 3 * PR_PACKET + i * step), 0, 1) / (float)color_samples;
+        vf_store(accumulation->through_glass[block], vf_load(accumulation->through_glass[block]) + weight * share);
+        load_color(color + i * step, rgb);
+        vf glare = vf_max(vf_min(vf_max3(rgb[0], rgb[1], rgb[2]), vf_all(1)) - (1.0f - share), vf_all(0));
+        if (has_glare)
+            vf_store(accumulation->color[block][3], vf_load(accumulation->color[block][3]) + weight * glare);
+    }
+}
+
+void PR_KERNEL(open_glass)(const PrTile *tile, PrAccumulation *accumulation) {
+    int color_samples = tile->pattern->color_samples;
+    for (int block = 0; block < PR_BLOCKS; block++)
+        for (int s = block * color_samples; s < (block + 1) * color_samples; s++)
+            vf_store(accumulation->transmittance[s],
+                     vf_load(accumulation->transmittance[s]) + vf_load(accumulation->through_glass[block]));
+}
+
 void PR_KERNEL(view_rays)(const PrTile *tile, const PrUnprojection *view, int first, int count, float *directions) {
     /* The depth keys 0 and 1 give two homogeneous points on a pixel's ray, h and h + k, where k is the matrix's third
      * column. The direction between them is h.xyz k.w - k.xyz h.w, which is linear in the pixel's x and y. */

@@ -4,12 +4,7 @@
 #define PR_WIDE
 #include "shade/incident_light.h"
 #include "shade/lobes.h"
-
-PR_INLINE void find_views(const Receivers *at, int lanes, float *out) {
-    const float *eye = at->lighting->eye, *positions = at->positions;
-    EACH_VECTOR(i, lanes)
-        v3_store(out + i, eye[3] == 0 ? v3_all(eye) : v3_unit(v3_scale(v3_load(positions + i), vf_all(-1))));
-}
+#include "shade/views.h"
 
 PR_INLINE V3 halfway(const float *views, const IncidentLight *incident, int i) {
     return v3_unit(v3_add(v3_load(views + i), v3_load(incident->directions + i)));
@@ -25,7 +20,7 @@ void PR_KERNEL(light_phong)(const PrLighting *lighting, const float *const *in, 
     IncidentLight incident;
     Registers3 views;
     Register cosines;
-    place_receivers(lighting, in, lanes, &at), find_views(&at, lanes, views);
+    place_receivers(lighting, in, lanes, &at), find_views(lighting, in[0], lanes, views);
     diffuse_ambient(&at, at.normals, out);
     EACH_VECTOR(i, lanes)
         v3_store(out + i, v3_multiply(v3_load(out + i), v3_load(colors + i)));
@@ -98,7 +93,7 @@ void PR_KERNEL(light_standard)(const PrLighting *lighting, const float *const *i
     Receivers at;
     IncidentLight incident;
     Registers3 views, halves;
-    place_receivers(lighting, in, lanes, &at), find_views(&at, lanes, views);
+    place_receivers(lighting, in, lanes, &at), find_views(lighting, in[0], lanes, views);
     if (has_ambient(lighting))
         reflect_ambient(&at, in, views, lanes, out);
     else

@@ -68,3 +68,12 @@ void PR_KERNEL(keep_cutouts)(PrTile *tile, const PrCutoutTest *test, const PrPac
         }
     }
 }
+
+void PR_KERNEL(erase_cutouts)(PrTile *tile, const PrCutoutTest *test, const PrPacket *packet, const float *discard) {
+    int is_chained = tile->pattern->sample_count > 1;
+    for (int slot = 0; slot < packet->count; slot++, discard += PR_LANES)
+        for (int32_t i = test->heads[slot]; i >= 0; i = is_chained ? test->links[i] : -1) {
+            float *keys = tile->fragments[i].depth_key;
+            vf_store(keys, vf_select(vf_eq(vf_load(discard), vf_all(0)), vf_load(keys), vf_all(-PR_INFINITY)));
+        }
+}

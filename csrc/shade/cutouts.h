@@ -19,10 +19,12 @@ typedef struct {
 
 /* begin_cutouts   starts the test of the tile's fragments, and sets `seen` for each of their primitives
  * next_cutouts    fills a packet, whose ids are the primitives' own numbers, and returns 0 when none are left
- * keep_cutouts    writes that packet's fragments to the visibility buffer, in the lanes where `discard` is 0 */
+ * keep_cutouts    writes that packet's fragments to the visibility buffer, in the lanes where `discard` is 0
+ * erase_cutouts   instead leaves them as fragments, less the other lanes; for glass, which is sorted and peeled */
 #define PR_CUTOUT_KERNELS(X)                                                                                           \
     X(void, begin_cutouts, (const PrTile *tile, PrCutoutTest *test, uint8_t *seen))                                    \
     X(int, next_cutouts, (const PrTile *tile, PrCutoutTest *test, PrPacket *packet))                                   \
-    X(void, keep_cutouts, (PrTile * tile, const PrCutoutTest *test, const PrPacket *packet, const float *discard))
+    X(void, keep_cutouts, (PrTile * tile, const PrCutoutTest *test, const PrPacket *packet, const float *discard))     \
+    X(void, erase_cutouts, (PrTile * tile, const PrCutoutTest *test, const PrPacket *packet, const float *discard))
 
 #endif

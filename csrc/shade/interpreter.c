@@ -6,7 +6,7 @@
  * so that those stay in CPU registers. */
 #define PR_WIDE
 #include "shade/program.h"
-#include "simd/vec3.h"
+#include "shade/views.h"
 
 static void normalize(const float *in, float *out, int lanes) {
     for (int i = 0; i < lanes; i += PR_LANES)

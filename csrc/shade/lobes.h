@@ -1,5 +1,5 @@
 /* The lobes of a surface's reflection, and the terms that they are made of. Each takes one vector of lanes, and knows
- * nothing of where its light comes from. The reflection models in brdf.c add them up.
+ * nothing of where its light comes from. The reflection models in brdf.c and extended_brdf.c add them up.
  *
  * A lobe is a BRDF times pi, because a light's colour is its irradiance over pi (lighting.h). All directions are unit:
  * n is the normal, v points to the eye, l to the light, and h is halfway between those two. */
@@ -38,11 +38,33 @@ PR_INLINE vf ggx_lobe(V3 n, V3 l, V3 h, vf n_dot_v, vf roughness) {
     return 0.5f * alpha2 / vf_max(d * d * m, vf_all(1e-20f));
 }
 
-/* (1 - v.h)^5, from Schlick 1994, "An inexpensive BRDF model for physically-based rendering". */
-PR_INLINE vf schlick_weight(V3 v, V3 h) {
-    vf grazing = vf_max(1.0f - vf_abs(v3_dot(v, h)), vf_all(1e-6f)), squared = grazing * grazing;
+/* ggx_lobe, made rougher along the tangent t as KHR_materials_anisotropy says. The distribution is that of Burley 2012,
+ * "Physically-based shading at Disney", and the visibility Heitz's. */
+PR_INLINE vf anisotropic_ggx_lobe(V3 n, V3 t, V3 v, V3 l, V3 h, vf roughness, vf strength) {
+    V3 b = v3_cross(n, t);
+    vf across = roughness * roughness, along = vf_mix(across, vf_all(1), strength * strength);
+    V3 slopes = {v3_dot(t, h) / along, v3_dot(b, h) / across, v3_dot(n, h)};
+    V3 view = {along * v3_dot(t, v), across * v3_dot(b, v), vf_max(vf_abs(v3_dot(n, v)), vf_all(1e-4f))};
+    V3 light = {along * v3_dot(t, l), across * v3_dot(b, l), vf_max(v3_dot(n, l), vf_all(0))};
+    vf d = v3_dot(slopes, slopes), m = light.z * vf_sqrt(v3_dot(view, view)) + view.z * vf_sqrt(v3_dot(light, light));
+    return 0.5f / vf_max(along * across * d * d * m, vf_all(1e-20f));
+}
+
+/* The normal at which one look-up of the environment stands for that lobe: bent toward the eye, about the grooves. From
+ * McAuley 2015, "Rendering the world of Far Cry 4", with the weight that KHR_materials_anisotropy suggests. */
+PR_INLINE V3 bent_normal(V3 n, V3 t, V3 v, vf roughness, vf strength) {
+    V3 groove = v3_cross(n, t), facing = v3_unit(v3_subtract(v, v3_scale(groove, v3_dot(groove, v))));
+    vf kept = 1.0f - strength * (1.0f - roughness);
+    return v3_unit(v3_mix(facing, n, kept * kept * kept * kept));
+}
+
+/* (1 - cosine)^5, from Schlick 1994, "An inexpensive BRDF model for physically-based rendering". */
+PR_INLINE vf schlick_weight_at(vf cosine) {
+    vf grazing = vf_max(1.0f - cosine, vf_all(1e-6f)), squared = grazing * grazing;
     return squared * squared * grazing;
 }
+
+PR_INLINE vf schlick_weight(V3 v, V3 h) { return schlick_weight_at(vf_abs(v3_dot(v, h))); }
 
 /* Schlick's Fresnel term: `f0` head-on, and white at a grazing angle. */
 PR_INLINE V3 schlick_fresnel(V3 f0, vf weight) { return v3_offset(v3_scale(f0, 1.0f - weight), weight); }

@@ -16,6 +16,7 @@
 typedef struct PrProgram PrProgram;   /* program.h */
 typedef struct PrTexture PrTexture;   /* texture.h */
 typedef struct PrLighting PrLighting; /* lighting.h */
+typedef struct PrBackdrop PrBackdrop; /* backdrop.h */
 
 /* Values that the pipeline interpolates without a vertex shader. "Eye-relative" is world space, moved so that the
  * camera is at the origin; lights are kept in it too. */
@@ -73,6 +74,7 @@ typedef struct {
     /* Fragment registers, or -1. */
     int coord;   /* input, 4: screen x and y (centres at +0.5), OpenGL's window depth, and 1/w */
     int discard; /* output: not 0 discards; an alpha cutoff is compiled into it */
+    int glass;   /* output, of a shader that reads the backdrop: the share of the background that shows through it */
 
     /* The part of `fragment` that gives `discard`, as its first output, from the same input registers. It reads only
      * the first `cutout_varying_count` varyings. It has no program if nothing is discarded, or if that depends on
@@ -92,6 +94,7 @@ typedef struct {
     const PrShader *shader;
     const PrBuiltins *builtins; /* without `uses_draw`, only view, projection and camera_position are filled in */
     const PrLighting *lighting;
+    const PrBackdrop *backdrop; /* or NULL */
 } PrBinding;
 
 /* bind_stage does the uniform-only work, and leaves its results in `registers` (64-byte aligned, `register_count` of

@@ -59,7 +59,8 @@ PR_INLINE vi vi_look_up(const int32_t *table, __attribute__((unused)) int size, 
 #undef ENTRY
 }
 
-/* For each eight bits, the places of those that are set, a byte each. Each macro adds one bit, below those of `rest`. */
+/* For each eight bits, the places of those that are set, a byte each. Each macro adds one bit, below those of `rest`.
+ */
 #define PLACES_1(rest) (rest), (rest) << 8
 #define PLACES_2(rest) PLACES_1(rest), PLACES_1((rest) << 8 | 1)
 #define PLACES_3(rest) PLACES_2(rest), PLACES_2((rest) << 8 | 2)

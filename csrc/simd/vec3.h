@@ -22,6 +22,10 @@ PR_INLINE V3 v3_multiply(V3 a, V3 b) { return (V3){a.x * b.x, a.y * b.y, a.z * b
 PR_INLINE V3 v3_scale(V3 a, vf s) { return (V3){a.x * s, a.y * s, a.z * s}; }
 PR_INLINE V3 v3_offset(V3 a, vf s) { return (V3){a.x + s, a.y + s, a.z + s}; }
 PR_INLINE vf v3_dot(V3 a, V3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+PR_INLINE vf v3_largest(V3 a) { return vf_max(vf_max(a.x, a.y), a.z); }
+PR_INLINE vf vf_mix(vf a, vf b, vf share) { return a + (b - a) * share; }
+PR_INLINE V3 v3_mix(V3 a, V3 b, vf share) { return v3_add(a, v3_scale(v3_subtract(b, a), share)); }
+PR_INLINE V3 v3_cross(V3 a, V3 b) { return (V3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
 
 /* The zero vector stays zero. */
 PR_INLINE V3 v3_unit(V3 a) { return v3_scale(a, 1.0f / vf_sqrt(vf_max(vf_all(FLT_MIN), v3_dot(a, a)))); }

@@ -104,6 +104,7 @@ static void add_tap(const PrTexture *t, const float *uv, const TapRow *row, floa
             vf distance = vf_min(vf_load(row->reach + i), vf_all(count)) * sign;
             vf_store(places + at, vf_load(uv + at) + vf_load(row->spacing + at) * distance);
         }
+    PR_IN_MEMORY(places);
     read_wrapped(t, places, row->levels, tap, lanes);
     for (int i = 0; i < lanes; i += PR_LANES) {
         vf weight = vf_clamp(vf_load(row->reach + i) - (count - 1), 0, 1);
@@ -121,6 +122,7 @@ static void read_anisotropic(const PrTexture *t, const float *uv, const float *d
         longest = vf_max(longest, vf_load(row.reach + i));
     }
     _Alignas(64) float sums[PR_MAX_CHANNELS * PR_PACKET];
+    PR_IN_MEMORY(row);
     read_wrapped(t, uv, row.levels, sums, lanes);
     for (float count = 1; vi_bits(vf_gt(longest, vf_all(count - 1))); count++)
         add_tap(t, uv, &row, count, -1, sums, lanes), add_tap(t, uv, &row, count, 1, sums, lanes);

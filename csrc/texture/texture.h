@@ -30,7 +30,7 @@ struct PrTexture {
     int width, height, levels;
     int channels; /* 4, 8 or 12 */
     int is_float;
-    int is_opaque; /* the fourth of four channels is 1 everywhere */
+    int is_opaque;        /* the fourth of four channels is 1 everywhere */
     int is_premultiplied; /* four channels, whose colour is stored times PR_ALPHA_WEIGHT */
     int wrap[2];
     int nearest_when_small, nearest_when_large; /* no bilinear filter when minified, and when magnified */

@@ -12,7 +12,8 @@ from pyraster.geometry.geometry import Geometry
 from pyraster.materials.base import Material
 from pyraster.materials.custom import ShaderMaterial
 from pyraster.materials.environment import Environment
-from pyraster.materials.surfaces import LambertMaterial, PhongMaterial, StandardMaterial, UnlitMaterial
+from pyraster.materials.standard import StandardMaterial
+from pyraster.materials.surfaces import LambertMaterial, PhongMaterial, UnlitMaterial
 from pyraster.materials.texture import Texture
 from pyraster.math import conventions, matrices
 from pyraster.math.quaternion import Quaternion

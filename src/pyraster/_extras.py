@@ -4,6 +4,7 @@
 EXTRAS = {
     "dask": ["dask[distributed]>=2024.1"],
     "draco": ["DracoPy>=2"],
+    "ktx2": ["opengl_basisu>=0.1.0a2"],
     "meshopt": ["meshopt>=0.1"],
     "trimesh": ["trimesh>=4.6", "lxml", "networkx", "pycollada"],
     "video": ["imageio-ffmpeg>=0.5"],

@@ -16,6 +16,7 @@ from typing import Any
 MOVED = {
     "io.images": "images.material_maps",
     "materials.pixels": "materials.texture_image",
+    "materials.surfaces:StandardMaterial": "materials.standard",
     "geometry.arrays": "geometry.vertex_data",
     "shading.trace": "shading.recording",
     "pipeline": "rendering",

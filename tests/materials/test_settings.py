@@ -57,9 +57,10 @@ def standard():
 fractions = st.sampled_from([0, 0.25, 0.6, 1 - 1e-12, 1])
 colors = st.one_of(st.tuples(*[fractions] * 4), st.sampled_from([(0, 0, 0), "tomato", 0.5]))
 NUMBERS = "opacity emissive_strength normal_scale shininess metallic roughness occlusion_strength".split()  # noqa: SIM905
+LAYERS = "specular clearcoat transmission thickness dispersion iridescence anisotropy sheen_roughness".split()  # noqa: SIM905
 changes = st.one_of(
-    st.tuples(st.sampled_from(NUMBERS), fractions),
-    st.tuples(st.sampled_from(["color", "emissive", "specular"]), colors),
+    st.tuples(st.sampled_from(NUMBERS + LAYERS), fractions),
+    st.tuples(st.sampled_from(["color", "emissive", "specular", "specular_color", "sheen_color"]), colors),
     st.tuples(st.just("alpha_cutoff"), st.none() | fractions),
     st.tuples(st.just("alpha_mode"), st.sampled_from(["auto", "blend"])),
 )
@@ -72,7 +73,8 @@ def test_any_series_of_settings(make, series):
     material = make()
     picture(material)
     for name, value in series:
-        if hasattr(material, name):
+        is_colour_for_a_number = name == "specular" and make is standard and isinstance(value, (tuple, str))
+        if hasattr(material, name) and not is_colour_for_a_number:
             setattr(material, name, value)
             assert_draws_as_a_copy(material)
 

@@ -37,7 +37,6 @@ def test_a_foreshortened_pixel_shows_the_mean_of_what_it_covers(ratio, in_textur
         np.abs(shown(pr.Texture(image, anisotropy=most), SQUARE * 16 @ to_uv.T)[..., 0] - expected).max()
         for most in (16, 1)
     )
-    # The filter's row of taps is a box, and a turned pixel is a diamond, which differ by 0.017 on these waves.
     assert sharp < (0.02 if on_screen else 0.008)
     assert blurred > 3 * sharp
 

@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 
 from pyraster._native.accumulation cimport PrAccumulation
+from pyraster._native.backdrop cimport PrBackdrop, PrPyramid
 from pyraster._native.cluster cimport PrCluster, PrClusterBounds, PrFootprints, PrFrustum, PrUnprojection, PrVertex
 from pyraster._native.flat_layers cimport PrFlatLayer
 from pyraster._native.interpolation cimport PrFetch, PrRecords, PrVisible
@@ -61,6 +62,10 @@ cdef extern from "kernels.h" nogil:
         void (*begin_cutouts)(const PrTile*, PrCutoutTest*, uint8_t*) noexcept nogil
         int (*next_cutouts)(const PrTile*, PrCutoutTest*, PrPacket*) noexcept nogil
         void (*keep_cutouts)(PrTile*, const PrCutoutTest*, const PrPacket*, const float*) noexcept nogil
+        void (*erase_cutouts)(PrTile*, const PrCutoutTest*, const PrPacket*, const float*) noexcept nogil
+        int (*peel_glass)(PrTile*, const uint8_t*, int, float*) noexcept nogil
+        void (*note_depths)(const PrTile*, int, int, const PrBackdrop*) noexcept nogil
+        void (*halve_pyramid)(const PrPyramid*, int, int, int, int) noexcept nogil
         void (*list_seen)(const PrCluster*, uint8_t*, uint32_t*, uint32_t, int, PrVisible*) noexcept nogil
         int (*triangle_planes)(const PrTile*, const PrVertex*, int, int, PrVisible*, float*, int) noexcept nogil
         void (*write_varying)(const PrCluster*, const PrFetch*, int, const PrVisible*, float*, int, int) noexcept nogil
@@ -73,6 +78,10 @@ cdef extern from "kernels.h" nogil:
         void (*blend)(
             const PrTile*, const PrPacket*, const float*, const float*, int, float, PrAccumulation*,
         ) noexcept nogil
+        void (*note_glass)(
+            const PrTile*, const PrPacket*, const float*, const float*, const float*, int, PrAccumulation*,
+        ) noexcept nogil
+        void (*open_glass)(const PrTile*, PrAccumulation*) noexcept nogil
         void (*view_rays)(const PrTile*, const PrUnprojection*, int, int, float*) noexcept nogil
         void (*blend_skybox)(const PrTile*, const float*, int, int, PrAccumulation*) noexcept nogil
         void (*encode_packet)(const PrPacket*, const float*, const PrToneSettings*, const PrRegion*) noexcept nogil

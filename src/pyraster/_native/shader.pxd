@@ -1,3 +1,4 @@
+from pyraster._native.backdrop cimport PrBackdrop
 from pyraster._native.lighting cimport PrLighting, PrTexture
 
 
@@ -37,7 +38,7 @@ cdef extern from "shade/shader.h" nogil:
         unsigned position_inputs
         int varying_count
         PrVarying varyings[PR_MAX_VARYINGS]
-        int world_normal, coord, discard
+        int world_normal, coord, discard, glass
         PrStage cutout, named
         int cutout_varying_count
         int named_registers[PR_MAX_NAMED_OUTPUTS]
@@ -48,3 +49,4 @@ cdef extern from "shade/shader.h" nogil:
         const PrShader* shader
         const PrBuiltins* builtins
         const PrLighting* lighting
+        const PrBackdrop* backdrop

@@ -1,4 +1,4 @@
-"""Decodes image files: Radiance by our own code, and the rest by Pillow."""
+"""Decodes image files: Radiance by our own code, KTX2 by an extra, and the rest by Pillow."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster.errors import LimitError
-from pyraster.images import png, radiance
+from pyraster.images import ktx2, png, radiance
 from pyraster.images.size_limit import check_size
 
 if TYPE_CHECKING:
@@ -30,6 +30,8 @@ def decode_file(file: IO[bytes], formats: Sequence[str] | None = None) -> Image 
     start = _start(file)
     if start.startswith(radiance.SIGNATURE):
         return radiance.decode_hdr(file.read())
+    if start.startswith(ktx2.SIGNATURE):
+        return Image.fromarray(ktx2.decode(file.read()))
     try:
         image = _open(file, formats)
         check_size(*image.size)
@@ -50,6 +52,8 @@ def declared_size(file: IO[bytes], formats: Sequence[str] | None = MODEL_FORMATS
             size = header.width, header.height
         elif start.startswith(radiance.SIGNATURE):
             size = radiance.hdr_size(file.read(radiance.LONGEST_HEADER))
+        elif start.startswith(ktx2.SIGNATURE):
+            size = ktx2.declared_size(start)
         else:
             size = _open(file, formats).size
         check_size(*size)

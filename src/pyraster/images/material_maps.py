@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pyraster.images import png
 from pyraster.images.decoding import MODEL_FORMATS, decode_file
-from pyraster.images.reading import rgba_image
+from pyraster.images.reading import from_decoded, rgba_image, srgb_image
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -63,6 +63,13 @@ def decode_metallic_roughness(metallic: bytes | None, roughness: bytes | None) -
     channels = [white if data is None else _grey(_image(data)) for data in (None, roughness, metallic)]
     size = max(channel.size for channel in channels)
     return Image.merge("RGB", [channel.resize(size) for channel in channels])
+
+
+def decode_glossiness(data: bytes, factor: float) -> NDArray[np.uint8]:
+    """A grey image of the roughness, which is 1 less `factor` times this image's alpha."""
+    pixels = from_decoded(decode(data))
+    alpha = np.full(pixels.shape[:2], 255) if pixels.shape[2] % 2 else srgb_image(pixels)[..., 3]
+    return np.rint(255 - factor * np.arange(256)).astype(np.uint8).take(alpha)
 
 
 def decode_bump(data: bytes) -> Image:

@@ -16,7 +16,8 @@ from pyraster.errors import LoadError
 from pyraster.images import material_maps
 from pyraster.io.source import Source, read_file, readable
 from pyraster.io.texture_files import TextureFiles
-from pyraster.materials.surfaces import LambertMaterial, PhongMaterial, StandardMaterial
+from pyraster.materials.standard import StandardMaterial
+from pyraster.materials.surfaces import LambertMaterial, PhongMaterial
 from pyraster.materials.texture import Texture
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?=\s|$)"

@@ -23,7 +23,7 @@ from pyraster.io.array_cleaning import (
 from pyraster.io.polygons import triangulate
 from pyraster.io.source import Source
 from pyraster.io.welding import Welder
-from pyraster.materials.surfaces import StandardMaterial
+from pyraster.materials.standard import StandardMaterial
 from pyraster.materials.texture import Texture
 from pyraster.scene.drawables import Mesh
 from pyraster.scene.transform import Transform

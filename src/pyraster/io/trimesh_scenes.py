@@ -12,7 +12,7 @@ from pyraster.geometry.geometry import Geometry
 from pyraster.io import wires
 from pyraster.io.array_cleaning import Array, flipped, narrowed, usable_normals
 from pyraster.io.model import Model
-from pyraster.materials.surfaces import StandardMaterial
+from pyraster.materials.standard import StandardMaterial
 from pyraster.materials.texture import Texture
 from pyraster.scene.drawables import Lines, Mesh
 from pyraster.scene.transform import Transform

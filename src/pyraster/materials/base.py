@@ -43,7 +43,9 @@ class Material(WarnsOfMistakes):
 
     opacity = NumericSetting(fraction, uniform=".opacity")
     alpha_cutoff = NumericSetting(
-        lambda name, value: None if value is None else _checks.number(name, value, 0), uniform=".alpha_cutoff", neutral=0
+        lambda name, value: None if value is None else _checks.number(name, value, 0),
+        uniform=".alpha_cutoff",
+        neutral=0,
     )
     side = Setting(lambda name, value: _checks.choice(name, value, SIDES))
     depth_test = Setting(_checks.boolean)

@@ -40,7 +40,8 @@ cdef class NumericSetting(Setting):
     """A setting that is a uniform, by default of the same name: a number, or a colour with a `width` of 3 or 4.
 
     Plain values from 0 to `high` are taken without `check`, which must accept them. With `times`, the uniform is a
-    colour times the setting of that name, and a shader has it only if that colour is not black.
+    colour times the setting of that name, and a shader has it only if that colour is not black. A lobe is left out of
+    the shaders while its setting is `neutral`.
     """
 
     cdef int width

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 from pyraster import _checks, _color
 from pyraster import shading as sl
 from pyraster._color import Color
+from pyraster._moved import forwarder
 from pyraster.geometry.vertex_data import Features
-from pyraster.materials.base import Material, fraction
+from pyraster.materials.base import Material
 from pyraster.materials.properties import NumericSetting, Setting
+from pyraster.materials.standard_inputs import standard_inputs
 from pyraster.materials.tangents import tangent_frame
 from pyraster.materials.texture import Texture
 from pyraster.materials.texture_image import ImageLike
 from pyraster.materials.texture_maps import Read, place_maps
 from pyraster.shading.link import link
-from pyraster.shading.pixels import lit, sample_channels
+from pyraster.shading.pixels import lit, mapped, sample_channels
 from pyraster.shading.places import uniform_places
 from pyraster.shading.recording import Signature, TextureKind, record
 from pyraster.shading.shader import Linked, Shader
+from pyraster.shading.standard_model import shade_standard
 from pyraster.shading.texels import Atlas, Sampler
 from pyraster.shading.values import Value
 
@@ -28,7 +31,7 @@ WIRE_GREY = (0.3, 0.3, 0.3)  # linear; it shows on white and on black
 _WHITE = (1.0, 1.0, 1.0)
 
 
-def _optional_texture(name: str, value: Any) -> Texture | None:
+def optional_texture(name: str, value: Any) -> Texture | None:
     """A bare image gets the default sampling."""
     if value is None or isinstance(value, Texture):
         return value
@@ -38,7 +41,7 @@ def _optional_texture(name: str, value: Any) -> Texture | None:
         raise type(error)(f"{name} must be a Texture or an image for one: {error}") from None
 
 
-def _not_negative(name: str, value: object) -> float:
+def not_negative(name: str, value: object) -> float:
     return _checks.number(name, value, 0, 1e30)
 
 
@@ -81,7 +84,7 @@ class _Surface(Material):
     _model: str | None = None  # an operation in csrc/shade/calls.h
 
     color = NumericSetting(_color.rgba, width=4, high=1e30)
-    texture = Setting(_optional_texture)
+    texture = Setting(optional_texture)
 
     def __init__(self, color: Color = "white", *, texture: Texture | ImageLike | None = None, **options: Any) -> None:
         super().__init__(**options)
@@ -140,11 +143,11 @@ class UnlitMaterial(_Surface):
         return values
 
 
-class _Lit(_Surface):
+class LitMaterial(_Surface):
     emissive = NumericSetting(_color.rgb, width=3, high=1e30, uniform="emissive", times="emissive_strength")
-    emissive_strength = NumericSetting(_not_negative, high=1e30, uniform="emissive", times="emissive_strength")
-    emissive_texture = Setting(_optional_texture)
-    normal_texture = Setting(_optional_texture)
+    emissive_strength = NumericSetting(not_negative, high=1e30, uniform="emissive", times="emissive_strength")
+    emissive_texture = Setting(optional_texture)
+    normal_texture = Setting(optional_texture)
     normal_scale = NumericSetting(_checks.number, high=1e30)
 
     def __init__(
@@ -176,7 +179,7 @@ class _Lit(_Surface):
         return values
 
 
-class LambertMaterial(_Lit):
+class LambertMaterial(LitMaterial):
     """A matt surface. See `Material` for the other options.
 
     Args:
@@ -188,13 +191,13 @@ class LambertMaterial(_Lit):
     _model = "diffuse"
 
 
-class PhongMaterial(_Lit):
+class PhongMaterial(LitMaterial):
     """A `LambertMaterial` with a Blinn-Phong highlight of `specular * (shininess + 2) / 8 * (n . h) ** shininess`."""
 
     _model = "phong"
 
     specular = NumericSetting(_color.rgb, width=3, high=1e30)
-    shininess = NumericSetting(_not_negative, high=1e30)
+    shininess = NumericSetting(not_negative, high=1e30)
 
     def __init__(
         self, color: Color = "white", *, specular: Color = 0.04, shininess: float = 30, **options: Any
@@ -205,46 +208,6 @@ class PhongMaterial(_Lit):
 
     def _values(self) -> dict[str, Any]:
         return {**super()._values(), "specular": self.specular, "shininess": self.shininess}
-
-
-class StandardMaterial(_Lit):
-    """glTF 2.0's metallic-roughness material. It also takes all that `LambertMaterial` does.
-
-    Args:
-        metallic: From 0 to 1, times the blue of `metallic_roughness_texture`.
-        roughness: From 0 to 1, times the green of `metallic_roughness_texture`.
-        occlusion_texture: Its red dims ambient and environment light, by up to `occlusion_strength`.
-    """
-
-    _model = "standard"
-
-    metallic = NumericSetting(fraction)
-    roughness = NumericSetting(fraction)
-    metallic_roughness_texture = Setting(_optional_texture)
-    occlusion_texture = Setting(_optional_texture)
-    occlusion_strength = NumericSetting(fraction)
-
-    def __init__(
-        self,
-        color: Color = "white",
-        *,
-        metallic: float = 0,
-        roughness: float = 0.5,
-        metallic_roughness_texture: Texture | ImageLike | None = None,
-        occlusion_texture: Texture | ImageLike | None = None,
-        occlusion_strength: float = 1,
-        **options: Any,
-    ) -> None:
-        super().__init__(color, **options)
-        self.metallic = metallic
-        self.roughness = roughness
-        self.metallic_roughness_texture = metallic_roughness_texture
-        self.occlusion_texture = occlusion_texture
-        self.occlusion_strength = occlusion_strength
-
-    def _values(self) -> dict[str, Any]:
-        names = "metallic", "roughness", "metallic_roughness_texture", "occlusion_texture", "occlusion_strength"
-        return {**super()._values(), **{name: getattr(self, name) for name in names}}
 
 
 @functools.lru_cache(maxsize=512)
@@ -271,20 +234,29 @@ def _shade(variant: _Variant, f: Any, u: Any) -> Value:
     base: Value = u.color * texel("texture") * (f.color if variant.has_colors else 1)
     if variant.model is None:
         return base
-    normal = f.normal
-    if "normal_texture" in reads:
-        leader = reads["normal_texture"].leader
-        slopes = (texel("normal_texture").xyz * 2 - 1) * sl.vec3(u.normal_scale, u.normal_scale, 1)
-        normal = tangent_frame(f, variant.has_tangents, u[leader], coordinates(leader)) @ slopes
-    surface = f.position if variant.needs_position else sl.vec3(0), normal, f.normal
+
+    def frame(name: str) -> Value:
+        """The axes of a map. Without it they are the normal map's, or else those of the first coordinates."""
+        read = reads.get(name) or reads.get("normal_texture")
+        uv = mapped(u[read.leader], coordinates(read.leader)) if read else f.uv
+        return tangent_frame(f, variant.has_tangents, uv)
+
+    def normal_of(prefix: str) -> Value:
+        if (name := f"{prefix}normal_texture") not in reads:
+            return cast(Value, f.normal)
+        scale = u[f"{prefix}normal_scale"]
+        return frame(name) @ ((texel(name).xyz * 2 - 1) * sl.vec3(scale, scale, 1))
+
+    surface = f.position if variant.needs_position else sl.vec3(0), normal_of(""), f.normal
+    emissive = u.emissive * texel("emissive_texture").rgb if "emissive" in u else 0
     if variant.model == "diffuse":
-        light = lit("diffuse", *surface) * base.rgb
+        light = lit("diffuse", *surface) * base.rgb + emissive
     elif variant.model == "phong":
-        light = lit("phong", *surface, base.rgb, u.specular, u.shininess)
+        light = lit("phong", *surface, base.rgb, u.specular, u.shininess) + emissive
     else:
-        packed, occlusion = (
-            texel("metallic_roughness_texture"),
-            1 + u.occlusion_strength * (texel("occlusion_texture").r - 1),
-        )
-        light = lit("standard", *surface, base.rgb, u.metallic * packed.b, u.roughness * packed.g, occlusion)
-    return sl.vec4(light + (u.emissive * texel("emissive_texture").rgb if "emissive" in u else 0), base.a)
+        own = {"color": base.rgb, "emissive": emissive, "clearcoat_normal": normal_of("clearcoat_")}
+        light = shade_standard(*surface, own | standard_inputs(u, texel, frame))
+    return sl.vec4(light, base.a)
+
+
+__getattr__ = forwarder(__name__)

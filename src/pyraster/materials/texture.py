@@ -81,7 +81,9 @@ class Texture(WarnsOfMistakes):
         """Decodes on first use. A failure is one warning, and materials then draw without the texture."""
         return cls(Pixels(None, decode, name), **options)
 
-    def _configure(self, filter: str, wrap: str | tuple[str, str], magnify: str | None, mipmaps: str | None, anisotropy: int) -> None:
+    def _configure(
+        self, filter: str, wrap: str | tuple[str, str], magnify: str | None, mipmaps: str | None, anisotropy: int
+    ) -> None:
         self._filter = _checks.choice("filter", filter, FILTERS)
         u, v = wrap if isinstance(wrap, (tuple, list)) and len(wrap) == 2 else (wrap, wrap)
         self._wrap = _checks.choice("wrap", u, WRAPS), _checks.choice("wrap", v, WRAPS)

@@ -33,6 +33,7 @@ class Summary(NamedTuple):
     width: int
     is_float: bool
     is_opaque: bool
+    has_clear: bool  # some texel has no alpha, so its colour may be anything
 
 
 class Conversion(NamedTuple):
@@ -108,7 +109,8 @@ class Pixels:
         if self._summary is None and (array := self.array()) is not None:
             height, width, channels = array.shape
             is_opaque = channels % 2 == 1 or bool((array[..., -1] == _white(array)).all())
-            self._summary = Summary(height, width, array.dtype.kind == "f", is_opaque)
+            has_clear = not is_opaque and bool(array[..., -1].min() <= 0)
+            self._summary = Summary(height, width, array.dtype.kind == "f", is_opaque, has_clear)
         return self._summary
 
     def is_opaque(self) -> bool:

@@ -15,7 +15,14 @@ from pyraster.materials.texture_image import RGBA, Conversion, Pixels, store
 from pyraster.shading.texels import Atlas
 
 # The channels that the shader reads of each map that holds data. The other maps hold colours.
-_DATA_CHANNELS = {"normal_texture": (0, 1, 2), "metallic_roughness_texture": (1, 2), "occlusion_texture": (0,)}
+_DATA_CHANNELS = {
+    **dict.fromkeys(("normal_texture", "clearcoat_normal_texture", "anisotropy_texture"), (0, 1, 2)),
+    **dict.fromkeys(("occlusion_texture", "clearcoat_texture", "transmission_texture", "iridescence_texture"), (0,)),
+    **dict.fromkeys(("clearcoat_roughness_texture", "thickness_texture", "iridescence_thickness_texture"), (1,)),
+    **dict.fromkeys(("specular_texture", "sheen_roughness_texture"), (3,)),
+    "metallic_roughness_texture": (1, 2),
+}
+_MOST_CHANNELS = 12  # of an atlas
 
 
 class Read(NamedTuple):
@@ -33,7 +40,9 @@ class _Need(NamedTuple):
     channels: tuple[int, ...]
 
 
-def place_maps(maps: Mapping[str, Texture], threads: int = 1, *, hides_clear: bool = False) -> tuple[tuple[Read, ...], dict[str, Atlas]]:
+def place_maps(
+    maps: Mapping[str, Texture], threads: int = 1, *, hides_clear: bool = False
+) -> tuple[tuple[Read, ...], dict[str, Atlas]]:
     """Builds any missing atlases. Returns how to read each map that can be decoded, and each leader's atlas.
 
     `hides_clear` says that the material shows nothing where its colour map has no alpha.
@@ -61,16 +70,26 @@ def place_maps(maps: Mapping[str, Texture], threads: int = 1, *, hides_clear: bo
     return tuple(reads), {name: atlas for (atlas, _), name in leaders.items()}
 
 
+def is_srgb(name: str) -> bool:
+    """Whether a map's image is sRGB by default. Alpha is linear either way, so a map in alpha can share a colour's."""
+    return _DATA_CHANNELS.get(name, (3,)) == (3,)
+
+
 def _need(name: str, texture: Texture, hides_clear: bool) -> _Need:
     has_alpha = name == "texture" and not texture._pixels.is_opaque()
     channels = _DATA_CHANNELS.get(name, RGBA if has_alpha else RGBA[:3])
-    conversion = texture._conversion(name not in _DATA_CHANNELS)._replace(premultiplies=has_alpha and hides_clear)
-    return _Need(texture._pixels, conversion, channels)
+    summary = texture._pixels.summary()
+    premultiplies = has_alpha and hides_clear and summary is not None and summary.has_clear
+    return _Need(texture._pixels, texture._conversion(is_srgb(name))._replace(premultiplies=premultiplies), channels)
 
 
 def _store_group(group: list[_Need], threads: int) -> None:
-    missing = [need for need in group if not need.pixels.find(need.conversion, need.channels)]
-    if len({need[:2] for need in missing}) == 1:  # an atlas has at least four channels, so keep them all
-        missing = [missing[0]._replace(channels=RGBA)]
-    if channels := {(pixels, conversion, each): None for pixels, conversion, used in missing for each in used}:
+    """Fills one atlas after another, each with as many whole maps as it holds."""
+    while missing := [need for need in group if not need.pixels.find(need.conversion, need.channels)]:
+        if len({need[:2] for need in missing}) == 1:  # an atlas has at least four channels, so keep them all
+            missing = [missing[0]._replace(channels=RGBA)]
+        channels: dict[tuple[Pixels, Conversion, int], None] = {}
+        for pixels, conversion, used in missing:
+            if len(joined := channels | {(pixels, conversion, each): None for each in used}) <= _MOST_CHANNELS:
+                channels = joined
         store(list(channels), threads)

@@ -7,18 +7,22 @@ each cluster that is left, with its footprint: its box on the screen and its nea
 from libc.math cimport INFINITY, fabsf, isnan
 
 from pyraster._native.cluster cimport PR_SUBPIXELS, PrCluster, PrVertex
+from pyraster._native.runtime cimport parallel_for
 from pyraster._native.tile cimport PR_SHAPE_WIRE, PR_TILE
 from pyraster.geometry.clusters cimport MeshData
 from pyraster.raster.bin cimport Band, Pixels, bin_cluster, bin_groups, pixels_under, sort_by_tile
 from pyraster.raster.clip cimport Polygon, clip
 from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.state cimport (
-    MAX_ENTRIES, SKIPPED, TOO_MANY_CLUSTERS, Bins, Worker, fail, lowest_bit, pr_add_shared,
+    MAX_ENTRIES, NO_MEMORY, SKIPPED, TOO_MANY_CLUSTERS, Bins, Worker, fail, lowest_bit, pr_add_shared, pr_load_flag,
 )
 from pyraster.raster.vertex cimport corner_of, project
 from pyraster.raster.viewpoint cimport find_eye, place_draw
+from pyraster.raster.workspace cimport reserve_memory
 
 cdef enum:
+    RUNS_A_THREAD = 4
+    OCTETS_A_RUN = 24  # unless that would leave threads with none
     WIDE = 5  # tiles; a cluster that covers this many is binned group by group, which saves set-up in each tile
     OCTETS_A_POLL = 256
     ENTRIES_A_POLL = 1 << 16
@@ -181,3 +185,14 @@ cdef void cull_and_bin(void* context, int64_t run, int worker) noexcept nogil:
         index += 1
     if should_continue(p, p.workers[worker]):
         sort_by_tile(p, bins)
+
+
+cdef bint bin_scene(Pass* p, Scratch* scratch, int threads, bint polls) noexcept nogil:
+    """Lends the pass its memory, and shares the runs among the threads. False after a failure."""
+    cdef int64_t octets = p.scene.first_octets[p.scene.count]
+    cdef int64_t runs = max(octets // OCTETS_A_RUN, min(octets // 2, threads), 1)
+    p.entry_count, p.bins_count = 0, 1 if threads == 1 else min(runs, RUNS_A_THREAD * threads)
+    if not reserve_memory(p, scratch, min(threads, max(p.bins_count, p.columns * p.rows)), polls):
+        return fail(p, NO_MEMORY)
+    parallel_for(p.bins_count, threads, cull_and_bin, p)
+    return not pr_load_flag(&p.control.failure)

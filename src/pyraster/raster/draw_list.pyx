@@ -306,6 +306,8 @@ cdef class DrawList:
 
     cdef int bind_part(self, Part* part, arrays, Shader shader, int threads) except -1:
         cdef int i
+        if arrays.makes_tangents:
+            arrays = arrays.with_tangents[0]
         if shader.needs_unwelding:
             arrays = arrays.unwelded
         ordered = not (shader.data.depth_test and shader.data.depth_write)
@@ -322,6 +324,7 @@ cdef class DrawList:
             part.inputs[i] = attribute_of(rows, clusters.vertex_count)
             part.position_input = i if name == "position" else part.position_input
             part.color_input = i if name == "color" else part.color_input
+        self.data.any_glass |= shader.data.glass >= 0
         self.data.any_uses_draw |= shader.data.fragment.uses_draw
         self.data.register_count = max(
             self.data.register_count, shader.data.fragment.register_count, shader.data.vertex.register_count,

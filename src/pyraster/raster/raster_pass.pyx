@@ -1,7 +1,8 @@
 """Runs the stages that draw a draw list from one view, in two parallel steps.
 
 Takes the list (draw_list.pyx), a view (viewpoint.pyx), the lights (light_setup.pyx) and the arrays to fill. First the
-threads share the clusters, in cull.pyx; then they share the tiles, in tile_loop.pyx.
+threads share the clusters, in cull.pyx; then they share the tiles, in tile_loop.pyx. If glass is in view,
+backdrop.pyx draws what lies behind it before that.
 """
 
 cimport numpy as cnp
@@ -16,17 +17,18 @@ from pyraster._native.cluster cimport PR_KEY_RECIPROCAL, PR_SUBPIXELS
 from pyraster._native.runtime cimport clock, kernels, parallel_for
 from pyraster._native.shader cimport PR_MAX_NAMED_OUTPUTS, PR_SOURCE_BARYCENTRIC, PR_SOURCE_NORMAL, PR_SOURCE_UV
 from pyraster._native.tile cimport PR_TILE, PrPattern
-from pyraster.raster.cull cimport cull_and_bin
+from pyraster.raster.backdrop cimport draw_backdrop
+from pyraster.raster.cull cimport bin_scene
 from pyraster.raster.draw_list cimport DrawList
 from pyraster.raster.lens_table cimport LensTable
 from pyraster.raster.light_setup cimport Lighting
 from pyraster.raster.state cimport (
     COLOR, INSTANCE, LINEAR, MAX_ENTRIES, MAX_SURFACE_OUTPUTS, MAX_TILE_ENTRIES, MAX_TILE_FRAGMENTS, NAMED, NO_FAILURE,
-    NO_MEMORY, POINT, TOO_MANY_CLUSTERS, TOO_MANY_LAYERS, TRIANGLE, VARYING, Output, fail, pr_load_flag,
+    NO_MEMORY, POINT, TOO_MANY_CLUSTERS, TOO_MANY_LAYERS, TRIANGLE, VARYING, Output,
 )
 from pyraster.raster.tile_loop cimport draw_tile
 from pyraster.raster.viewpoint cimport Viewpoint
-from pyraster.raster.workspace cimport Workspace, reserve_memory
+from pyraster.raster.workspace cimport Workspace
 
 from pyraster._color import decoding_table
 from pyraster.errors import LimitError
@@ -42,8 +44,6 @@ cdef extern from *:
 
 cdef enum:
     CACHED_BYTES = 24 << 20  # outputs larger than this bypass the processor's caches
-    RUNS_A_THREAD = 4
-    OCTETS_A_RUN = 24  # unless that would leave threads with none
 
 # What an attachment's `source` may be, as an Output's writer and index.
 cdef dict SOURCES = {
@@ -173,15 +173,13 @@ cdef class RasterPass:
             self.owners += image, table
 
     cdef bint bin(self, Scratch* scratch, Control* control, int threads, bint polls) noexcept nogil:
+        """Does all that comes before the tiles."""
         cdef Pass* p = &self.data
-        cdef int64_t octets = p.scene.first_octets[p.scene.count]
-        cdef int64_t runs = max(octets // OCTETS_A_RUN, min(octets // 2, threads), 1)
-        p.kernels, p.control, p.entry_count = kernels(), control, 0
-        p.bins_count = 1 if threads == 1 else min(runs, RUNS_A_THREAD * threads)
-        if not reserve_memory(p, scratch, min(threads, max(p.bins_count, p.columns * p.rows)), polls):
-            return fail(p, NO_MEMORY)
-        parallel_for(p.bins_count, threads, cull_and_bin, p)
-        return not pr_load_flag(&control.failure)
+        p.kernels, p.control, p.backdrop = kernels(), control, NULL
+        if p.scene.any_glass and p.pattern.color_samples and not p.is_shadow:
+            if not draw_backdrop(p, scratch, threads, polls):
+                return False
+        return bin_scene(p, scratch, threads, polls)
 
     cdef void execute(self, Scratch* scratch, Control* control, int threads, bint polls) noexcept nogil:
         cdef Pass* p = &self.data

@@ -18,7 +18,7 @@ from pyraster._native.tile cimport (
     PR_SHAPE_TRIANGLE, PR_SHAPE_WIRE, PR_SMALL_POINT, PR_TILE, PrFragment, PrRasterState, PrTile,
 )
 from pyraster.raster.clip cimport Polygon, clip
-from pyraster.raster.cutouts cimport test_cutouts
+from pyraster.raster.cutouts cimport cut_holes_in_glass, test_cutouts
 from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.state cimport (
     MAX_TILE_FRAGMENTS, NO_MEMORY, SOME_PIXELS, TOO_MANY_LAYERS, BinEntry, Draw, PlacedLensTile, fail, prefetch,
@@ -43,6 +43,7 @@ cdef void open_tile(const Pass* p, Worker* worker, int index) noexcept nogil:
     tile.width, tile.height = min(p.view.width - worker.left, PR_TILE), min(p.view.height - worker.top, PR_TILE)
     tile.fragment_count = worker.drawn_count = worker.opaque_count = worker.any_reordered = 0
     worker.flat_count, worker.has_layers, worker.cutouts_are_tested, worker.owned = -1, False, False, NULL
+    worker.has_glass, worker.peeled = False, 0
     if p.lens:
         placed = p.lens.tiles + index
         tile.lens, tile.centre[0], tile.centre[1] = &placed.lens, placed.centre[0], placed.centre[1]
@@ -125,7 +126,7 @@ cdef inline bint hold_as_flat_layers(const Pass* p, Worker* worker, const PrRast
         return False
     if state.depth_mode != PR_DEPTH_SORTED or state.shape != PR_SHAPE_TRIANGLE:
         return False
-    if shader.alpha_mode != PR_ALPHA_BLEND or shader.discard >= 0 or shader.coord >= 0:
+    if shader.alpha_mode != PR_ALPHA_BLEND or shader.discard >= 0 or shader.coord >= 0 or shader.glass >= 0:
         return False
     for i in range(worker.deferred.large_count):
         flat_layers[i].triangle, flat_layers[i].state = worker.deferred.large[i], state[0]
@@ -209,6 +210,7 @@ cdef inline int draw_entry(const Pass* p, Worker* worker, const BinEntry* entry,
     )
     cdef const int32_t* tile_xy = NULL if project(p, worker, draw, entry.draw, cluster) else &worker.tile_xy[0]
     cdef int piece, result = NOTHING
+    cdef size_t first = worker.tile.fragment_count
     if are_small_points(p, &state):
         if worker.is_blank:
             worker.is_blank = False
@@ -226,6 +228,8 @@ cdef inline int draw_entry(const Pass* p, Worker* worker, const BinEntry* entry,
         if not worker.tile.fragment_count:
             return NOTHING
         return SOMETHING if test_cutouts(p, worker, entry) else FAILED
+    if p.peels and draw.part.shader.glass >= 0 and draw.part.shader.cutout.program:
+        return result if cut_holes_in_glass(p, worker, entry, first) else FAILED
     return result
 
 

@@ -13,6 +13,7 @@ cdef float* run_fragment_stage(
     const Pass* p, Worker* worker, const PrStage* stage, int draw, const PrPacket* packet, int sample_count,
 ) noexcept nogil
 cdef bint order_layers(const Pass* p, Worker* worker, size_t* firsts, int* depths) noexcept nogil
+cdef bint peel_glass(const Pass* p, Worker* worker) noexcept nogil
 cdef bint shade_layers(const Pass* p, Worker* worker) noexcept nogil
 cdef bint shade_opaque(const Pass* p, Worker* worker, const PrRegion* direct) noexcept nogil
 cdef void shade_skybox(const Pass* p, Worker* worker) noexcept nogil

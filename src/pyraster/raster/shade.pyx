@@ -97,6 +97,34 @@ cdef float split_shadow(const Pass* p, float* alphas, int count) noexcept nogil:
     return 1 / 510.
 
 
+cdef void note_glass(
+    const Pass* p, Worker* worker, const PrPacket* packet, const PrShader* shader, const float* registers,
+) noexcept nogil:
+    cdef PrAccumulation* accumulation = <PrAccumulation*>worker.accumulation.data
+    if not worker.has_glass:
+        worker.has_glass = True
+        memset(accumulation.through_glass, 0, sizeof(accumulation.through_glass))
+    p.kernels.note_glass(
+        &worker.tile, packet, registers + shader.fragment.output * PR_PACKET,
+        registers + shader.discard * PR_PACKET if shader.discard >= 0 else NULL, registers + shader.glass * PR_PACKET,
+        not p.peels, accumulation,
+    )
+
+
+cdef bint peel_glass(const Pass* p, Worker* worker) noexcept nogil:
+    """In a backdrop, takes the nearest layers of glass out of the tile's fragments."""
+    cdef const BinEntry* entries = <BinEntry*>worker.entries.data
+    cdef uint8_t* is_glass = <uint8_t*>pr_reserve(&worker.lookup, worker.entry_count)
+    cdef float* scratch = <float*>pr_reserve(&worker.sort_keys, PR_BLOCKS * p.pattern.sample_count * 16 * sizeof(float))
+    cdef int i
+    if not is_glass or not scratch:
+        return fail(p, NO_MEMORY)
+    for i in range(worker.entry_count):
+        is_glass[i] = p.draws[entries[i].draw].part.shader.glass >= 0
+    worker.peeled = p.kernels.peel_glass(&worker.tile, is_glass, p.peels, scratch)
+    return True
+
+
 cdef inline void shade_packet(
     const Pass* p, Worker* worker, PrPacket* packet, bint is_layer, const PrRegion* direct, int* constant_id,
 ) noexcept nogil:
@@ -125,6 +153,8 @@ cdef inline void shade_packet(
         solid_from = NEVER_SOLID
     elif p.is_shadow:
         solid_from = split_shadow(p, registers + (shader.fragment.output + 3) * PR_PACKET, 8 * packet.count)
+    if shader.glass >= 0 and p.backdrop:
+        note_glass(p, worker, packet, shader, registers)
     p.kernels.blend(
         &worker.tile, packet, registers + shader.fragment.output * PR_PACKET,
         registers + shader.discard * PR_PACKET if may_discard else NULL, shader.alpha_mode, solid_from,

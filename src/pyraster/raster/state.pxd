@@ -2,6 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
+from pyraster._native.backdrop cimport PrBackdrop
 from pyraster._native.buffer cimport PrBuffer
 from pyraster._native.cluster cimport PrFrustum, PrUnprojection, PrVertex
 from pyraster._native.kernels cimport PrKernels
@@ -58,6 +59,7 @@ cdef struct Items:
     const int64_t* first_octets  # by item, and then the total; an octet is eight clusters
     int count, slot_count, register_count
     bint any_uses_draw  # some fragment shader reads a matrix that differs from item to item
+    bint any_glass
 
 
 cdef struct View:
@@ -133,6 +135,8 @@ cdef struct Worker:  # a thread's scratch memory
     int flat_count  # of the triangles held back in `flat_layers`; -1 where none may be
     bint cutouts_are_tested  # the visibility buffer has only those samples of cut-outs that passed the alpha test
     bint has_layers  # the accumulation buffer holds something in front of the opaque samples
+    bint has_glass  # and its `through_glass` is in use
+    int peeled  # the most layers of glass that a sample of the tile lost
     bint is_blank  # the samples have not been cleared yet
     bint any_reordered  # some fragment's place in the order does not follow from its depth
     bint polls  # this is the thread that Python's signal handlers run in
@@ -162,6 +166,8 @@ cdef struct Pass:
     PrPattern pattern
     const LensTiles* lens  # or NULL
     const PrLighting* lighting
+    const PrBackdrop* backdrop  # or NULL
+    int peels  # the layers of glass that are left out; 0 unless the pass draws a backdrop
     bint is_shadow
     bint skips_face_culling, skips_depth_test  # whatever the materials say
     PrToneSettings tone

@@ -11,7 +11,7 @@ from pyraster.raster.flat_layers cimport blend_flat_layers
 from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.rasterize cimport open_tile, rasterize
 from pyraster.raster.regions cimport close_region, fill_background, open_region, write_background
-from pyraster.raster.shade cimport open_queues, shade_layers, shade_opaque, shade_skybox
+from pyraster.raster.shade cimport open_queues, peel_glass, shade_layers, shade_opaque, shade_skybox
 from pyraster.raster.state cimport NO_PIXELS
 from pyraster.raster.surface_outputs cimport write_surface_outputs
 
@@ -24,6 +24,8 @@ cdef bint write_color(const Pass* p, Worker* worker, bint accumulates) noexcept 
         return False
     if p.skybox:
         shade_skybox(p, worker)
+    if worker.has_glass:
+        p.kernels.open_glass(&worker.tile, <PrAccumulation*>worker.accumulation.data)
     if accumulates:
         p.kernels.encode_accumulation(
             &worker.tile, <PrAccumulation*>worker.accumulation.data, &p.tone, p.background_image != NULL, &color,
@@ -44,7 +46,7 @@ cdef void draw_tile(void* context, int64_t index, int worker_index) noexcept nog
     if shares_image and p.lens.tiles[index].ownership == NO_PIXELS:
         return
     open_tile(p, worker, index)
-    if p.pattern.color_samples == 1 and p.pattern.centre < 0 and not p.lens:
+    if p.pattern.color_samples == 1 and p.pattern.centre < 0 and not p.lens and not p.peels:
         worker.flat_count = 0
     if not gather_entries(p, worker, index):
         return
@@ -58,6 +60,8 @@ cdef void draw_tile(void* context, int64_t index, int worker_index) noexcept nog
         return
 
     if worker.flat_count > 0 and not blend_flat_layers(p, worker):
+        return
+    if p.peels and worker.tile.fragment_count and not peel_glass(p, worker):
         return
     cdef bint has_fragments = worker.tile.fragment_count != 0
     cdef bint has_color = p.pattern.color_samples and (worker.drawn_count or shades_background)

@@ -17,7 +17,9 @@ cdef float* bind(const Pass* p, BoundStage* bound, const PrStage* stage, const D
         if stage.uses_draw or bound.draw < 0:
             fill_builtins(p, p.scene.items + index, &bound.builtins)
         bound.stage, bound.draw = stage, index
-        bound.binding = PrBinding(draw.part.shader, &bound.builtins, p.lighting)
+        bound.binding = PrBinding(draw.part.shader, &bound.builtins, p.lighting, NULL)
+        if draw.part.shader.glass >= 0 and draw.part.shader.depth_test:  # any other surface is never peeled off
+            bound.binding.backdrop = p.backdrop
         p.kernels.bind_stage(stage, &bound.binding, <float*>bound.registers.data)
     return <float*>bound.registers.data
 
@@ -87,14 +89,16 @@ cdef void homogeneous_of(
     cdef const float* position = cluster.positions + vertex // 8 * 24 + vertex % 8
     cdef const float* row
     cdef int i, axis
-    for i in range(4):
-        row = draw.matrix + 4 * i
-        if draw.part.shader.position.program:
+    if draw.part.shader.position.program:
+        for i in range(4):
             out[i] = worker.homogeneous[i * PR_PACKET + vertex]
-        elif draw.has_pivot:
+    elif draw.has_pivot:
+        for i in range(4):
             out[i] = draw.projected_pivot[i]
             for axis in range(3):
-                out[i] += row[axis] * (<double>position[8 * axis] - draw.pivot[axis])
-        else:
+                out[i] += draw.matrix[4 * i + axis] * (<double>position[8 * axis] - draw.pivot[axis])
+    else:
+        for i in range(4):
+            row = draw.matrix + 4 * i
             out[i] = <double>row[0] * position[0] + <double>row[1] * position[8] + <double>row[2] * position[16]
             out[i] += row[3]

@@ -8,6 +8,7 @@ cdef class Viewpoint:
     cdef readonly tuple size
 
 
+cdef void crop_view(View* view, const double* centre, double scale, int width, int height) noexcept nogil
 cdef void eye_relative(const Pass* p, const Item* item, double* out) noexcept nogil
 cdef void place_draw(const Pass* p, int index, Draw* draw) noexcept nogil
 cdef bint find_eye(const Draw* draw, float* eye) noexcept nogil

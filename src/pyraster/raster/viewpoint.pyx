@@ -92,6 +92,22 @@ cdef int turn_view(View* view, tuple turn, double* to_key) except -1:
     return 0
 
 
+cdef void crop_view(View* view, const double* centre, double scale, int width, int height) noexcept nogil:
+    """Moves the image's centre to these view coordinates, and gives it `scale` pixels for each of its present ones."""
+    cdef double[2] scales = [view.frustum.scale_x, view.frustum.scale_y]
+    cdef double[2] halves = [width * (PR_SUBPIXELS // 2), -height * (PR_SUBPIXELS // 2)]
+    cdef int axis, i
+    for axis in range(2):
+        for i in range(4):
+            view.rows[4 * axis + i] = scale * (view.rows[4 * axis + i] - centre[axis] * view.rows[12 + i])
+            view.projection[4 * axis + i] = scale / halves[axis] * (
+                scales[axis] * view.projection[4 * axis + i] - centre[axis] * view.projection[12 + i]
+            )
+        view.frustum.sample_box[axis], view.frustum.sample_box[2 + axis] = -fabs(halves[axis]), fabs(halves[axis])
+    view.width, view.height, view.frustum.scale_x, view.frustum.scale_y = width, height, halves[0], halves[1]
+    invert(view.rows, view.unprojection.to_world)
+
+
 cdef class Viewpoint:
     """One view of a camera: its pose as it is now, the view's optics, and the image's size."""
 
@@ -154,7 +170,7 @@ cdef inline int depth_mode_of(const Pass* p, const PrShader* shader, int shape) 
             return SKIPPED
     elif p.pattern.color_samples:
         if not shader.depth_test or p.skips_depth_test:
-            return PR_DEPTH_OVERLAY
+            return SKIPPED if p.peels else PR_DEPTH_OVERLAY
         if shader.alpha_mode >= PR_ALPHA_BLEND:
             return PR_DEPTH_SORTED
         if not shader.depth_write:

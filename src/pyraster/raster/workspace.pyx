@@ -43,6 +43,7 @@ cdef inline size_t for_all_buffers(Scratch* scratch, BufferAction act) noexcept 
     for i in range(scratch.worker_count):
         total += for_worker_buffers((<Worker**>scratch.workers.data)[i], act)
         total += act(<PrBuffer*>scratch.worker_memory.data + i)
+    total += act(&scratch.backdrop_memory)
     return total + act(&scratch.draws) + act(&scratch.bins) + act(&scratch.workers) + act(&scratch.worker_memory)
 
 

@@ -13,7 +13,8 @@ from pyraster._color import Color
 from pyraster.errors import LimitError
 from pyraster.geometry.geometry import Geometry
 from pyraster.materials.base import Material
-from pyraster.materials.surfaces import StandardMaterial, UnlitMaterial
+from pyraster.materials.standard import StandardMaterial
+from pyraster.materials.surfaces import UnlitMaterial
 from pyraster.math.vector3 import Floats
 from pyraster.scene.node import Drawable
 from pyraster.scene.transform import NodeOptions, Transform

@@ -82,9 +82,9 @@ from pyraster.shading.pixels import (
     noperspective,
     phong,
     sample,
-    standard,
     texture_size,
 )
+from pyraster.shading.standard_model import standard
 from pyraster.shading.values import Value
 
 __all__ = [

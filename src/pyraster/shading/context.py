@@ -19,6 +19,7 @@ class Context:
     graph: Graph = field(default_factory=Graph)
     in_fragment: bool = False
     discard: Scalar = 0.0
+    glass: tuple[Scalar, ...] = ()  # as in Recording
     derivatives: tuple[dict[Scalar, Scalar], dict[Scalar, Scalar]] = field(default_factory=lambda: ({}, {}))
 
     def builtin(self, name: str) -> Value:

@@ -42,3 +42,4 @@ class Interface(NamedTuple):
     places: Mapping[str, Place] = {}  # of a material's numbers among the uniforms
     cutout: Program | None = None  # gives `discard` alone, from the inputs of `fragment`
     cutout_varying_count: int = 0  # it reads only the first varyings
+    glass: int = -1  # of a shader that reads the backdrop: the share of the background that shows through it

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pyraster.errors import LimitError
+from pyraster.shading import functions
 from pyraster.shading.context import Context
 from pyraster.shading.graph import Node, Scalar, ancestors
 from pyraster.shading.interface import Interface, Place, Varying
@@ -36,7 +37,11 @@ def link(
     if has_cutoff:
         discard |= alpha < Value((graph.node("uniform", (), CUTOFF),))
     outputs = [(*recorded.color[:3], alpha._scalars[0] if alpha_mode in ("blend", "add") else 1.0)]
-    outputs += [discard._scalars] * (discard._scalars != (0.0,))
+    discards, is_glass = discard._scalars != (0.0,), bool(recorded.glass) and alpha_mode != "add"
+    outputs += [discard._scalars] * discards
+    if is_glass:
+        outputs = [_as_film(outputs[0], recorded.glass[1]), *outputs[1:], recorded.glass[:1]]
+        alpha_mode = "blend"
     named = {name: scalars for name, scalars in recorded.outputs if name in wanted}
 
     results = [scalar for output in (*outputs, *named.values()) for scalar in output]
@@ -63,9 +68,11 @@ def link(
         for i, (source, mode, origins) in enumerate(slots)
     ]
     world_normal = starts[-1] if recorded.world_normal else -1
-    rest = world_normal, registers.get("coord", -1), output_registers[1] if len(outputs) > 1 else -1
+    rest = world_normal, registers.get("coord", -1), output_registers[1] if discards else -1
     interface = Interface(vertex, position, fragment, attributes, varyings, *rest, ALPHA_MODES.index(alpha_mode))
-    if len(outputs) > 1 and not any(node.operation == "coord" for node in discard_leaves):
+    if is_glass:
+        interface = interface._replace(glass=output_registers[-1])
+    if discards and not any(node.operation == "coord" for node in discard_leaves):
         program = schedule(list(inputs.values()), [(*discard._scalars, 0.0, 0.0, 0.0)], recorded.uniform_count)[0]
         count = len(_slots([node.detail for node in discard_leaves if node.operation == "varying"]))
         interface = interface._replace(cutout=program, cutout_varying_count=count)
@@ -75,6 +82,12 @@ def link(
         interface = interface._replace(named=program, named_places=[found.get(name, (0, 0)) for name in wanted])
     returned = [(name, len(scalars)) for name, scalars in recorded.outputs]
     return Linked(interface._replace(returned=returned, places=places))
+
+
+def _as_film(color: Sequence[Scalar], unhidden: Scalar) -> tuple[Scalar, ...]:
+    """The colour and alpha that add as much light as `color`, and hide that share less of what is behind."""
+    covered = functions.max(1 - Value((unhidden,)), 1e-4)
+    return (*(Value(color[:3]) / covered)._scalars, *(Value(color[3:]) * covered)._scalars)
 
 
 def _slots(used: list[tuple[Any, int, int | None]]) -> list[_Slot]:

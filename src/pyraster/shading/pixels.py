@@ -81,12 +81,12 @@ def sample_channels(texture: TextureUniform, uv: Value, count: int) -> list[Scal
 
 
 def lit(model: str, position: Operand, *inputs: Operand) -> Value:
-    """One of csrc/shade/lighting.h's models, at an eye-relative position."""
+    """One of csrc/shade/calls.h's calls that read the frame's light, at an eye-relative position."""
     scalars = (scalar for value in (position, *inputs) for scalar in as_value(value)._scalars)
     return Value(current(model).graph.call(model, scalars))
 
 
-def _surface(user: str, position: Operand, normal: Operand) -> tuple[Value, Value, Value]:
+def surface_inputs(user: str, position: Operand, normal: Operand) -> tuple[Value, Value, Value]:
     eye = current(user, fragment_only=True).builtin("camera_position")
     direction = vector_of(f"{user}'s normal", normal, 3)
     return vector_of(f"{user}'s position", position, 3) - eye, direction, direction
@@ -94,7 +94,7 @@ def _surface(user: str, position: Operand, normal: Operand) -> tuple[Value, Valu
 
 def lambert(position: Operand, normal: Operand, color: Operand = 1.0) -> Value:
     """What a `LambertMaterial` reflects of the scene's lights, shadows included. Vectors are in world space."""
-    return lit("diffuse", *_surface("lambert", position, normal)) * functions.vec3(color)
+    return lit("diffuse", *surface_inputs("lambert", position, normal)) * functions.vec3(color)
 
 
 def phong(
@@ -102,18 +102,4 @@ def phong(
 ) -> Value:
     """As `lambert`, for a `PhongMaterial`."""
     rest = functions.vec3(color), functions.vec3(specular), vector_of("shininess", shininess, 1)
-    return lit("phong", *_surface("phong", position, normal), *rest)
-
-
-def standard(
-    position: Operand,
-    normal: Operand,
-    color: Operand = 1.0,
-    metallic: Operand = 0.0,
-    roughness: Operand = 0.5,
-    occlusion: Operand = 1.0,
-) -> Value:
-    """As `lambert`, for a `StandardMaterial`."""
-    named = {"metallic": metallic, "roughness": roughness, "occlusion": occlusion}
-    rest = (vector_of(name, value, 1) for name, value in named.items())
-    return lit("standard", *_surface("standard", position, normal), functions.vec3(color), *rest)
+    return lit("phong", *surface_inputs("phong", position, normal), *rest)

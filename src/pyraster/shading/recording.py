@@ -42,12 +42,15 @@ class Recording:
     uniform_count: int
     attribute_widths: dict[str, int]  # of those that the shader asked for; 0 for one that was not there
     outputs: tuple[tuple[str, tuple[Scalar, ...]], ...]  # what the fragment shader returns beside its colour, by name
+    # Empty, or two shares of what lies behind glass: of the background, which the colour leaves out; and of everything,
+    # where there is no backdrop to read.
+    glass: tuple[Scalar, ...] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Nodes are stored as a flat list, because pickle would recurse along every chain."""
         numbers = {node: [i] for i, node in enumerate(list(self.graph.nodes.values()))}
         rows = [_replaced((node.operation, node.operands, node.detail), Node, numbers.__getitem__) for node in numbers]
-        scalars = self.clip, self.world_normal, self.color, self.discard, self.outputs
+        scalars = self.clip, self.world_normal, self.color, self.discard, self.outputs, self.glass
         return _restore, (
             rows,
             _replaced(scalars, Node, numbers.__getitem__),
@@ -72,8 +75,8 @@ def _restore(rows: list[Any], scalars: Any, uniform_count: int, attribute_widths
     for row in rows:
         nodes.append(graph.node(*resolved(row)))
     clip, world_normal, color, discard, *rest = resolved(scalars)
-    outputs = rest[0] if rest else ()  # 0.1.0 stored none
-    return Recording(graph, clip, world_normal, color, discard, uniform_count, attribute_widths, outputs)
+    outputs, glass = rest or ((), ())  # 0.1.0 stored neither
+    return Recording(graph, clip, world_normal, color, discard, uniform_count, attribute_widths, outputs, glass)
 
 
 class _Inputs:
@@ -153,7 +156,7 @@ def _record(
     color, outputs = _run(fragment, _Inputs("varying", [*names, "coord"], fragment_input), uniforms, _fragment_result)
     world_normal = varyings["world_normal"].value._scalars if "world_normal" in varyings else ()
     read = {name: widths.get(name, 0) for name in asked}
-    return Recording(graph, clip, world_normal, color, context.discard, uniform_count, read, outputs)
+    return Recording(graph, clip, world_normal, color, context.discard, uniform_count, read, outputs, context.glass)
 
 
 def float_count(kind: tuple[int, ...] | TextureKind) -> int:

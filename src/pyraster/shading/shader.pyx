@@ -4,9 +4,9 @@ from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
 from pyraster._native.lighting cimport PrTexture
 from pyraster._native.shader cimport (
-    PR_ALPHA_ADD, PR_MAX_ATTRIBUTES, PR_MAX_NAMED_OUTPUTS, PR_MAX_VARYINGS, PR_NOPERSPECTIVE, PR_SIDE_BACK,
-    PR_SOURCE_COLOR, PR_SOURCE_FACING, PR_SOURCE_NORMAL, PR_SOURCE_POSITION, PR_SOURCE_TANGENT, PR_SOURCE_UV,
-    PR_SOURCE_UV2, PR_SOURCE_VERTEX, PrVarying,
+    PR_ALPHA_ADD, PR_ALPHA_BLEND, PR_MAX_ATTRIBUTES, PR_MAX_NAMED_OUTPUTS, PR_MAX_VARYINGS, PR_NOPERSPECTIVE,
+    PR_SIDE_BACK, PR_SOURCE_COLOR, PR_SOURCE_FACING, PR_SOURCE_NORMAL, PR_SOURCE_POSITION, PR_SOURCE_TANGENT,
+    PR_SOURCE_UV, PR_SOURCE_UV2, PR_SOURCE_VERTEX, PrVarying,
 )
 from pyraster.shading.program cimport Program
 from pyraster.shading.texels cimport Sampler
@@ -73,9 +73,11 @@ cdef class Linked:
             self.data.position = position.stage
         self.data.world_normal = optional_registers(vertex, interface.world_normal, 3)
         self.data.discard = optional_registers(fragment, interface.discard, 1)
+        self.data.glass = optional_registers(fragment, interface.glass, 1)
         self.data.coord = optional_registers(fragment, interface.coord, 4)
         self.data.alpha_mode = interface.alpha_mode
         require(0 <= self.data.alpha_mode <= PR_ALPHA_ADD, "an unknown alpha mode")
+        require(self.data.glass < 0 or self.data.alpha_mode == PR_ALPHA_BLEND, "glass that is not blended")
         self.set_attributes(tuple(interface.attributes), vertex, position)
         self.set_varyings(tuple(interface.varyings), vertex, fragment)
         if named is not None:

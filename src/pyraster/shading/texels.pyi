@@ -23,5 +23,11 @@ class Atlas:
 
 class Sampler:
     def __new__(
-        cls, atlas: Atlas, wrap: tuple[int, int], nearest_when_small: bool, nearest_when_large: bool, nearest_level: bool = False, anisotropy: int = 1
+        cls,
+        atlas: Atlas,
+        wrap: tuple[int, int],
+        nearest_when_small: bool,
+        nearest_when_large: bool,
+        nearest_level: bool = False,
+        anisotropy: int = 1,
     ) -> Self: ...

@@ -13,6 +13,7 @@ from pyraster import shading as sl
 from pyraster.compat.pyrender.constants import RenderFlags
 from pyraster.compat.pyrender.material import MetallicRoughnessMaterial
 from pyraster.materials.tangents import tangent_frame
+from pyraster.shading.pixels import mapped
 
 _MAPS = ("base_map", "packed_map", "normal_map", "occlusion_map", "emissive_map")  # as in a material's `_maps`
 _DIELECTRIC = 0.04  # reflectance, head on
@@ -130,7 +131,7 @@ def _reflected(features: frozenset[str], is_two_sided: bool, base: Any, f: Any, 
         if "normal_map" in u:
             tangent = f.tangent if "tangent" in features else None
             point = SimpleNamespace(position=f.position, normal=normal, tangent=tangent, front_facing=facing)
-            frame = tangent_frame(point, tangent is not None, u.normal_map, f.uv)
+            frame = tangent_frame(point, tangent is not None, mapped(u.normal_map, f.uv))
             normal = sl.normalize(frame @ (sl.sample(u.normal_map, f.uv).xyz * 2 - 1))
     packed = sl.sample(u.packed_map, f.uv) if "packed_map" in u else sl.vec4(1)
     metallic, roughness = u.metallic * packed.b, sl.max(u.roughness * packed.g, 0.04)

@@ -30,4 +30,8 @@ class Sampler(Named):
     def _options(self) -> tuple[str, str | None, tuple[str, str], str]:
         """A pyraster texture's filter, mipmaps, wrap and magnify."""
         magnify = "nearest" if self.magFilter == GLTF.NEAREST else "linear"
-        return *GL_FILTERS[self.minFilter or GLTF.LINEAR_MIPMAP_LINEAR], (_WRAPS[self.wrapS], _WRAPS[self.wrapT]), magnify
+        return (
+            *GL_FILTERS[self.minFilter or GLTF.LINEAR_MIPMAP_LINEAR],
+            (_WRAPS[self.wrapS], _WRAPS[self.wrapT]),
+            magnify,
+        )

@@ -1,4 +1,4 @@
-"""Draco and meshopt, through the libraries of the extras with those names."""
+"""Draco and meshopt, through the libraries of the extras with those names. KTX2 images are in images/ktx2.py."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pyraster._extras import install_advice
+from pyraster.images import ktx2
 from pyraster.io.array_cleaning import Array
 from pyraster.io.budget import Budget
 from pyraster.io.gltf.draco_header import draco_counts
@@ -16,6 +17,7 @@ from pyraster.io.gltf.entry import Entry
 from pyraster.io.limits import check_limit
 
 DRACO = "KHR_draco_mesh_compression"
+BASISU = "KHR_texture_basisu"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 
 _LIBRARIES = {DRACO: ("DracoPy", "draco"), **dict.fromkeys(MESHOPT, ("meshopt", "meshopt"))}  # module and extra
@@ -26,6 +28,8 @@ _BEST_RATIO = 1024  # meshopt spends at least two bits on one byte of each of 25
 
 
 def installed(extension: str) -> bool:
+    if extension == BASISU:
+        return ktx2.is_installed()
     return importlib.util.find_spec(_LIBRARIES[extension][0]) is not None
 
 

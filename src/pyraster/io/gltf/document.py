@@ -8,14 +8,18 @@ import struct
 from urllib.parse import unquote_to_bytes
 
 from pyraster.errors import LoadError
-from pyraster.io.gltf import compression
+from pyraster.io.gltf import compression, material_extensions
 from pyraster.io.gltf.entry import Entry
 from pyraster.io.limits import FileLimitError
 from pyraster.io.source import Source
 
 _SUPPORTED = {
     *compression.MESHOPT,
+    compression.BASISU,
     compression.DRACO,
+    *material_extensions.EXTENSIONS,
+    material_extensions.SPECULAR_GLOSSINESS,
+    material_extensions.VARIANTS,
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
     "KHR_lights_punctual",

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import Any
 
 from pyraster.errors import LoadError
-from pyraster.images import material_maps
+from pyraster.images import ktx2, material_maps
+from pyraster.io.gltf.compression import BASISU
 from pyraster.io.gltf.document import Document
 from pyraster.io.gltf.entry import Entry
+from pyraster.io.gltf.material_extensions import EXTENSIONS, SPECULAR_GLOSSINESS, VARIANTS, Factor
 from pyraster.io.limits import FileLimitError
-from pyraster.materials.surfaces import StandardMaterial, UnlitMaterial
+from pyraster.materials.standard import DEFAULTS, StandardMaterial
+from pyraster.materials.surfaces import UnlitMaterial
 from pyraster.materials.texture import GL_FILTERS, Texture
+from pyraster.materials.texture_image import Decoder
+from pyraster.materials.texture_maps import is_srgb
 
 # OpenGL's numbers
 _NEAREST, _LINEAR, _REPEAT = 9728, 9729, 10497
@@ -23,7 +29,11 @@ class Materials:
         self._document = document
         self._default = Entry({}, "the default material")
         self._materials: dict[tuple[Entry, bool], StandardMaterial | UnlitMaterial] = {}
-        self._images: dict[tuple[Entry, bool], Texture | None] = {}
+        self._images: dict[tuple[Entry, bool, float | None], Texture | None] = {}
+        listing = document.root.extension(VARIANTS)
+        self.variants = [
+            entry.name or f"variant {i}" for i, entry in enumerate(listing.children("variants") if listing else [])
+        ]
 
     def of(self, primitive: Entry, *, lit: bool) -> StandardMaterial | UnlitMaterial:
         entry = self._document.follow(primitive, "material", "materials") if "material" in primitive else self._default
@@ -33,15 +43,35 @@ class Materials:
                 self._materials[entry, lit] = self._build(entry, lit)
         return self._materials[entry, lit]
 
+    def by_variant(self, primitive: Entry, *, lit: bool) -> dict[int, StandardMaterial | UnlitMaterial]:
+        """For the variants that change the primitive, by their places in `variants`."""
+        extension, found = primitive.extension(VARIANTS), dict[int, StandardMaterial | UnlitMaterial]()
+        for mapping in extension.children("mappings") if extension else []:
+            try:
+                indices, material = mapping.integers("variants"), self.of(mapping, lit=lit)
+                if max(indices, default=-1) >= len(self.variants):
+                    raise mapping.error(
+                        f"it refers to variants[{max(indices)}], but there are only {len(self.variants)}"
+                    )
+            except FileLimitError:
+                raise
+            except LoadError as error:
+                self._document.source.warn(f"a variant's material is left out: {error}")
+            else:
+                found = dict.fromkeys(indices, material) | found
+        return found
+
     def _build(self, entry: Entry, lit: bool) -> StandardMaterial | UnlitMaterial:
         pbr, mode = (
             entry.child("pbrMetallicRoughness"),
             entry.choice("alphaMode", ("OPAQUE", "MASK", "BLEND"), "OPAQUE"),
         )
+        glossy = entry.extension(SPECULAR_GLOSSINESS)
+        colors, prefix = (glossy, "diffuse") if glossy else (pbr, "baseColor")
         options: dict[str, Any] = {
             "name": entry.name,
-            "color": tuple(map(_fraction, pbr.numbers("baseColorFactor", 1, 1, 1, 1))),
-            "texture": self._texture(pbr, "baseColorTexture", srgb=True),
+            "color": tuple(map(_fraction, colors.numbers(f"{prefix}Factor", 1, 1, 1, 1))),
+            "texture": self._texture(colors, f"{prefix}Texture", srgb=True),
             "side": "both" if entry.flag("doubleSided") else "front",
             "alpha_mode": mode.lower(),
             "alpha_cutoff": entry.number("alphaCutoff", 0.5) if mode == "MASK" else None,
@@ -49,10 +79,9 @@ class Materials:
         if not lit:
             return UnlitMaterial(**options)
         strength = entry.extension("KHR_materials_emissive_strength")
+        options |= self._extensions(entry)
+        options |= self._specular_glossiness(glossy) if glossy else self._metallic_roughness(pbr)
         return StandardMaterial(
-            metallic=_fraction(pbr.number("metallicFactor", 1)),
-            roughness=_fraction(pbr.number("roughnessFactor", 1)),
-            metallic_roughness_texture=self._texture(pbr, "metallicRoughnessTexture", srgb=False),
             normal_texture=self._texture(entry, "normalTexture", srgb=False),
             normal_scale=entry.child("normalTexture").number("scale", 1),
             occlusion_texture=self._texture(entry, "occlusionTexture", srgb=False),
@@ -63,19 +92,58 @@ class Materials:
             **options,
         )
 
-    def _texture(self, owner: Entry, key: str, *, srgb: bool) -> Texture | None:
+    def _metallic_roughness(self, pbr: Entry) -> dict[str, Any]:
+        return {
+            "metallic": _fraction(pbr.number("metallicFactor", 1)),
+            "roughness": _fraction(pbr.number("roughnessFactor", 1)),
+            "metallic_roughness_texture": self._texture(pbr, "metallicRoughnessTexture", srgb=False),
+        }
+
+    def _specular_glossiness(self, glossy: Entry) -> dict[str, Any]:
+        """The same surface as a non-metal with an index of 0, which KHR_materials_ior provides for this."""
+        glossiness = _fraction(glossy.number("glossinessFactor", 1))
+        colors = self._texture(glossy, "specularGlossinessTexture", srgb=True)
+        roughness = colors and self._texture(glossy, "specularGlossinessTexture", srgb=False, glossiness=glossiness)
+        return {
+            "ior": 0,
+            "specular_color": tuple(map(_fraction, glossy.numbers("specularFactor", 1, 1, 1))),
+            "specular_color_texture": colors,
+            "roughness": 1 if roughness else 1 - glossiness,
+            "metallic_roughness_texture": roughness,
+        }
+
+    def _extensions(self, material: Entry) -> dict[str, Any]:
+        options: dict[str, Any] = {}
+        for name, properties in EXTENSIONS.items():
+            if (entry := material.extension(name)) is None:
+                continue
+            for key, ours in properties.items():
+                if isinstance(ours, str):
+                    options[ours] = self._texture(entry, key, srgb=is_srgb(ours))
+                elif key in entry:
+                    options[ours.setting] = _factor(entry, key, ours)
+            if "clearcoatNormalTexture" in properties:
+                options["clearcoat_normal_scale"] = entry.child("clearcoatNormalTexture").number("scale", 1)
+        return options
+
+    def _texture(self, owner: Entry, key: str, *, srgb: bool, glossiness: float | None = None) -> Texture | None:
+        """With `glossiness`, it is the roughness that this factor and the image's alpha give."""
         if key not in owner:
             return None
         document, use = self._document, owner.child(key)
         entry = document.follow(use, "index", "textures")
         holder = entry.extension("EXT_texture_webp") or entry
+        if "source" not in holder and (packed := document.compressed(entry, BASISU)):  # a plain image is more exact
+            if not ktx2.is_installed():
+                raise packed.error(ktx2.ADVICE)
+            holder = packed
         transform = use.extension("KHR_texture_transform") or Entry({}, use.place)
         uv_set = transform.integer("texCoord", use.integer("texCoord", 0))
         if "source" not in holder or uv_set > 1:
             cause = "only the first two sets of texture coordinates are read" if uv_set > 1 else "it has no image"
             document.source.warn(f"{entry.place} is left out: {cause}")
             return None
-        texture = self._image(document.follow(holder, "source", "images"), srgb)
+        texture = self._image(document.follow(holder, "source", "images"), srgb, glossiness)
         if texture is None:
             return None
         sampler = document.follow(entry, "sampler", "samplers") if "sampler" in entry else Entry({}, entry.place)
@@ -91,16 +159,20 @@ class Materials:
             scale=transform.numbers("scale", 1, 1),
         )
 
-    def _image(self, image: Entry, srgb: bool) -> Texture | None:
-        if (image, srgb) not in self._images:
+    def _image(self, image: Entry, srgb: bool, glossiness: float | None) -> Texture | None:
+        if (image, srgb, glossiness) not in self._images:
             data = self._bytes(image)
             uri = image.text("uri", "data:")
             name = image.name or image.place if uri.startswith("data:") else uri
+            texture = None
             if data is not None:
                 self._document.source.budget.spend_on_image(name, data)
-            texture = None if data is None else Texture._deferred(partial(material_maps.decode, data), name, srgb=srgb)
-            self._images[image, srgb] = texture
-        return self._images[image, srgb]
+                decode: Decoder = partial(material_maps.decode, data)
+                if glossiness is not None:
+                    decode = partial(material_maps.decode_glossiness, data, glossiness)
+                texture = Texture._deferred(decode, name, srgb=srgb)
+            self._images[image, srgb, glossiness] = texture
+        return self._images[image, srgb, glossiness]
 
     def _bytes(self, image: Entry) -> bytes | None:
         if "bufferView" in image:
@@ -114,6 +186,18 @@ class Materials:
         except LoadError as error:
             self._document.source.warn(f"the texture {error}")
             return None
+
+
+def _factor(entry: Entry, key: str, factor: Factor) -> float | tuple[float, ...]:
+    default = DEFAULTS[factor.setting]
+    if isinstance(default, tuple):
+        return tuple(min(max(part, factor.low), factor.high) for part in entry.numbers(key, *default))
+    value = entry.number(key)
+    if factor.setting == "ior" and value == 0:
+        return value
+    if factor.setting == "attenuation_distance" and value <= 0:  # as exporters write "none"
+        return math.inf
+    return min(max(value, factor.low), factor.high)
 
 
 def _fraction(value: float) -> float:

@@ -14,8 +14,10 @@ from pyraster.io.gltf.hierarchy import Hierarchy
 from pyraster.io.gltf.materials import Materials
 from pyraster.io.gltf.primitives import Primitive, read_primitive
 from pyraster.io.gltf.size import check_size
-from pyraster.io.model import Model
+from pyraster.io.model import MaterialChoice, Model
 from pyraster.io.source import Source
+from pyraster.materials.base import Material
+from pyraster.materials.standard import StandardMaterial
 from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.deformer import Deformer, Skin
 from pyraster.scene.drawables import InstancedMesh, Lines, Mesh, Points
@@ -37,6 +39,7 @@ class _Builder:
         self._morphed: dict[Entry, list[Mesh]] = {}
         self._skinned: list[tuple[Transform, Deformer, list[Entry]]] = []
         self._cameras: list[tuple[int, Camera]] = []
+        self._choices: list[MaterialChoice] = []
 
     def model(self, scene: int | None) -> Model:
         hierarchy, nodes, document = self._hierarchy, self._nodes, self._document
@@ -56,6 +59,7 @@ class _Builder:
             node._deformer = deformer.with_nodes([nodes[joint] for joint in joints])  # type: ignore[attr-defined]
 
         model = Model._of(nodes[root] for root in [*roots, *strays])
+        model._variants, model._choices = tuple(self._materials.variants), tuple(self._choices)
         model.cameras = [camera for _, camera in sorted(self._cameras, key=lambda pair: pair[0])]
         for entry in document.table("animations"):
             model.animations.append(read_animation(entry, document, self._accessors, nodes, self._morphed))
@@ -106,6 +110,8 @@ class _Builder:
     def _drawable(self, entry: Entry, primitive: Primitive, matrices: Array | None) -> Transform:
         geometry, mesh = primitive.geometry, self._document.follow(entry, "mesh", "meshes")
         material = self._materials.of(primitive.entry, lit=geometry._corners == 3)
+        if _needs_tangents(material) and not geometry._arrays.features.has_tangents:
+            geometry.update(tangents="mikktspace")
         node: Mesh | InstancedMesh | Lines | Points
         if geometry._corners < 3:
             own = material if "material" in primitive.entry else None  # glTF's default is white, which white would hide
@@ -114,6 +120,8 @@ class _Builder:
         else:
             node = Mesh(geometry, material) if matrices is None else InstancedMesh(geometry, material, matrices)
         node.name = mesh.name
+        if by_variant := self._materials.by_variant(primitive.entry, lit=geometry._corners == 3):
+            self._choices.append(MaterialChoice(node, node.material, by_variant))
         skin, joints = self._skin(entry, primitive)
         if primitive.targets or skin:
             node._deformer = deformer = Deformer(geometry.vertex_count, primitive.targets, skin)
@@ -154,6 +162,16 @@ class _Builder:
         return _composed(
             *(np.broadcast_to(parts.get(name, rest), (count, len(rest))) for name, rest in _REST_POSE.items())
         )
+
+
+def _needs_tangents(material: Material) -> bool:
+    """Not if its map lies otherwise than the first texture coordinates: the shader then follows the map itself."""
+    if not isinstance(material, StandardMaterial):
+        return False
+    texture = material.normal_texture or material.clearcoat_normal_texture
+    if texture is None:
+        return material.anisotropy > 0
+    return texture._uv_set == 0 and texture._rotation == 0 and min(texture._scale) > 0
 
 
 def _composed(translations: Array, rotations: Array, scales: Array) -> Array:

@@ -15,7 +15,7 @@ from pyraster.io.three_mf.model_part import ModelPart, integers
 from pyraster.io.three_mf.property_groups import Layer, PropertyGroups, check_rows
 from pyraster.io.welding import Welder
 from pyraster.io.xml_files import numbers
-from pyraster.materials.surfaces import StandardMaterial
+from pyraster.materials.standard import StandardMaterial
 from pyraster.scene.drawables import Mesh
 
 _NO_GROUP = -1
