@@ -32,6 +32,7 @@
 #include "shade/cutouts.h"
 #include "shade/interpolation.h"
 #include "shade/lighting.h"
+#include "shade/occlusion.h"
 
 // clang-format off
 #define PR_ALL_KERNELS(X) \
@@ -47,6 +48,7 @@
     PR_LIGHTING_KERNELS(X) \
     PR_REFLECTION_KERNELS(X) \
     PR_BACKDROP_KERNELS(X) \
+    PR_OCCLUSION_KERNELS(X) \
     PR_ACCUMULATION_KERNELS(X) \
     PR_OUTPUT_KERNELS(X) \
     PR_SCREEN_KERNELS(X)

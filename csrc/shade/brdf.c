@@ -14,13 +14,25 @@ void PR_KERNEL(light_diffuse)(const PrLighting *lighting, const float *const *in
     total_irradiance(lighting, in, lanes, out);
 }
 
+PR_INLINE vf luminance(V3 color) { return 0.2126f * color.x + 0.7152f * color.y + 0.0722f * color.z; }
+
+void PR_KERNEL(light_blocked)(const PrLighting *lighting, const float *const *in, float *out, int lanes) {
+    PrLighting changed = *lighting;
+    Registers3 arriving, unblocked;
+    changed.ignores_bounces = 1, PR_KERNEL(light_diffuse)(&changed, in, arriving, lanes);
+    changed.ignores_shadows = 1, PR_KERNEL(light_diffuse)(&changed, in, unblocked, lanes);
+    EACH_VECTOR(i, lanes) /* with no light at all, the NaN becomes 0 */
+        vf_store(out + i, vf_clamp(1.0f - luminance(v3_load(arriving + i)) / luminance(v3_load(unblocked + i)), 0, 1));
+}
+
 void PR_KERNEL(light_phong)(const PrLighting *lighting, const float *const *in, float *out, int lanes) {
     const float *colors = in[3], *speculars = in[4], *shininesses = in[5];
     Receivers at;
     IncidentLight incident;
     Registers3 views;
     Register cosines;
-    place_receivers(lighting, in, lanes, &at), find_views(lighting, in[0], lanes, views);
+    BlockingRegisters blocking;
+    place_receivers(lighting, in, lanes, &at), find_blocking(&at, blocking), find_views(lighting, in[0], lanes, views);
     diffuse_ambient(&at, at.normals, out);
     EACH_VECTOR(i, lanes)
         v3_store(out + i, v3_multiply(v3_load(out + i), v3_load(colors + i)));
@@ -62,9 +74,9 @@ PR_INLINE Surface surface_at(const float *const *in, const Receivers *at, const 
     };
 }
 
-/* The sum of the lobes, for one light. */
-PR_INLINE V3 direct_reflectance(const Surface *s, V3 l, V3 h) {
-    vf specular = ggx_lobe(s->n, l, h, s->n_dot_v, s->roughness), weight = schlick_weight(s->v, h);
+/* The sum of the lobes, for one light. `specular` is the GGX lobe. */
+PR_INLINE V3 direct_reflectance(const Surface *s, V3 h, vf specular) {
+    vf weight = schlick_weight(s->v, h);
     return v3_add(lambert_lobe(s->diffuse_color, weight), v3_scale(schlick_fresnel(s->f0, weight), specular));
 }
 
@@ -85,7 +97,7 @@ static void reflect_ambient(const Receivers *at, const float *const *in, const f
     EACH_VECTOR(i, lanes) {
         Surface s = surface_at(in, at, views, i);
         V3 reflected = ambient_reflection(&s, v3_load(glossy_light + i), v3_load(diffuse_light + i));
-        v3_store(out + i, v3_scale(reflected, occlusion_left(at, i, vf_load(in[OCCLUSION] + i))));
+        v3_store(out + i, v3_scale(reflected, occlusion_left(at, i)));
     }
 }
 
@@ -93,7 +105,9 @@ void PR_KERNEL(light_standard)(const PrLighting *lighting, const float *const *i
     Receivers at;
     IncidentLight incident;
     Registers3 views, halves;
-    place_receivers(lighting, in, lanes, &at), find_views(lighting, in[0], lanes, views);
+    BlockingRegisters blocking;
+    place_receivers(lighting, in, lanes, &at), find_blocking(&at, blocking), find_views(lighting, in[0], lanes, views);
+    at.occlusion = in[OCCLUSION];
     if (has_ambient(lighting))
         reflect_ambient(&at, in, views, lanes, out);
     else
@@ -104,7 +118,11 @@ void PR_KERNEL(light_standard)(const PrLighting *lighting, const float *const *i
             v3_store(halves + i, halfway(views, &incident, i));
         EACH_LIT_VECTOR(i, incident) {
             Surface s = surface_at(in, &at, views, i);
-            add_light(&incident, i, direct_reflectance(&s, v3_load(incident.directions + i), v3_load(halves + i)), out);
+            V3 l = v3_load(incident.directions + i), h = v3_load(halves + i);
+            vf specular = incident.light->radius > 0
+                              ? ggx_lobe_of_disc(s.n, l, h, s.n_dot_v, s.roughness, vf_load(incident.sizes + i))
+                              : ggx_lobe(s.n, l, h, s.n_dot_v, s.roughness);
+            add_light(&incident, i, direct_reflectance(&s, h, specular), out);
         }
     }
 }

@@ -24,6 +24,7 @@ enum {
     X(phong, "333331", 3, PR_CALL_LIGHTING, PR_KERNEL(light_phong)(lighting, in, out, lanes))                          \
     X(standard, "3333111", 3, PR_CALL_LIGHTING, PR_KERNEL(light_standard)(lighting, in, out, lanes))                   \
     X(extended, "33334454345", 7, PR_CALL_LIGHTING, PR_KERNEL(light_extended)(lighting, in, out, lanes))               \
+    X(blocked, "333", 1, PR_CALL_LIGHTING, PR_KERNEL(light_blocked)(lighting, in, out, lanes))                         \
     X(view, "3", 3, PR_CALL_LIGHTING, find_views(lighting, in[0], lanes, out))                                         \
     X(backdrop, "331", 8, PR_CALL_LIGHTING, PR_KERNEL(read_backdrop)(binding->backdrop, lighting, in, out, lanes))
 
@@ -41,12 +42,14 @@ enum {
  * normal; neither normal need be unit. Each writes the reflected light to three registers.
  *
  * light_diffuse    for a white Lambert surface
+ * light_blocked    instead writes one register: the share of that surface's light that shadows take
  * light_phong      then the colour, the specular colour and the shininess
  * light_standard   then the colour, metallic, roughness and occlusion
  * light_extended   then those that extended_brdf.c lists. It goes on to write the colour in which it transmits what
  *                  lies behind, and the share of its emission that gets through its coat. */
 #define PR_REFLECTION_KERNELS(X)                                                                                       \
     X(void, light_diffuse, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                \
+    X(void, light_blocked, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                \
     X(void, light_phong, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                  \
     X(void, light_standard, (const PrLighting *lighting, const float *const *in, float *out, int lanes))               \
     X(void, light_extended, (const PrLighting *lighting, const float *const *in, float *out, int lanes))

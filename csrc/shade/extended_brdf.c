@@ -91,10 +91,16 @@ static void prepare_tangents(Layers *m) {
     }
 }
 
+/* The same points with other normals. */
+static void place_beside(const Layers *m, const float *const *in, Receivers *out) {
+    place_receivers(m->at.lighting, in, m->at.lanes, out);
+    out->occlusion = m->at.occlusion, out->blocking = m->at.blocking;
+}
+
 static void prepare_coat(Layers *m) {
     const float *own[3] = {m->in[0], register_of(m, CLEARCOAT, COAT_NORMAL), m->in[2]};
     if (m->lobes & PR_LOBE_COAT_NORMAL)
-        place_receivers(m->at.lighting, own, m->at.lanes, &m->coat);
+        place_beside(m, own, &m->coat);
     EACH_VECTOR(i, m->at.lanes) {
         vf weight = schlick_weight(v3_load(m->views + i), v3_load(coat_of(m)->normals + i));
         vf_store(m->coat_fresnels + i,
@@ -150,12 +156,16 @@ PR_INLINE vf under_both(const Layers *m, int i) {
 
 /* One light. */
 
-PR_INLINE V3 base_reflectance(const Layers *m, int i, const Base *base, V3 l, V3 h) {
-    vf weight = schlick_weight(base->v, h), specular = ggx_lobe(base->n, l, h, base->n_dot_v, base->roughness);
+PR_INLINE vf size_at(const IncidentLight *incident, int i) {
+    return incident->light->radius > 0 ? vf_load(incident->sizes + i) : vf_all(0);
+}
+
+PR_INLINE V3 base_reflectance(const Layers *m, int i, const Base *base, V3 l, V3 h, vf size) {
+    vf weight = schlick_weight(base->v, h);
+    vf specular = ggx_lobe_of_disc(base->n, l, h, base->n_dot_v, base->roughness, size);
     if (m->lobes & PR_LOBE_ANISOTROPY) {
-        vf strength = anisotropy_at(m, i);
-        vf stretched =
-            anisotropic_ggx_lobe(base->n, v3_load(m->tangents + i), base->v, l, h, base->roughness, strength);
+        vf strength = anisotropy_at(m, i), roughness = vf_max(base->roughness, vf_sqrt(size * 0.5f));
+        vf stretched = anisotropic_ggx_lobe(base->n, v3_load(m->tangents + i), base->v, l, h, roughness, strength);
         specular = vf_select(vf_gt(strength, vf_all(0)), stretched, specular);
     }
     Fresnel fresnel = fresnel_at(m, i, 1.0f - weight, weight);
@@ -173,10 +183,11 @@ PR_INLINE V3 with_sheen(const Layers *m, int i, const Base *base, V3 l, V3 h, V3
     return v3_add(v3_scale(below, under_sheen(m, i, albedo)), v3_scale(color_at(m, SHEEN, i), lobe));
 }
 
-PR_INLINE vf coat_reflectance(const Layers *m, int i, V3 l) {
-    V3 n = v3_load(coat_of(m)->normals + i), v = v3_load(m->views + i);
-    return vf_load(m->coat_fresnels + i) *
-           ggx_lobe(n, l, v3_unit(v3_add(v, l)), cosine_between(n, v), roughness_at(m, CLEARCOAT, COAT_ROUGHNESS, i));
+PR_INLINE vf coat_reflectance(const Layers *m, int i, const IncidentLight *incident) {
+    V3 l = v3_load(incident->directions + i), n = v3_load(coat_of(m)->normals + i), v = v3_load(m->views + i);
+    return vf_load(m->coat_fresnels + i) * ggx_lobe_of_disc(n, l, v3_unit(v3_add(v, l)), cosine_between(n, v),
+                                                            roughness_at(m, CLEARCOAT, COAT_ROUGHNESS, i),
+                                                            size_at(incident, i));
 }
 
 static void reflect_lights(const Layers *m, float *out) {
@@ -185,12 +196,12 @@ static void reflect_lights(const Layers *m, float *out) {
         EACH_LIT_VECTOR(i, incident) {
             Base base = base_at(m, i);
             V3 l = v3_load(incident.directions + i), h = v3_unit(v3_add(base.v, l));
-            V3 reflectance = base_reflectance(m, i, &base, l, h);
+            V3 reflectance = base_reflectance(m, i, &base, l, h, size_at(&incident, i));
             if (m->lobes & PR_LOBE_SHEEN)
                 reflectance = with_sheen(m, i, &base, l, h, reflectance);
             reflectance = v3_scale(reflectance, under_coat(m, i));
             if (m->lobes & PR_LOBE_CLEARCOAT && !(m->lobes & PR_LOBE_COAT_NORMAL))
-                reflectance = v3_offset(reflectance, coat_reflectance(m, i, l));
+                reflectance = v3_offset(reflectance, coat_reflectance(m, i, &incident));
             add_light(&incident, i, reflectance, out);
         }
 }
@@ -200,7 +211,7 @@ static void reflect_lights_in_coat(const Layers *m, float *out) {
     IncidentLight incident;
     for (incident.light = NULL; next_light(&m->coat, &incident);)
         EACH_LIT_VECTOR(i, incident)
-            add_light(&incident, i, v3_offset((V3){0}, coat_reflectance(m, i, v3_load(incident.directions + i))), out);
+            add_light(&incident, i, v3_offset((V3){0}, coat_reflectance(m, i, &incident)), out);
 }
 
 /* The lights behind the surface. KHR_materials_transmission's lobe is the GGX lobe, mirrored in the surface. */
@@ -212,14 +223,15 @@ static void transmit_lights(const Layers *m, float *out) {
         v3_store(normals + i, v3_scale(v3_load(m->at.normals + i), vf_all(-1)));
         v3_store(geometric_normals + i, v3_scale(v3_load(m->in[2] + i), vf_all(-1)));
     }
-    place_receivers(m->at.lighting, (const float *[]){m->in[0], normals, geometric_normals}, m->at.lanes, &behind);
+    place_beside(m, (const float *[]){m->in[0], normals, geometric_normals}, &behind);
     for (incident.light = NULL; next_light(&behind, &incident);)
         EACH_LIT_VECTOR(i, incident) {
             Base base = base_at(m, i);
             V3 toward = v3_load(incident.directions + i);
             V3 l = v3_subtract(toward, v3_scale(base.n, 2.0f * v3_dot(base.n, toward))), h = v3_unit(v3_add(base.v, l));
             vf roughness = vf_sqrt(fraction_at(m, TRANSMISSION, TRANSMITTED_ALPHA, i));
-            vf lobe = ggx_lobe(base.n, l, h, base.n_dot_v, vf_max(roughness, vf_all(PR_LEAST_ROUGHNESS)));
+            vf lobe = ggx_lobe_of_disc(base.n, l, h, base.n_dot_v, vf_max(roughness, vf_all(PR_LEAST_ROUGHNESS)),
+                                       size_at(&incident, i));
             vf weight = schlick_weight(base.v, h);
             V3 entered = entering(m, i, &base, fresnel_at(m, i, 1.0f - weight, weight).dielectric);
             add_light(&incident, i, v3_scale(transmitted(m, i, entered), lobe * under_both(m, i)), out);
@@ -262,6 +274,7 @@ static void reflect_ambient_in_sheen(const Layers *m, float *out) {
     EACH_VECTOR(i, m->at.lanes)
         v3_store(directions + i, sheen_direction(v3_load(m->at.normals + i), v3_load(m->views + i),
                                                  roughness_at(m, SHEEN, SHEEN_ROUGHNESS, i)));
+    PR_IN_MEMORY(directions);
     diffuse_ambient(&m->at, directions, light);
     EACH_VECTOR(i, m->at.lanes) {
         V3 albedo =
@@ -285,8 +298,7 @@ static void reflect_ambient(const Layers *m, float *out) {
     if (m->lobes & PR_LOBE_CLEARCOAT)
         reflect_ambient_in_coat(m, out);
     EACH_VECTOR(i, m->at.lanes)
-        v3_store(out + i,
-                 v3_scale(v3_load(out + i), occlusion_left(&m->at, i, vf_load(register_of(m, BASE, OCCLUSION) + i))));
+        v3_store(out + i, v3_scale(v3_load(out + i), occlusion_left(&m->at, i)));
 }
 
 PR_INLINE V3 transmitted_albedo(const Layers *m, int i) {
@@ -301,6 +313,8 @@ void PR_KERNEL(light_extended)(const PrLighting *lighting, const float *const *i
     Layers m;
     m.in = in, m.lobes = vi_trunc(vf_all(in[BASE][LOBES * PR_PACKET]))[0];
     place_receivers(lighting, in, lanes, &m.at), find_views(lighting, in[0], lanes, m.views);
+    BlockingRegisters blocking;
+    find_blocking(&m.at, blocking), m.at.occlusion = register_of(&m, BASE, OCCLUSION);
     if (m.lobes & PR_LOBE_IRIDESCENCE)
         prepare_film(&m);
     if (m.lobes & PR_LOBE_SHEEN)

@@ -3,6 +3,7 @@
  * reflection models in brdf.c, through these functions:
  *
  * place_receivers     starts a packet
+ * find_blocking       finds how much of the environment the scene hides from it
  * next_light          steps to the next light that reaches any lane, with its direction and strength, shadows included
  * add_light           adds what a surface reflects of that light to a sum
  * diffuse_ambient     the ambient and environment light on a matt surface
@@ -15,9 +16,9 @@
 #ifndef PR_INCIDENT_LIGHT_H
 #define PR_INCIDENT_LIGHT_H
 
+#include "shade/environment_maps.h"
 #include "shade/light_culling.h"
 #include "shade/shadow_filter.h"
-#include "texture/texels.h"
 
 #define EACH_VECTOR(i, lanes) for (int i = 0; i < (lanes); i += PR_LANES)
 #define EACH_LIT_VECTOR(i, incident) for (int i = (incident).first, end_ = (incident).end; i < end_; i += PR_LANES)
@@ -30,13 +31,18 @@ typedef struct {
     const PrLighting *lighting;
     const float *positions;
     const float *geometric_normals; /* with no normal map, so that a surface does not shadow itself; any length */
+    const float *occlusion;         /* from the material's map; or NULL */
+    const float *blocking;          /* PR_BLOCKING_FLOATS registers (occlusion.h); or NULL if nothing is blocked */
     int lanes;
 } Receivers;
+
+typedef float BlockingRegisters[PR_BLOCKING_FLOATS * PR_PACKET] __attribute__((aligned(64)));
 
 /* What one light brings to each of them. `light` is NULL before the first call of next_light. */
 typedef struct {
     Registers3 directions; /* toward the light, unit */
     Register strengths;    /* the cosine at the normal, times falloff, cone and shadow; times the colour, irradiance */
+    Register sizes;        /* the sine of its angular radius; only if the light has a radius */
     const PrLight *light;
     int first, end; /* no light falls outside these lanes, and the registers hold nothing there */
     LightSearch search;
@@ -46,9 +52,33 @@ typedef struct {
 PR_INLINE void place_receivers(const PrLighting *lighting, const float *const *in, int lanes, Receivers *out) {
     PR_ASSERT_RANGE(lanes, 1, PR_PACKET);
     out->lighting = lighting, out->positions = in[0], out->geometric_normals = in[2], out->lanes = lanes;
+    out->occlusion = out->blocking = NULL;
     const float *normals = in[1];
     EACH_VECTOR(i, lanes)
         v3_store(out->normals + i, v3_unit(v3_load(normals + i)));
+}
+
+PR_INLINE void find_blocking(Receivers *at, BlockingRegisters memory) {
+    if (at->lighting->occlusion && !at->lighting->ignores_shadows) {
+        PR_KERNEL(read_occlusion)(at->lighting, at->positions, at->geometric_normals, memory, at->lanes);
+        at->blocking = memory;
+    }
+}
+
+/* The factor for all ambient and environment light in the vector from lane `i`. A map that was baked from the mesh
+ * holds what the scene blocks too, so then only what it adds to that counts. */
+PR_INLINE vf occlusion_left(const Receivers *at, int i) {
+    vf occlusion = vf_load(at->occlusion + i);
+    if (!at->blocking)
+        return occlusion;
+    return vf_min(occlusion / (1.0f - vf_load(at->blocking + PR_BLOCKED * PR_PACKET + i)), vf_all(1));
+}
+
+/* The mean of the cosine over a disc of the light, part of which may be below the horizon. The parabola joins the plain
+ * cosine smoothly, and is exact where half of the disc is hidden. */
+PR_INLINE vf cosine_of_disc(vf cosine, vf size) {
+    vf reach = size * (8 / (3 * PR_PI)), above = vf_max(cosine + reach, vf_all(0));
+    return vf_select(vf_lt(cosine, reach), above * above / (4.0f * reach), cosine);
 }
 
 /* Narrows the lit lanes to the vectors that have a bit. Returns whether there are any. */
@@ -83,22 +113,29 @@ static int measure_light(const Receivers *at, IncidentLight *out) {
         return 0;
     EACH_LIT_VECTOR(i, *out) {
         V3 to_light = v3_all(light.backward);
-        vf strength = vf_all(1);
+        vf strength = vf_all(1), size = vf_all(light.radius);
         if (light.kind != PR_LIGHT_DIRECTIONAL) {
             V3 offset = v3_subtract(v3_all(light.position), v3_load(positions + i));
             vf squared = vf_max(v3_dot(offset, offset), vf_all(1e-30f)), inverse = 1.0f / vf_sqrt(squared);
             vf reach = reach_of(&light, squared);
             to_light = v3_scale(offset, inverse);
             strength = inverse * inverse * vf_max(1.0f - reach * reach, vf_all(0));
+            size *= inverse;
         }
         if (light.kind == PR_LIGHT_SPOT) {
             vf cone = vf_clamp(v3_dot(to_light, v3_all(light.backward)) * light.cone_scale + light.cone_offset, 0, 1);
             strength *= cone * cone;
         }
-        strength = vf_max(v3_dot(v3_load(at->normals + i), to_light) * strength, vf_all(0));
-        v3_store(out->directions + i, to_light), vf_store(out->strengths + i, strength);
+        vf cosine = v3_dot(v3_load(at->normals + i), to_light);
+        if (light.radius > 0) { /* inside a lamp, it gets no brighter */
+            strength /= vf_max(size * size, vf_all(1)), size = vf_min(size, vf_all(1));
+            cosine = cosine_of_disc(cosine, size), vf_store(out->sizes + i, size);
+        }
+        if (light.is_ambient && at->occlusion)
+            strength *= occlusion_left(at, i);
+        v3_store(out->directions + i, to_light), vf_store(out->strengths + i, vf_max(cosine * strength, vf_all(0)));
     }
-    for (int i = out->first; i < out->end && light.map_count; i += PR_LANES) {
+    for (int i = out->first; i < out->end && light.map_count && !at->lighting->ignores_shadows; i += PR_LANES) {
         V3 to_light = v3_load(out->directions + i);
         vi wanted = vf_gt(vf_load(out->strengths + i), vf_all(0));
         apply_shadow(out->light, positions + i, at->geometric_normals + i, &to_light, &wanted,
@@ -135,73 +172,58 @@ PR_INLINE int has_ambient(const PrLighting *lighting) {
     return lighting->environment || lighting->ambient[0] + lighting->ambient[1] + lighting->ambient[2] > 0;
 }
 
-/* Ramamoorthi and Hanrahan 2001, "An efficient representation for irradiance environment maps". */
-PR_INLINE V3 harmonic_light(const PrLighting *lighting, V3 normal) {
-    const PrEnvironment *environment = lighting->environment;
-    if (!environment)
-        return v3_all(lighting->ambient);
-    V3 n = v3_turn(environment->rotation, normal), sum = v3_all(environment->irradiance[0]);
-    vf terms[8] = {n.x, n.y, n.z, n.x * n.y, n.y * n.z, n.x * n.z, n.y * n.y, n.x * n.x - n.z * n.z};
-    for (int k = 0; k < 8; k++)
-        sum = v3_add(sum, v3_scale(v3_all(environment->irradiance[k + 1]), terms[k]));
-    sum = (V3){vf_max(sum.x, vf_all(0)), vf_max(sum.y, vf_all(0)), vf_max(sum.z, vf_all(0))};
-    return v3_add(v3_all(lighting->ambient), v3_scale(sum, vf_all(environment->intensity)));
-}
-
 /* For any three registers of unit `normals`. Fills three registers. */
 PR_INLINE void diffuse_ambient(const Receivers *at, const float *normals, float *out) {
-    const PrLighting lighting = *at->lighting;
+    const V3 ambient = v3_all(at->lighting->ambient);
+    if (!at->lighting->environment) {
+        EACH_VECTOR(i, at->lanes)
+            v3_store(out + i, ambient);
+        return;
+    }
+    read_irradiance(at->lighting->environment, normals, at->lanes, out);
+    for (int i = 0; at->blocking && i < at->lanes; i += PR_LANES) {
+        V3 arriving = v3_multiply(v3_load(out + i), v3_load(at->blocking + PR_OPEN * PR_PACKET + i));
+        V3 bounced = at->lighting->ignores_bounces ? (V3){0} : v3_load(at->blocking + PR_BOUNCED * PR_PACKET + i);
+        v3_store(out + i, v3_add(arriving, bounced));
+    }
     EACH_VECTOR(i, at->lanes)
-        v3_store(out + i, harmonic_light(&lighting, v3_load(normals + i)));
+        v3_store(out + i, v3_add(ambient, v3_load(out + i)));
 }
 
-/* Fills three registers, if there is an environment. The octahedral mapping is from Cigolle and others 2014, "A survey
- * of efficient representations for independent unit vectors". */
-static void read_reflections(const PrLighting *lighting, const float *normals, const float *views,
-                             const float *roughnesses, int lanes, float *out) {
-    const PrEnvironment *environment = lighting->environment;
-    if (!environment)
-        return;
-    Registers3 place; /* u, v and the level */
-    EACH_VECTOR(i, lanes) {
-        V3 n = v3_load(normals + i), view = v3_load(views + i);
-        V3 d = v3_turn(environment->rotation, v3_subtract(v3_scale(n, 2.0f * v3_dot(n, view)), view));
-        vf scale = 0.5f / (vf_abs(d.x) + vf_abs(d.y) + vf_abs(d.z)), x = d.x * scale, z = d.z * scale;
-        vf fold = vf_max(-d.y * scale, vf_all(0)),
-           roughness = vf_clamp(vf_load(roughnesses + i), PR_LEAST_ROUGHNESS, 1);
-        v3_store(place + i, (V3){vf_clamp(x + vf_flip_sign(fold, (vi)x) + 0.5f, 0, 1),
-                                 vf_clamp(z + vf_flip_sign(fold, (vi)z) + 0.5f, 0, 1),
-                                 roughness * (2.0f - roughness) * (PR_REFLECTION_LEVELS - 1.0f)});
-    }
-    read_texture(&environment->reflections, (TexelKind){1, 3, 0}, place, place + 2 * PR_PACKET, lanes, out);
+/* A smooth surface is blocked as its mirror direction is, and a rough one as a matt one is. What it mirrors instead has
+ * the blockers' mean brightness. */
+PR_INLINE V3 blocked_reflection(const float *blocking, V3 light, vf roughness) {
+    vf matt = vf_clamp(1.5f * roughness - 0.3f, 0, 1), blocked = vf_load(blocking + PR_BLOCKED * PR_PACKET);
+    vf mirrored = vf_load(blocking + PR_MIRRORED * PR_PACKET);
+    V3 open = v3_mix(v3_offset((V3){0}, 1.0f - mirrored), v3_load(blocking + PR_OPEN * PR_PACKET), matt);
+    vf gain = vf_mix(mirrored / vf_max(blocked, vf_all(1e-6f)), vf_all(1), matt);
+    return v3_add(v3_multiply(light, open), v3_scale(v3_load(blocking + PR_BOUNCED * PR_PACKET), gain));
 }
 
 /* The mean of the light under the GGX lobe, to be multiplied by the lobe's integral (split_sum in lobes.h). Takes unit
  * normals and views, and fills three registers. For the light around any direction, give that as both. */
 static void glossy_ambient(const Receivers *at, const float *normals, const float *views, const float *roughnesses,
                            float *out) {
-    const PrLighting *lighting = at->lighting;
-    const V3 ambient = v3_all(lighting->ambient);
-    read_reflections(lighting, normals, views, roughnesses, at->lanes, out);
-    EACH_VECTOR(i, at->lanes)
-        v3_store(out + i, lighting->environment
-                              ? v3_add(ambient, v3_scale(v3_load(out + i), vf_all(lighting->environment->intensity)))
-                              : ambient);
-}
-
-/* The factor for all ambient and environment light in the vector from lane `i`, given the material's `occlusion`. */
-PR_INLINE vf occlusion_left(__attribute__((unused)) const Receivers *at, __attribute__((unused)) int i, vf occlusion) {
-    return occlusion;
+    const PrEnvironment *environment = at->lighting->environment;
+    const V3 ambient = v3_all(at->lighting->ambient);
+    if (environment)
+        read_reflections(environment, normals, views, roughnesses, at->lanes, out);
+    EACH_VECTOR(i, at->lanes) {
+        V3 light = environment ? v3_scale(v3_load(out + i), vf_all(environment->intensity)) : (V3){0};
+        if (at->blocking)
+            light = blocked_reflection(at->blocking + i, light, vf_load(roughnesses + i));
+        v3_store(out + i, v3_add(ambient, light));
+    }
 }
 
 PR_INLINE int is_same_everywhere(const PrLight *light) {
-    return light->kind == PR_LIGHT_DIRECTIONAL && !light->map_count;
+    return light->kind == PR_LIGHT_DIRECTIONAL && !light->map_count && light->radius == 0;
 }
 
 /* Whether all the lanes get the same irradiance, as a flat face does from distant lights. */
 PR_INLINE int is_evenly_lit(const PrLighting *lighting, const float *normals, int lanes) {
     V3 first = {vf_all(normals[0]), vf_all(normals[PR_PACKET]), vf_all(normals[2 * PR_PACKET])};
-    if (normals[lanes - 1] != normals[0])
+    if (normals[lanes - 1] != normals[0] || lighting->occlusion)
         return 0;
     vi differs = {0};
     EACH_VECTOR(i, lanes) {
@@ -220,7 +242,8 @@ PR_INLINE void total_irradiance(const PrLighting *given, const float *const *in,
     int lanes = all_lanes > PR_LANES && is_evenly_lit(&lighting, in[1], all_lanes) ? PR_LANES : all_lanes;
     Receivers at;
     IncidentLight incident;
-    place_receivers(given, in, lanes, &at);
+    BlockingRegisters blocking;
+    place_receivers(given, in, lanes, &at), find_blocking(&at, blocking);
     diffuse_ambient(&at, at.normals, out);
     start_search(&lighting, in[0], lanes, &incident.search);
     for (const PrLight *light = NULL; (light = next_candidate(given, light, &incident.search));) {

@@ -38,6 +38,19 @@ PR_INLINE vf ggx_lobe(V3 n, V3 l, V3 h, vf n_dot_v, vf roughness) {
     return 0.5f * alpha2 / vf_max(d * d * m, vf_all(1e-20f));
 }
 
+/* ggx_lobe's mean over a disc of light, the sine of whose angular radius is `size`. GGX's distribution of slopes is the
+ * form factor of a plane at the height alpha, so its integral over a disc has the closed form of a disc's form factor.
+ * The disc's halfway vectors fill an ellipse, which is taken as the circle of the same area. */
+PR_INLINE vf ggx_lobe_of_disc(V3 n, V3 l, V3 h, vf n_dot_v, vf roughness, vf size) {
+    vf alpha = roughness * roughness, alpha2 = alpha * alpha;
+    vf disc = size * size / (4.0f * vf_max(vf_abs(v3_dot(l, h)), vf_all(0.1f)));
+    vf outside = ggx_denominator(n, h, alpha2) - disc, blur = 4.0f * alpha2 * disc;
+    vf root = vf_sqrt(outside * outside + blur), far = root + vf_abs(outside);
+    vf sum = vf_select(vf_lt(outside, vf_all(0)), blur / far, far); /* root + outside, with no cancellation */
+    return alpha2 /
+           vf_max(root * sum * smith_denominator(n_dot_v, vf_max(v3_dot(n, l), size * 0.5f), alpha2), vf_all(1e-24f));
+}
+
 /* ggx_lobe, made rougher along the tangent t as KHR_materials_anisotropy says. The distribution is that of Burley 2012,
  * "Physically-based shading at Disney", and the visibility Heitz's. */
 PR_INLINE vf anisotropic_ggx_lobe(V3 n, V3 t, V3 v, V3 l, V3 h, vf roughness, vf strength) {

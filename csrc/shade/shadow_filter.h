@@ -4,7 +4,7 @@
 #ifndef PR_SHADOW_FILTER_H
 #define PR_SHADOW_FILTER_H
 
-#include "simd/vec3.h"
+#include "shade/soft_shadows.h"
 
 /* Texels along the normal, for the facets that a smooth normal hides (Holbert 2011, "Saying goodbye to shadow acne").
  * More would shorten the shadows of a low light. */
@@ -188,6 +188,7 @@ PR_INLINE void apply_map(const PrShadowMap *map, V3 p, MapPoint point, V3 n, V3 
     at.slope_x = -rise * across, at.slope_y = -rise * down;
     at.lift = LIFT * rise, at.key = point.key + vf_abs(point.key) * 2e-6f;
 
+    vf unshadowed = *strength;
     vi is_lit, is_dark;
     read_footprint(map, inside(point.x, map->width), inside(point.y, map->height), &at);
     classify(&at, &is_lit, &is_dark);
@@ -200,6 +201,13 @@ PR_INLINE void apply_map(const PrShadowMap *map, V3 p, MapPoint point, V3 n, V3 
         vf share, size = texel;
         share_in_penumbra(map, &copy, &position, &size, &share);
         *strength = vf_select(in_penumbra, *strength * share, *strength);
+    }
+    if (map->levels) {
+        Receiver receiver = {point.x, point.y, at.key + at.step, at.slope_x, at.slope_y};
+        vi wanted = held;
+        vf share, weight;
+        soft_share(map, &receiver, &wanted, &share, &weight);
+        *strength = vf_select(vf_gt(weight, vf_all(0)), vf_mix(*strength, unshadowed * share, weight), *strength);
     }
 }
 
@@ -215,8 +223,9 @@ static __attribute__((noinline)) void apply_shadow(const PrLight *light, const f
             continue;
         MapPoint point = map_point(map, p);
         vf half_width = vf_all(0.5f * (float)map->width), half_height = vf_all(0.5f * (float)map->height);
-        vi held = pending & point.is_in_front & vf_le(vf_abs(point.x - half_width), half_width - MARGIN) &
-                  vf_le(vf_abs(point.y - half_height), half_height - MARGIN);
+        vi held = pending & point.is_in_front &
+                  vf_le(vf_abs(point.x - half_width), half_width - (MARGIN + map->margin)) &
+                  vf_le(vf_abs(point.y - half_height), half_height - (MARGIN + map->margin));
         if (!vi_bits(held))
             continue;
         pending &= ~held;

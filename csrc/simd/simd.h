@@ -128,6 +128,19 @@ PR_INLINE void vf_gather4_at(const void *base, const int32_t index[PR_LANES], si
     PR_GATHER4(out, (const char *)base + (uint32_t)index[lane] * size);
 }
 
+/* The 32-bit word at each index. */
+PR_INLINE vf vf_gather_at(const void *base, vi index) {
+    int32_t places[PR_LANES];
+    vf4 parts[PR_LANES / 4];
+    const float *words = base;
+    vi_store(places, index);
+    PR_IN_MEMORY(places);
+#pragma GCC unroll 4
+    for (int k = 0; k < PR_LANES; k += 4)
+        parts[k / 4] = (vf4){words[places[k]], words[places[k + 1]], words[places[k + 2]], words[places[k + 3]]};
+    return vf_from_fours(parts);
+}
+
 /* The k-th four lanes of out[i] are the i-th sixteen bytes from rows[k] + offset, for `count` vectors. */
 PR_INLINE void vf_load_runs(const char *const rows[PR_LANES / 4], size_t offset, int count, vf *out) {
     int i = 0;

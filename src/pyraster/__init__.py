@@ -13,7 +13,7 @@ from pyraster.materials.base import Material
 from pyraster.materials.custom import ShaderMaterial
 from pyraster.materials.environment import Environment
 from pyraster.materials.standard import StandardMaterial
-from pyraster.materials.surfaces import LambertMaterial, PhongMaterial, UnlitMaterial
+from pyraster.materials.surfaces import LambertMaterial, PhongMaterial, ShadowCatcher, UnlitMaterial
 from pyraster.materials.texture import Texture
 from pyraster.math import conventions, matrices
 from pyraster.math.quaternion import Quaternion
@@ -93,6 +93,7 @@ __all__ = [
     "Scene",
     "ShaderError",
     "ShaderMaterial",
+    "ShadowCatcher",
     "ShearReport",
     "SingularTransformError",
     "SpotLight",

@@ -6,6 +6,7 @@ from pyraster._native.cluster cimport PrCluster, PrClusterBounds, PrFootprints, 
 from pyraster._native.flat_layers cimport PrFlatLayer
 from pyraster._native.interpolation cimport PrFetch, PrRecords, PrVisible
 from pyraster._native.lighting cimport PrChannel, PrEnvironment, PrLighting, PrTexture
+from pyraster._native.occlusion cimport PrOcclusion, PrSurvey
 from pyraster._native.output cimport PrRegion, PrScreenPass, PrToneSettings
 from pyraster._native.packet cimport PrCutoutTest, PrPacket, PrQueues
 from pyraster._native.partition cimport PrMesh, PrPartition
@@ -113,5 +114,8 @@ cdef extern from "kernels.h" nogil:
         void (*light_diffuse)(const PrLighting*, const float* const*, float*, int) noexcept nogil
         void (*light_phong)(const PrLighting*, const float* const*, float*, int) noexcept nogil
         void (*light_standard)(const PrLighting*, const float* const*, float*, int) noexcept nogil
+        void (*test_survey)(const PrOcclusion*, const PrLighting*, int) noexcept nogil
+        void (*smooth_survey)(const PrSurvey*, int, int) noexcept nogil
+        void (*finish_survey)(const PrSurvey*, int, int) noexcept nogil
         void (*sample_panorama)(const PrEnvironment*, const float*, float*, int) noexcept nogil
         void (*blur_reflections)(const float*, int, const float*, int, float, float*) noexcept nogil

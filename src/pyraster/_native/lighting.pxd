@@ -1,13 +1,16 @@
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
 
+from pyraster._native.occlusion cimport PrOcclusion
+
 
 cdef extern from "shade/lighting.h" nogil:
     enum:
-        PR_WALL_CELL_BITS, PR_WALL_EDGE_ON, PR_WALL_CORNER
+        PR_WALL_CELL_BITS, PR_WALL_EDGE_ON, PR_WALL_CORNER, PR_MAX_SOFT_LEVELS
         PR_TEXEL_ONE, PR_WRAP_REPEAT, PR_WRAP_MIRROR, PR_REFLECTION_LEVELS, PR_LIGHT_DIRECTIONAL
         PR_MAX_LEVELS, PR_MAX_CHANNELS, PR_STRIP, PR_STRIP_ROW, PR_LIGHT_SPOT, PR_LIGHT_BLOCK
 
     int PR_STRIPS(int width)
+    int PR_CELLS(int texels, int level)
 
     ctypedef struct PrTexture:
         void* texels
@@ -33,14 +36,17 @@ cdef extern from "shade/lighting.h" nogil:
         const float* keys
         const uint32_t* glass
         const uint8_t* walls
+        float spread, margin
+        int levels
+        const float* highest[PR_MAX_SOFT_LEVELS]
 
     ctypedef struct PrLight:
         int kind
         float color[3]
         float position[3]
         float backward[3]
-        float inverse_range, cone_scale, cone_offset
-        int map_count
+        float inverse_range, cone_scale, cone_offset, radius
+        int is_ambient, map_count
         const PrShadowMap* maps
 
     ctypedef struct PrLightBounds:
@@ -54,7 +60,8 @@ cdef extern from "shade/lighting.h" nogil:
     ctypedef struct PrEnvironment:
         PrTexture reflections
         const PrTexture* panorama
-        float irradiance[9][3]
+        const float* irradiance
+        int irradiance_cells
         float intensity
         float rotation[9]
 
@@ -65,3 +72,4 @@ cdef extern from "shade/lighting.h" nogil:
         float ambient[3]
         const PrEnvironment* environment
         float eye[4]
+        const PrOcclusion* occlusion

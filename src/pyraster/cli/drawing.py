@@ -126,7 +126,9 @@ class Run:
         return Stage(model, self._arguments, self._environment)
 
     def _frame(self, stage: Stage) -> pr.Frame:
-        return pr.render(stage.scene, stage.camera, *self._arguments.size, **self._render_options)
+        return pr.render(
+            stage.scene, stage.camera, *self._arguments.size, **self._render_options | {"exposure": stage.exposure}
+        )
 
     def _write_film(self, stage: Stage, picture: Path) -> None:
         from pyraster.images import films

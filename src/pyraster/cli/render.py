@@ -45,12 +45,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("look").add_argument
     add("--background", metavar="COLOR", help="a colour, an image or 'environment' (default: transparent, or white)")
     add("--samples", type=flags.positive, default=4, metavar="N", help="for each pixel (default: 4)")
-    add("--shadows", action="store_true", help="let lights cast shadows")
+    add("--shadows", action="store_true", help="let the model block the light, with soft shadows")
+    add("--ground", action="store_true", help="also show its shadow on a clear ground")
+    add("--variant", metavar="NAME", help="use one of the file's sets of materials")
     add("--environment", type=Path, metavar="IMAGE", help="light the model with a panorama, such as an .hdr file")
     add("--ignore-lights", action="store_true", help="leave out the file's own lights")
     add("--point-size", type=flags.positive, metavar="PIXELS", help="default: larger for fewer points")
     add("--tone-mapping", choices=TONE_MAPPINGS, default="none", help="default: none")
-    add("--exposure", type=flags.finite, default=1, metavar="X", help="multiplies the light (default: 1)")
+    advice = "multiplies the light, or 'auto' (default: 1, unless the file's own lights need another)"
+    add("--exposure", action=flags.Overriding, type=_exposure, default=1, metavar="X", help=advice)
 
     add = parser.add_argument_group("motion").add_argument
     add("--time", type=flags.finite, metavar="SECONDS", help="pose the model at this time of its animation")
@@ -69,9 +72,17 @@ def _outputs(text: str) -> tuple[str, ...]:
     return names
 
 
+def _exposure(text: str) -> float | str:
+    try:
+        return text if text == "auto" else flags.finite(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected a number or 'auto', got {text!r}") from None
+
+
 def run(arguments: argparse.Namespace) -> int:
     _reclaim_inputs(arguments)
     _check_usage(arguments)
+    arguments.shadows |= arguments.ground
     models, errors = targets.find_models(arguments.inputs)
     pictures = _pictures(arguments, list(models.values()))
     environment = _read_images(arguments)
@@ -150,7 +161,8 @@ def _read_images(arguments: argparse.Namespace) -> pr.Environment | None:
     arguments.size = arguments.size or _SIZE
     if arguments.environment is None:
         return None
-    return pr.Environment(arguments.environment, background=arguments.background == "environment")
+    is_background = arguments.background == "environment"
+    return pr.Environment(arguments.environment, background=is_background, shadows=arguments.shadows)
 
 
 def _render_options(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Puts a loaded model upright in a scene, lights it and points a camera at it."""
+"""Puts a loaded model upright in a scene, has lighting.py light it, and points a camera at it."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from typing import TypeVar
 import numpy as np
 
 import pyraster as pr
-from pyraster.cli import flags
+from pyraster.cli import flags, lighting
 from pyraster.io.model import Model
 from pyraster.io.wires import point_size
+from pyraster.math.vector3 import Floats
 from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.cameras.projective import default_camera
-from pyraster.scene.lights import Light
 
 T = TypeVar("T", Camera, pr.Animation)
 
@@ -50,9 +50,18 @@ class Stage:
             self._clip.apply(arguments.time or 0)
         if arguments.turntable and (bounds := model.bounds) is not None:
             holder.position = -bounds.mean(axis=0)
-        self.camera = self._fitted() if arguments.camera is None else pick(model.cameras, arguments.camera, "camera")
-        self._light()
+        if arguments.variant is not None:
+            model.set_variant(arguments.variant)
+        needs_extremes = self.frame_count > 1 or arguments.ground
+        extremes = np.reshape(list(self._extremes()), (-1, 3)) if needs_extremes else None
+        if arguments.ground and extremes is not None and len(extremes):
+            extremes = np.vstack([extremes, lighting.add_ground(self.scene, extremes)])
+        self.camera = (
+            self._fitted(extremes) if arguments.camera is None else pick(model.cameras, arguments.camera, "camera")
+        )
         self._size_points()
+        has_own_lights = lighting.set_lights(self.scene, model, arguments)
+        self.exposure = lighting.choose_exposure(self.scene, self.camera, arguments, has_own_lights)
 
     def _count_frames(self) -> int:
         arguments = self._arguments
@@ -78,9 +87,9 @@ class Stage:
             if node.parent is not None:
                 node.parent.remove(node)
 
-    def _fitted(self) -> Camera:
+    def _fitted(self, extremes: Floats | None) -> Camera:
         width, height = self._arguments.size
-        subject = self._model if self.frame_count == 1 else pr.Points(np.reshape(list(self._extremes()), (-1, 3)))
+        subject = self._model if extremes is None else pr.Points(extremes)
         camera: Camera = default_camera(subject, width / height)
         if subject.bounds is None or not (self._arguments.view or self._arguments.orthographic):
             return camera
@@ -116,20 +125,6 @@ class Stage:
         for node in self._model.traverse():
             if isinstance(node, pr.Points):
                 node.size = size
-
-    def _light(self) -> None:
-        lights = [node for node in self._model.traverse() if isinstance(node, Light)]
-        if self._arguments.ignore_lights:
-            for light in lights:  # hiding them is not enough: the studio lights only a scene that has none
-                assert light.parent is not None
-                light.parent.remove(light)
-            lights = []
-        if self._arguments.shadows and not lights:  # a key light over the camera's shoulder
-            direction = self.camera.world_rotation.apply((0.6, -0.7, -0.6))
-            lights = [self.scene.add(pr.DirectionalLight(intensity=0.8, direction=direction))]
-            self.scene.ambient = 0.25 if self.scene.environment is None else None
-        for light in lights:
-            light.shadows = self._arguments.shadows
 
 
 def stood_up(model: Model, arguments: argparse.Namespace) -> pr.Transform:

@@ -59,7 +59,7 @@ def checked_settings(seed: int, tag: str | None, categories: Categories | None, 
         {side: options[side] and int(options[side]) for side in ("width", "height")},
         outputs=[*(name for name in OUTPUTS if name in checked.outputs), *sorted(checked.shader_outputs)],
         samples=checked.samples,
-        exposure=checked.exposure,
+        exposure="auto" if checked.exposure is None else checked.exposure,
     )
     return Settings(
         _checks.integer("seed", seed, 0),

@@ -17,13 +17,14 @@ cdef int check_floats(Atlas atlas) except -1:
 
 
 cdef class EnvironmentMap:
-    def __cinit__(self, Atlas reflections, Atlas panorama, const float[:, ::1] irradiance):
+    def __cinit__(self, Atlas reflections, Atlas panorama, const float[:, :, ::1] irradiance not None):
         check_floats(reflections)
         check_floats(panorama)
-        self.owners = reflections, panorama
+        if not (1 < irradiance.shape[0] == irradiance.shape[1] < 1024 and irradiance.shape[2] == 4):
+            raise ValueError("the irradiance must have shape (N, N, 4)")
+        self.owners = reflections, panorama, irradiance
         self.data.reflections, self.data.panorama = reflections.data, &panorama.data
-        for i in range(27):
-            self.data.irradiance[i // 3][i % 3] = irradiance[i // 3, i % 3]
+        self.data.irradiance, self.data.irradiance_cells = &irradiance[0, 0, 0], irradiance.shape[0] - 1
 
 
 def sample_panorama(Atlas panorama, directions):

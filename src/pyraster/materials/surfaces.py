@@ -143,6 +143,18 @@ class UnlitMaterial(_Surface):
         return values
 
 
+class ShadowCatcher(_Surface):
+    """A ground that shows only the shadows on it: black, with the share of the light that is blocked as its alpha.
+
+    It casts no shadow, and stays out of depth and ids. `opacity` lightens the shadows, and `color` tints them.
+    """
+
+    _model = "blocked"
+
+    def __init__(self, color: Color = "black", **options: Any) -> None:
+        super().__init__(color, **{"alpha_mode": "blend", "depth_write": False, "casts_shadows": False, **options})
+
+
 class LitMaterial(_Surface):
     emissive = NumericSetting(_color.rgb, width=3, high=1e30, uniform="emissive", times="emissive_strength")
     emissive_strength = NumericSetting(not_negative, high=1e30, uniform="emissive", times="emissive_strength")
@@ -234,6 +246,8 @@ def _shade(variant: _Variant, f: Any, u: Any) -> Value:
     base: Value = u.color * texel("texture") * (f.color if variant.has_colors else 1)
     if variant.model is None:
         return base
+    if variant.model == "blocked":
+        return sl.vec4(base.rgb, base.a * lit("blocked", f.position, f.normal, f.normal))
 
     def frame(name: str) -> Value:
         """The axes of a map. Without it they are the normal map's, or else those of the first coordinates."""

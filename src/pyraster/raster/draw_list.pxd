@@ -32,6 +32,6 @@ cdef class DrawList:
     cdef int add_items(self, Drawable node, int instance) except -1
     cdef int part_of(self, source, material) except -1
     cdef int grow_table(self) except -1
-    cdef int resolve_parts(self, tuple shader_outputs, int threads) except -1
+    cdef int resolve_parts(self, tuple shader_outputs, bint has_local_light, int threads) except -1
     cdef int bind_part(self, Part* part, arrays, Shader shader, int threads) except -1
     cdef int count_octets(self) except -1

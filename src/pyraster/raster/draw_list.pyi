@@ -3,6 +3,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pyraster.math.quaternion import Quaternion
 from pyraster.raster.batch_poses import Poses
 from pyraster.scene.lights import Emission
 from pyraster.scene.node import Node
@@ -32,7 +33,9 @@ class DrawList:
         shader_outputs: tuple[str, ...] = (),
         poses: Poses | None = None,
         frame: int = 0,
+        is_occluded: bool = False,
     ) -> Self: ...
+    def add_sun(self, emission: Emission, rotation: Quaternion) -> None: ...
     def give_ids(self, ids: NDArray[np.int32]) -> None: ...
     def revisions(self) -> tuple[bytes, bytes, bytes]: ...
     def light_revision(self) -> tuple[tuple[Emission, ...], bytes]: ...

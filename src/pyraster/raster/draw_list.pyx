@@ -110,11 +110,14 @@ cdef void copy_world_pose(Node source, Node target) noexcept:
 
 
 cdef class DrawList:
-    """The subtree of `root`, with the nodes of `poses` as they are in one frame of a batch."""
+    """The subtree of `root`, with the nodes of `poses` as they are in one frame of a batch.
+
+    `is_occluded` says that it will block the environment's light, so that its shaders need their positions.
+    """
 
     def __cinit__(
         self, Node root not None, Node camera not None, bint with_ids, int threads,
-        tuple shader_outputs not None=(), Poses poses=None, int frame=0,
+        tuple shader_outputs not None=(), Poses poses=None, int frame=0, bint is_occluded=False,
     ):
         self.sources, self.owners, self.emissions = [], [], []
         if with_ids:
@@ -139,7 +142,7 @@ cdef class DrawList:
                     poses.restore()
         elif self.any_deformed:
             self.deform()
-        self.resolve_parts(shader_outputs, threads)
+        self.resolve_parts(shader_outputs, is_occluded, threads)
         self.count_octets()
 
     def __dealloc__(self):
@@ -281,10 +284,10 @@ cdef class DrawList:
                 self.sources[i] = (<Drawable>self.sources[i])._deformer(self.sources[i])
         return 0
 
-    cdef int resolve_parts(self, tuple shader_outputs, int threads) except -1:
+    cdef int resolve_parts(self, tuple shader_outputs, bint has_local_light, int threads) except -1:
         cdef Py_ssize_t i, count = len(self.sources) // 2
         cdef Part* parts = <Part*>reserved(&self.parts, count * sizeof(Part))
-        cdef bint has_local_light = False, textures_are_ready = False
+        cdef bint textures_are_ready = False
         cdef dict slots = {}
         for emission in self.emissions:
             self.has_shadows |= <bint>emission.shadows
@@ -349,6 +352,15 @@ cdef class DrawList:
         if primitives > MAX_PRIMITIVES:
             raise LimitError(f"a scene may show {MAX_PRIMITIVES:,} triangles, lines and points, got {primitives:,}")
         return 0
+
+    def add_sun(self, emission, rotation):
+        """Adds a directional light that is not a node."""
+        cdef Py_ssize_t count = len(self.emissions)
+        cdef Node node = Node.__new__(Node)
+        node.pose.rotation = tuple(rotation)
+        node.world(<PrWorld*>reserved(&self.light_poses, (count + 1) * sizeof(PrWorld)) + count)
+        self.emissions.append(emission)
+        self.has_shadows |= <bint>emission.shadows
 
     def give_ids(self, const int32_t[::1] ids not None):
         """Gives each of `unnamed` its id."""

@@ -13,6 +13,7 @@ from pyraster._native.lighting cimport (
 from pyraster._native.pose cimport PrWorld, pr_linear_part
 from pyraster.materials.environment_map cimport EnvironmentMap
 from pyraster.raster.draw_list cimport DrawList
+from pyraster.raster.occlusion cimport Occlusion
 from pyraster.raster.shadow_map cimport ShadowMap
 from pyraster.raster.state cimport View
 from pyraster.raster.viewpoint cimport Viewpoint
@@ -20,7 +21,8 @@ from pyraster.raster.viewpoint cimport Viewpoint
 from pyraster.materials import studio
 
 cdef enum:  # the fields of an Emission
-    KIND, COLOR, INTENSITY, SHADOWS, RANGE, INNER_ANGLE, OUTER_ANGLE, EMISSION_FIELDS
+    KIND, COLOR, INTENSITY, SHADOWS, RANGE, INNER_ANGLE, OUTER_ANGLE, SOFTNESS, IS_AMBIENT, HAS_SHARP_HIGHLIGHT
+    EMISSION_FIELDS
 
 
 cdef inline double number_at(emission, int field) except? -1:
@@ -40,6 +42,10 @@ cdef int place_light(
     color = <object>PyTuple_GET_ITEM(emission, COLOR)
     cdef double intensity = number_at(emission, INTENSITY), reach = number_at(emission, RANGE), part
     light.kind, light.inverse_range = <object>PyTuple_GET_ITEM(emission, KIND), 1 / reach
+    light.is_ambient = <object>PyTuple_GET_ITEM(emission, IS_AMBIENT)
+    if not <object>PyTuple_GET_ITEM(emission, HAS_SHARP_HIGHLIGHT):
+        part = number_at(emission, SOFTNESS)
+        light.radius = sin(part) if light.kind == PR_LIGHT_DIRECTIONAL else part
     pr_linear_part(pose.orientation, no_shear, no_scale, turn)
     for i in range(3):
         part = <double>color[i] * intensity
@@ -88,10 +94,13 @@ cdef void place_map(PrShadowMap* target, ShadowMap shadow_map, const View* view)
 cdef class Lighting:
     """With no light, `ambient` or `environment`, this is the studio. `shadows` has a list of maps for each light."""
 
-    def __cinit__(self, DrawList scene not None, Viewpoint viewpoint not None, ambient, environment, list shadows=None):
+    def __cinit__(
+        self, DrawList scene not None, Viewpoint viewpoint not None, ambient, environment, list shadows=None,
+        Occlusion occlusion=None, bint ignores_lights=False,
+    ):
         cdef const View* view = &viewpoint.data
         cdef bint is_studio = not scene.has_light and ambient is None and environment is None
-        cdef int i, count = len(scene.emissions) + is_studio, used = 0
+        cdef int i, own_count = 0 if ignores_lights else len(scene.emissions), count = own_count + is_studio, used = 0
         cdef int map_count = 0 if shadows is None else sum(map(len, shadows))
         cdef PrLight* lights = <PrLight*>pr_reserve(&self.lights, count * sizeof(PrLight))
         cdef PrShadowMap* maps = <PrShadowMap*>pr_reserve(&self.maps, map_count * sizeof(PrShadowMap))
@@ -105,7 +114,7 @@ cdef class Lighting:
         memset(bounds, 0, blocks * sizeof(PrLightBounds))
         for i in range(count, blocks * PR_LIGHT_BLOCK):
             bounds[blocks - 1].squared_range[i % PR_LIGHT_BLOCK] = -1
-        for i in range(len(scene.emissions)):
+        for i in range(own_count):
             pose = <PrWorld*>scene.light_poses.data + i
             if place_light(
                 lights + i, bounds + i // PR_LIGHT_BLOCK, i % PR_LIGHT_BLOCK, scene.emissions[i], pose, view,
@@ -123,10 +132,10 @@ cdef class Lighting:
             self.data.eye[i] = 0 if self.data.eye[3] else -view.unprojection.forward[i]
 
         if is_studio:
-            direction, color, environment_map = studio.KEY_DIRECTION, studio.KEY_COLOR, studio.studio()
+            direction, color, environment_map = studio.KEY_DIRECTION, studio.KEY_COLOR, studio.studio().map
             place_key_light(lights, view, direction, color)
         elif environment is not None:
-            environment_map, self.shows_environment = environment.map, environment.is_background
+            environment_map, self.shows_environment = environment.filtered.map, environment.is_background
         if environment_map is not None:
             self.environment, self.data.environment = environment_map.data, &self.environment
             self.environment.intensity = 1 if is_studio else environment.intensity
@@ -135,7 +144,8 @@ cdef class Lighting:
                     self.environment.rotation[i] = view.rotation[i // 3 * 4 + i % 3]
             else:
                 self.environment.rotation = environment.from_world
-        self.owners = environment_map, shadows
+            self.data.occlusion = NULL if occlusion is None else &occlusion.data
+        self.owners = environment_map, shadows, occlusion
 
     def __dealloc__(self):
         pr_release(&self.lights)

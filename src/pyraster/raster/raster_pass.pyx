@@ -23,8 +23,8 @@ from pyraster.raster.draw_list cimport DrawList
 from pyraster.raster.lens_table cimport LensTable
 from pyraster.raster.light_setup cimport Lighting
 from pyraster.raster.state cimport (
-    COLOR, INSTANCE, LINEAR, MAX_ENTRIES, MAX_SURFACE_OUTPUTS, MAX_TILE_ENTRIES, MAX_TILE_FRAGMENTS, NAMED, NO_FAILURE,
-    NO_MEMORY, POINT, TOO_MANY_CLUSTERS, TOO_MANY_LAYERS, TRIANGLE, VARYING, Output,
+    COLOR, INSTANCE, ITEM, LINEAR, MAX_ENTRIES, MAX_SURFACE_OUTPUTS, MAX_TILE_ENTRIES, MAX_TILE_FRAGMENTS, NAMED,
+    NO_FAILURE, NO_MEMORY, POINT, TOO_MANY_CLUSTERS, TOO_MANY_LAYERS, TRIANGLE, VARYING, Output,
 )
 from pyraster.raster.tile_loop cimport draw_tile
 from pyraster.raster.viewpoint cimport Viewpoint
@@ -50,6 +50,7 @@ cdef dict SOURCES = {
     "encoded light": (COLOR, 0),
     "linear light": (LINEAR, 0),
     "instance id": (INSTANCE, 0),
+    "draw list item": (ITEM, 0),
     "primitive row": (TRIANGLE, 0),
     "varying barycentric": (VARYING, PR_SOURCE_BARYCENTRIC),
     "varying normal": (VARYING, PR_SOURCE_NORMAL),
@@ -133,6 +134,10 @@ cdef class RasterPass:
             raise ValueError("the lens table is for another size of image or number of samples")
         p.lens, p.view.frustum.sample_box = &table.data, table.sample_box
         self.owners.append(table)
+
+    def find_all_receivers(self):
+        """Has a pass with no colour find blended surfaces that write no depth, since shadows fall on them too."""
+        self.data.finds_all_receivers = True
 
     def skip_tests(self, *, bint face_culling=False, bint depth_test=False, bint depth_range=False):
         """Turns tests off for every draw of a pass with colour, so that the debugger can see what they remove.

@@ -1,3 +1,4 @@
+from pyraster._native.cluster cimport PrCluster
 from pyraster.raster.state cimport Items
 
 
@@ -8,6 +9,12 @@ cdef struct Bounds:  # along three axes
 
 cdef int find_ground(const Items* scene, const double* eye) noexcept nogil
 cdef Bounds bounds_of_items(const Items* scene, const double* axes, int left_out) noexcept nogil
+
+
+cdef inline void corner_at(const PrCluster* cluster, int face, int corner, double* out) noexcept nogil:
+    cdef int k, vertex = cluster.corners[4 * face + corner]
+    for k in range(3):
+        out[k] = cluster.positions[vertex // 8 * 24 + vertex % 8 + 8 * k]
 
 
 cdef inline Bounds no_bounds() noexcept nogil:

@@ -6,7 +6,6 @@ items do, so no map need cover the rest of the floor.
 
 from libc.math cimport fabs, sqrt
 
-from pyraster._native.cluster cimport PrCluster
 from pyraster._native.shader cimport PR_ALPHA_BLEND, PR_SIDE_BOTH, PR_SIDE_FRONT
 from pyraster.raster.casters cimport Box, area_vector, box_of, dot
 from pyraster.raster.state cimport Item, Part
@@ -55,11 +54,9 @@ cdef double convex_area(const PrCluster* cluster, double tolerance) noexcept nog
     cdef double[3 * MOST_FACES][3] corners
     cdef double[3] normal
     cdef double length, area = 0
-    cdef int face, i, k, vertex
+    cdef int face, i
     for i in range(3 * cluster.primitive_count):
-        vertex = cluster.corners[i // 3 * 4 + i % 3]
-        for k in range(3):
-            corners[i][k] = cluster.positions[vertex // 8 * 24 + vertex % 8 + 8 * k]
+        corner_at(cluster, i // 3, i % 3, corners[i])
     for face in range(cluster.primitive_count):
         length = sqrt(area_vector(corners[3 * face], corners[3 * face + 1], corners[3 * face + 2], normal))
         area += length / 2

@@ -7,7 +7,7 @@ that holds it.
 """
 
 cimport cython
-from libc.math cimport INFINITY, fabs, rint, sqrt, tan
+from libc.math cimport INFINITY, ceil, fabs, rint, sqrt, tan
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy, memset
 
@@ -87,7 +87,10 @@ cdef inline void merge(Bounds* bounds, const Bounds* other) noexcept nogil:
 
 
 cdef inline void pad(Bounds* bounds, double share) noexcept nogil:
-    cdef double margin = span_of(bounds) * share
+    widen(bounds, span_of(bounds) * share)
+
+
+cdef inline void widen(Bounds* bounds, double margin) noexcept nogil:
     cdef int i
     for i in range(2):
         bounds.low[i], bounds.high[i] = bounds.low[i] - margin, bounds.high[i] + margin
@@ -149,8 +152,36 @@ cdef void join_cascades(Maps* maps) noexcept nogil:
             maps.each[i], maps.count = wide, i + 1
 
 
+cdef inline double rounded_up(double length) noexcept nogil:
+    """In steps, so that a soft light's maps stay put as the camera moves."""
+    cdef double step = power_of_two_under(length) / 2
+    return ceil(length / step) * step if length > 0 else 0
+
+
+cdef void soften(Maps* maps, double softness, double margin) noexcept nogil:
+    """Gives each map a margin for the widest penumbra, and texels that keep it as large as it was."""
+    cdef Coverage* each
+    cdef int i
+    for i in range(maps.count if margin > 0 else 0):
+        each = maps.each + i
+        each.softness, each.margin = softness, margin
+        each.texel *= 1 + 2 * margin / span_of(&each.bounds)
+        widen(&each.bounds, margin)
+
+
+cdef double longest_shadow(const Bounds* casters, const double* axes, const Survey* survey) noexcept nogil:
+    """Along a sun's rays, from the first caster to the last surface that is seen behind any."""
+    cdef double x, y, lowest = casters.low[2]
+    cdef int i
+    for i in range(survey.count):
+        x, y = dot(axes, survey.points[i].position), dot(axes + 3, survey.points[i].position)
+        if casters.low[0] <= x <= casters.high[0] and casters.low[1] <= y <= casters.high[1]:
+            lowest = min(dot(axes + 6, survey.points[i].position), lowest)
+    return casters.high[2] - lowest
+
+
 cdef void fit_sun(
-    const Items* scene, int ground, PrWorld* light, Survey* survey, int side, Maps* maps,
+    const Items* scene, int ground, PrWorld* light, double softness, Survey* survey, int side, Maps* maps,
 ) noexcept nogil:
     cdef Bounds[CASCADES + 1] rings
     cdef Coverage coverage
@@ -172,6 +203,10 @@ cdef void fit_sun(
     cdef double level = (rings[0].low[2] + rings[0].high[2]) / 2 if survey.count else whole.high[2]
     if not shadowed.low[0] <= shadowed.high[0]:
         return
+    cdef double penumbra = 0
+    if softness:
+        penumbra = rounded_up(min(softness * longest_shadow(&shadowed, axes, survey), 4 * span_of(&shadowed)))
+        widen(&shadowed, penumbra)
 
     memset(&coverage, 0, sizeof(coverage))
     coverage.rotation, coverage.follows_camera = light.orientation, True
@@ -188,6 +223,7 @@ cdef void fit_sun(
     coverage.bounds, coverage.bounds.high[2] = shadowed, level
     end_with(maps, coverage, side)
     join_cascades(maps)
+    soften(maps, softness, penumbra)
 
 
 cdef void turn_toward(const double* direction, double* rotation) noexcept nogil:
@@ -289,8 +325,8 @@ cdef void end_with_cube(Maps* maps, Coverage face, const Survey* offsets, int si
 
 
 cdef void fit_lamp(
-    const Bounds* shadowed, PrWorld* light, double reach, double opening, const Survey* survey, Point* scratch,
-    int side, Maps* maps,
+    const Bounds* shadowed, PrWorld* light, double reach, double opening, double softness, const Survey* survey,
+    Point* scratch, int side, Maps* maps,
 ) noexcept nogil:
     """For a point or spot light. `opening` is the tangent of its cone."""
     cdef Point[8] corners
@@ -319,8 +355,14 @@ cdef void fit_lamp(
         )
     coverage.distance, coverage.follows_camera = nearest if 0 < nearest < INFINITY else farthest, True
 
+    cdef double to_casters = coverage.distance / 4  # where the light is among them
+    for k in range(3):
+        to_casters = max(corners[0].position[k], -corners[7].position[k], to_casters)
+    cdef double penumbra = rounded_up(min(softness / to_casters, 1))  # as a tangent
+
     wide = coverage
     cdef bint has_wide = fit_cone(&box, 0, &wide)
+    widen(&wide.bounds, penumbra)
     if opening < WIDEST_TANGENT and not (has_wide and span_of(&wide.bounds) <= 2 * opening):
         wide.rotation, has_wide = light.orientation, True
         make_square(&wide, opening)
@@ -339,6 +381,7 @@ cdef void fit_lamp(
         end_with(maps, wide, side)
     else:
         end_with_cube(maps, coverage, &lit, side)
+    soften(maps, softness, penumbra)
 
 
 @cython.final
@@ -383,10 +426,11 @@ cdef class Fit:
             if not (emission.shadows and emission.intensity):
                 continue
             if emission.kind == DIRECTIONAL:
-                fit_sun(&scene.data, ground, pose, survey, side, maps)
+                fit_sun(&scene.data, ground, pose, tan(emission.softness), survey, side, maps)
             else:
                 opening = tan(emission.outer_angle) if emission.kind == SPOT else INFINITY
-                fit_lamp(&shadowed, pose, emission.range, opening, survey, survey.points + survey.count, side, maps)
+                scratch = survey.points + survey.count
+                fit_lamp(&shadowed, pose, emission.range, opening, emission.softness, survey, scratch, side, maps)
             for i in range(maps.count):
                 if 1e-33 < maps.each[i].texel < 1e27:
                     texels += texels_of(maps.each + i)

@@ -9,7 +9,7 @@ cdef class ShadowMap:
     cdef PrShadowMap data  # all but its matrix, which depends on the camera
     cdef double matrix[12]  # as in PrShadowMap, but from `origin`
     cdef double origin[3]
-    cdef PrBuffer keys, wall_cells
+    cdef PrBuffer keys, wall_cells, highest
     cdef object colors  # an array, for a glass map
     cdef readonly Viewpoint view
     cdef readonly Region region
@@ -17,4 +17,6 @@ cdef class ShadowMap:
     cdef readonly Casters casters  # what it shows; None until it is drawn
 
     cdef int take_memory(self, ShadowMap spare) except -1
+    cdef int soften(self) except -1
+    cdef void find_highest(self) noexcept nogil
     cdef int set_view(self) except -1

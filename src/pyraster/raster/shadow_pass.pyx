@@ -230,6 +230,7 @@ cdef class Update:
             self.choose_items(&drawing.data, casters)
             if drawing.bin(&workspace.data, &control, threads, True):
                 parallel_for(self.tile_count, min(threads, self.tile_count), draw_keys, &tiles)
+                self.target.find_highest()
         return check(&control)
 
 

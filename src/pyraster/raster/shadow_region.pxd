@@ -7,13 +7,15 @@ cdef struct Coverage:  # what one map should hold
     Bounds bounds  # x and y across the view: lengths or, in perspective, tangents. For a sun, z is that of what is seen
     double texel  # in the units of x and y
     double distance  # in perspective, from the light to the nearest point that is seen; 0 for a sun
+    double softness  # a lamp's radius, or the tangent of a sun's
+    double margin  # of `bounds`, as room for the widest penumbra
     bint follows_camera
 
 
 cdef struct Placement:  # it has no padding, so memcmp compares two
     double rotation[4]
     double origin[3]
-    double left, bottom, texel, distance
+    double left, bottom, texel, distance, softness, margin
     int width, height
 
 

@@ -58,6 +58,7 @@ cdef Region snapped_region(Coverage* coverage, double coarser):
     cdef Region region = Region.__new__(Region)
     cdef Placement* placed = &region.data
     placed.rotation, placed.texel, placed.width, placed.height = coverage.rotation, texel, <int>count[0], <int>count[1]
+    placed.softness, placed.margin = coverage.softness, coverage.margin
     if coverage.distance:
         placed.origin, placed.distance = coverage.position, power_of_two_under(coverage.distance)
         placed.left, placed.bottom = first[0] * texel, first[1] * texel

@@ -17,7 +17,7 @@ from pyraster.geometry.clusters cimport Attribute, MeshData
 cdef enum Writer:  # the code that fills an output
     COLOR, LINEAR  # from the shaded samples
     POINT  # the kernel write_points
-    INSTANCE, TRIANGLE  # looked up by the sample's id
+    INSTANCE, ITEM, TRIANGLE  # looked up by the sample's id
     VARYING  # interpolated like a shader's input
     NAMED  # returned by a fragment shader
 
@@ -169,6 +169,7 @@ cdef struct Pass:
     const PrBackdrop* backdrop  # or NULL
     int peels  # the layers of glass that are left out; 0 unless the pass draws a backdrop
     bint is_shadow
+    bint finds_all_receivers  # blended surfaces that write no depth are found too, such as a shadow catcher
     bint skips_face_culling, skips_depth_test  # whatever the materials say
     PrToneSettings tone
     const unsigned char* background_image  # or NULL

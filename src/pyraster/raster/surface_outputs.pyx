@@ -19,7 +19,7 @@ from pyraster.raster.interrupt cimport should_continue
 from pyraster.raster.regions cimport close_region, fill_background, open_region
 from pyraster.raster.shade cimport next_packet, records_of, run_fragment_stage
 from pyraster.raster.state cimport (
-    INSTANCE, MAX_SURFACE_OUTPUTS, NAMED, NO_MEMORY, POINT, TRIANGLE, VARYING, BinEntry, Output, Writer, fail,
+    INSTANCE, ITEM, MAX_SURFACE_OUTPUTS, NAMED, NO_MEMORY, POINT, TRIANGLE, VARYING, BinEntry, Output, Writer, fail,
 )
 
 cdef enum:
@@ -59,10 +59,10 @@ cdef void close_outputs(const Pass* p, const Worker* worker, const OpenOutputs* 
 
 
 cdef bint write_ids(
-    const Pass* p, Worker* worker, Surface surface, bint is_instance, const PrRegion* region,
+    const Pass* p, Worker* worker, Surface surface, Writer writer, const PrRegion* region,
 ) noexcept nogil:
     cdef const uint32_t** rows = <const uint32_t**>pr_reserve(&worker.lookup, worker.entry_count * sizeof(void*))
-    cdef int32_t* instances = <int32_t*>rows
+    cdef int32_t* numbers = <int32_t*>rows
     cdef const BinEntry* entry
     cdef int i, place
     if not rows:
@@ -70,11 +70,12 @@ cdef bint write_ids(
     for i in range(-1, worker.drawn_count):
         place = (<int32_t*>worker.drawn.data)[i] if i >= 0 else 0  # empty lanes read the first place
         entry = <BinEntry*>worker.entries.data + place
-        if is_instance:
-            instances[place] = p.scene.items[entry.draw].instance
+        if writer != TRIANGLE:
+            numbers[place] = p.scene.items[entry.draw].instance if writer == INSTANCE else entry.draw + 1
         else:
             rows[place] = p.draws[entry.draw].part.mesh.clusters[entry.cluster].rows
-    p.kernels.write_ids(&worker.tile, surface.samples, surface.stride, instances if is_instance else NULL, rows, region)
+    numbers = NULL if writer == TRIANGLE else numbers
+    p.kernels.write_ids(&worker.tile, surface.samples, surface.stride, numbers, rows, region)
     return True
 
 
@@ -144,14 +145,14 @@ cdef bint write_surface_outputs(const Pass* p, Worker* worker) noexcept nogil:
         surface = Surface(&(<PrAccumulation*>worker.accumulation.data).surface[0], 1)
     for i in range(p.surface_output_count):
         output = &p.surface_outputs[i]
-        if output.writer not in (POINT, INSTANCE, TRIANGLE):
+        if output.writer not in (POINT, INSTANCE, ITEM, TRIANGLE):
             continue
         region = open_region(p, worker, output, 0)
         if output.writer == POINT:
             p.kernels.write_points(
                 &worker.tile, surface.samples, surface.stride, &p.view.unprojection, output.index, &region,
             )
-        elif not write_ids(p, worker, surface, output.writer == INSTANCE, &region):
+        elif not write_ids(p, worker, surface, output.writer, &region):
             return False
         close_region(p, worker, output, region)
     return write_named(p, worker, surface) and write_varyings(p, worker, surface)

@@ -175,7 +175,9 @@ cdef inline int depth_mode_of(const Pass* p, const PrShader* shader, int shape) 
             return PR_DEPTH_SORTED
         if not shader.depth_write:
             return PR_DEPTH_UNDERLAY
-    elif shader.alpha_mode == PR_ALPHA_ADD or not shader.depth_write:
+    elif shader.alpha_mode == PR_ALPHA_ADD:
+        return SKIPPED
+    elif not (shader.depth_write or (p.finds_all_receivers and shader.alpha_mode == PR_ALPHA_BLEND)):
         return SKIPPED
     if shader.discard < 0:
         return PR_DEPTH_OPAQUE

@@ -1,6 +1,7 @@
 """Puts a frame together from its passes. `render`, `render_batch` and `capture` all come here.
 
-Takes a snapshot, gets arrays from frame_memory.py, and runs passes/: shadows.py, visible_surfaces.py and screen.py.
+Takes a snapshot, gets arrays from frame_memory.py, and runs passes/: shadows.py, occlusion.py, metering.py,
+visible_surfaces.py and screen.py. It imports the first three only for a frame that needs them.
 """
 
 from __future__ import annotations
@@ -53,14 +54,25 @@ class FramePasses:
             self.shadows = take_shadows(snapshot, options.width, options.height, cache, options.threads)
             shadows = self.shadows.by_light
 
+        environment, occlusion = snapshot.environment, None
+        if environment is not None and environment.has_shadows:
+            from pyraster.rendering.passes.occlusion import find_occlusion
+
+            occlusion = find_occlusion(snapshot, environment, (options.width, options.height), cache, options.threads)
+
         views = viewpoints(draws, snapshot.optics, options.width, options.height)
         ambient = snapshot.ambient if options.is_lit else (0, 0, 0)  # None would prepare the studio's light
-        lighting = Lighting(draws, views[0], ambient, snapshot.environment, shadows)
+        lighting = Lighting(draws, views[0], ambient, environment, shadows, occlusion)
+        exposure = options.exposure
+        if exposure is None:
+            from pyraster.rendering.passes.metering import metered_exposure
+
+            exposure = metered_exposure(snapshot, lighting, (options.width, options.height), cache, options.threads)
         self.surfaces = []
         for view in views:
             prepared = surface_pass(draws, view, lighting, arrays, options.samples, cache, options.threads)
             if options.is_lit:
-                prepared.set_tone_and_background(options.tone_mapping, options.exposure, options.background)
+                prepared.set_tone_and_background(options.tone_mapping, exposure, options.background)
             self.surfaces.append(prepared)
 
     def finish(self) -> tuple[int, int, int, int, float, float]:

@@ -51,6 +51,7 @@ OUTPUTS = {
     )
 }
 COLOR, LINEAR = OUTPUTS["color"], OUTPUTS["linear"]
+ITEM = Attachment("item", np.int32, (), 0, "draw list item", "id")  # counted from 1; for passes alone
 
 
 @functools.lru_cache(maxsize=256)

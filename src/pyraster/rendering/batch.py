@@ -43,6 +43,7 @@ def draw_batch(scene: Transform, plan: BatchPlan, options: Options, cache: Cache
         is_large = (
             options.width * options.height >= _PIXELS_A_THREAD * threads
             or (shadows is not None and shadows.nbytes * len(waiting) > _SHADOW_BYTES_A_THREAD * min(threads, 8))
+            or (snapshot.environment is not None and snapshot.environment.has_shadows)
             or draw_count > _DRAWS_AT_A_TIME // 4
         )
         is_full = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from pyraster.scene.scene import Background, parse_background, surroundings_of
 from pyraster.scene.transform import Transform
 
 TONE_MAPPINGS = ("none", "neutral", "aces")  # in the order of PrToneMapping
+Exposure: TypeAlias = float | Literal["auto"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +32,7 @@ class Options:
     outputs: tuple[str, ...]
     samples: int
     tone_mapping: int
-    exposure: float
+    exposure: float | None  # None to meter the frame's light
     threads: int
     background: Background  # None for the environment's image
     effects: tuple[Effect, ...]
@@ -51,7 +52,7 @@ def checked_options(
     outputs: str | Iterable[str] = ("color",),
     samples: int = 1,
     tone_mapping: str = "none",
-    exposure: float = 1,
+    exposure: Exposure = 1,
     background: Any = None,
     threads: int | None = None,
     effects: Iterable[Effect] = (),
@@ -95,7 +96,7 @@ def _options(
     outputs: str | Iterable[str],
     samples: int,
     tone_mapping: str,
-    exposure: float,
+    exposure: Exposure,
     threads: int | None,
     background: Background,
     effects: Iterable[Effect],
@@ -119,7 +120,7 @@ def _options(
         names,
         int(samples),
         TONE_MAPPINGS.index(_checks.choice("tone_mapping", tone_mapping, TONE_MAPPINGS)),
-        _checks.number("exposure", exposure, 0, 1e30),
+        _checked_exposure(exposure, "color" in names),
         checked_threads(threads),
         background,
         effects,
@@ -129,6 +130,14 @@ def _options(
         has_ids="instance" in names or "instance" in read,
         is_lit="color" in names or "linear" in names or bool(shader_outputs),
     )
+
+
+def _checked_exposure(exposure: Exposure, has_color: bool) -> float | None:
+    if not isinstance(exposure, str):
+        return _checks.number("exposure", exposure, 0, 1e30)
+    if exposure != "auto":
+        raise TypeError(f"exposure must be a number or 'auto', got {exposure!r}")
+    return None if has_color else 1.0
 
 
 def checked_threads(threads: int | None) -> int:

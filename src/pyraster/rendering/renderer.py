@@ -17,7 +17,7 @@ from pyraster.rendering.batch import draw_batch
 from pyraster.rendering.batch_plan import BatchPlan
 from pyraster.rendering.cache import Cache
 from pyraster.rendering.frame import Frame
-from pyraster.rendering.options import checked_options, checked_threads
+from pyraster.rendering.options import Exposure, checked_options, checked_threads
 from pyraster.rendering.passes.screen import Effect
 from pyraster.rendering.snapshot import take_snapshot
 from pyraster.scene.cameras.camera import Camera
@@ -67,7 +67,7 @@ class Renderer:
         outputs: str | Iterable[str] = ("color",),
         samples: int = 1,
         tone_mapping: str = "none",
-        exposure: float = 1,
+        exposure: Exposure = 1,
         background: Any = None,
         threads: int | None = None,
         out: Frame | None = None,
@@ -97,7 +97,7 @@ class Renderer:
         outputs: str | Iterable[str] = ("color",),
         samples: int = 1,
         tone_mapping: str = "none",
-        exposure: float = 1,
+        exposure: Exposure = 1,
         background: Any = None,
         threads: int | None = None,
         out: Frame | None = None,
@@ -135,7 +135,7 @@ def render(
     outputs: str | Iterable[str] = ("color",),
     samples: int = 1,
     tone_mapping: str = "none",
-    exposure: float = 1,
+    exposure: Exposure = 1,
     background: Any = None,
     threads: int | None = None,
     out: Frame | None = None,
@@ -149,7 +149,7 @@ def render(
         outputs: Names of `Frame`'s arrays, or of what a fragment shader returns.
         samples: For each pixel's colour: 1, 2, 4, 8 or 16.
         tone_mapping: "none", "neutral" (Khronos PBR Neutral) or "aces".
-        exposure: Multiplies the light before tone mapping.
+        exposure: Multiplies the light before tone mapping. "auto" measures the light of the surfaces in view.
         background: A colour, or an image of the frame's size, in place of the scene's.
         threads: None uses every core. The result does not depend on it.
         out: An earlier frame of the same size, which is drawn over and returned.
@@ -180,7 +180,7 @@ def render_batch(
     outputs: str | Iterable[str] = ("color",),
     samples: int = 1,
     tone_mapping: str = "none",
-    exposure: float = 1,
+    exposure: Exposure = 1,
     background: Any = None,
     threads: int | None = None,
     out: Frame | None = None,

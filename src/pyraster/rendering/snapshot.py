@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pyraster.materials.environment import EnvironmentLight, light_of
+from pyraster.math.quaternion import Quaternion
 from pyraster.raster.batch_poses import Poses
 from pyraster.raster.draw_list import DrawList
 from pyraster.rendering.instance_ids import Identities, assign_ids
@@ -16,6 +17,7 @@ from pyraster.rendering.options import Options
 from pyraster.scene.cameras.camera import Camera, optics_of
 from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.cameras.projective import default_camera
+from pyraster.scene.lights import DIRECTIONAL, Emission
 from pyraster.scene.scene import surroundings_of
 from pyraster.scene.transform import Transform
 
@@ -51,12 +53,22 @@ def take_snapshot(
     """With `poses`, as the scene is in one frame of a batch. With no camera, one is fitted to the scene."""
     if camera is None:
         camera = default_camera(scene, options.width / options.height)
-    draws = DrawList(scene, camera, options.has_ids, options.threads, options.shader_outputs, poses, frame)
     _, ambient, environment = surroundings_of(scene)
-    return Snapshot(
-        draws,
-        optics_of(camera, options.width, options.height),
-        ambient,
-        light_of(environment) if environment is not None and options.is_lit else None,
-        assign_ids(draws) if options.has_ids else None,
-    )
+    is_occluded = environment is not None and options.is_lit and environment._shadows
+    draws = DrawList(scene, camera, options.has_ids, options.threads, options.shader_outputs, poses, frame, is_occluded)
+    light = None
+    if environment is not None and options.is_lit:
+        light = light_of(environment, is_occluded, draws.camera)
+        _add_suns(draws, light)
+    identities = assign_ids(draws) if options.has_ids else None
+    return Snapshot(draws, optics_of(camera, options.width, options.height), ambient, light, identities)
+
+
+def _add_suns(draws: DrawList, light: EnvironmentLight) -> None:
+    is_key = light.follows_camera
+    for (x, y, z), (red, green, blue), radius in light.filtered.suns:
+        emission = Emission(DIRECTIONAL, (red, green, blue), light.intensity, light.has_shadows)
+        turn = Quaternion(-y, x, 0, 1 + z) if z > -1 + 1e-12 else Quaternion(1, 0, 0, 0)  # takes +Z to the sun
+        draws.add_sun(
+            emission._replace(softness=radius, is_ambient=not is_key, has_sharp_highlight=is_key), light.rotation * turn
+        )

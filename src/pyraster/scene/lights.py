@@ -28,22 +28,35 @@ class Emission(NamedTuple):
     range: float = math.inf
     inner_angle: float = 0
     outer_angle: float = math.pi / 2
+    softness: float = 0
+    is_ambient: bool = False  # it is an environment's sun, so occlusion maps dim it
+    has_sharp_highlight: bool = False  # only its shadow is soft
 
 
 class Light(Transform, LightNode):
-    """The base of all lights. A light shines down its local -Z, and no scale affects it."""
+    """The base of all lights. A light shines down its local -Z, and no scale affects it.
+
+    `softness` gives it a size: a sun's angular radius in radians, or a lamp's radius. That softens its shadows and
+    widens its highlights.
+    """
 
     _forward = (0.0, 0.0, -1.0)
     _kind: ClassVar[int]
 
     def __init__(
-        self, color: Color = "white", intensity: float = 1, *, shadows: bool = False, **options: Unpack[NodeOptions]
+        self,
+        color: Color = "white",
+        intensity: float = 1,
+        *,
+        shadows: bool = False,
+        softness: float = 0,
+        **options: Unpack[NodeOptions],
     ) -> None:
         if type(self) is Light:
             raise TypeError("Light is only a base class: use DirectionalLight, PointLight or SpotLight")
         super().__init__(**options)
         self._settings = Emission(self._kind)
-        self.color, self.intensity, self.shadows = color, intensity, shadows
+        self.color, self.intensity, self.shadows, self.softness = color, intensity, shadows, softness
 
     def _change(self, **settings: Any) -> None:
         self._emission = self._settings = self._settings._replace(**settings)
@@ -76,6 +89,15 @@ class Light(Transform, LightNode):
     @shadows.setter
     def shadows(self, value: bool) -> None:
         self._change(shadows=_checks.boolean("shadows", value))
+
+    @property
+    def softness(self) -> float:
+        """A sun's angular radius, from 0 to 1.5 radians; or a lamp's radius."""
+        return self._settings.softness
+
+    @softness.setter
+    def softness(self, value: float) -> None:
+        self._change(softness=_checks.number("softness", value, 0, 1.5 if self._kind == DIRECTIONAL else 1e30))
 
 
 class _Aimed(Light):
@@ -118,9 +140,10 @@ class DirectionalLight(_Aimed):
         *,
         direction: ArrayLike | None = None,
         shadows: bool = False,
+        softness: float = 0,
         **options: Unpack[NodeOptions],
     ) -> None:
-        super().__init__(color, intensity, shadows=shadows, **options)
+        super().__init__(color, intensity, shadows=shadows, softness=softness, **options)
         self._aim(direction, options)
 
 
@@ -136,9 +159,10 @@ class PointLight(_Local):
         *,
         range: float | None = None,
         shadows: bool = False,
+        softness: float = 0,
         **options: Unpack[NodeOptions],
     ) -> None:
-        super().__init__(color, intensity, shadows=shadows, **options)
+        super().__init__(color, intensity, shadows=shadows, softness=softness, **options)
         self.range = range
 
 
@@ -157,9 +181,10 @@ class SpotLight(_Aimed, _Local):
         outer_angle: float = math.pi / 4,
         range: float | None = None,
         shadows: bool = False,
+        softness: float = 0,
         **options: Unpack[NodeOptions],
     ) -> None:
-        super().__init__(color, intensity, shadows=shadows, **options)
+        super().__init__(color, intensity, shadows=shadows, softness=softness, **options)
         self._aim(direction, options)
         self.range, self.outer_angle, self.inner_angle = range, outer_angle, inner_angle
 

@@ -77,8 +77,8 @@ def shade_standard(position: Value, normal: Value, geometric_normal: Value, sett
     }
     lobes = sum(bit for bit, amount in amounts.items() if not _is(amount, 0))
     if not lobes and _is(s.ior, 1.5) and _is(s.specular, 1) and _is(s.specular_color, 1):
-        light: Value = lit("standard", *surface, s.metallic, s.roughness, s.occlusion) + s.emissive
-        return light
+        plain: Value = lit("standard", *surface, s.metallic, s.roughness, s.occlusion) + s.emissive
+        return plain
     if lobes & _CLEARCOAT and s.clearcoat_normal._scalars != normal._scalars:
         lobes |= _COAT_NORMAL
 
@@ -96,7 +96,7 @@ def shade_standard(position: Value, normal: Value, geometric_normal: Value, sett
     }
     inputs = [part if lobes & bit else 0.0 for bit, parts in layers.items() for part in parts]
     results = lit("extended", *surface, s.metallic, s.roughness, s.occlusion, lobes, f0, s.specular, *inputs)._scalars
-    light = Value(results[:3]) + Value(results[6:]) * s.emissive
+    light: Value = Value(results[:3]) + Value(results[6:]) * s.emissive
     if lobes & _TRANSMISSION:
         dispersion = fn.where(s.ior == 0, 0, s.dispersion)
         light += seen_through(position, normal, passage, ior, dispersion, Value(results[3:6]))

@@ -9,19 +9,15 @@ from __future__ import annotations
 import numpy as np
 
 from pyraster.raster.casters import Casters
-from pyraster.raster.light_setup import Lighting
 from pyraster.raster.shadow_fit import Fit
 from pyraster.raster.shadow_map import ShadowMap
 from pyraster.raster.shadow_pass import draw_shadow_map
 from pyraster.raster.shadow_region import Region
 from pyraster.raster.workspace import Workspace
-from pyraster.rendering.attachments import OUTPUTS
 from pyraster.rendering.cache import Cache
-from pyraster.rendering.frame_memory import frame_arrays
-from pyraster.rendering.passes.visible_surfaces import run_in_turn, surface_pass, viewpoints
+from pyraster.rendering.passes.survey import take_survey
 from pyraster.rendering.snapshot import Revisions, Snapshot
 
-_SURVEYED = OUTPUTS["depth"], OUTPUTS["position"]
 # Two texels a pixel. A small frame gets three or four, since each of its pixels counts for more.
 _FRAME_SIDES = 32, 80, 128, 192, 384, 1280
 _MAP_SIDES = 128, 320, 384, 768, 768, 2560
@@ -110,15 +106,8 @@ def _map_side(frame_side: int) -> int:
 
 
 def _fit(snapshot: Snapshot, size: tuple[int, int], cache: Cache, threads: int) -> Fit:
-    """From a survey: a coarse pass that finds the visible surfaces."""
-    longest = max(size)
-    survey_side = min(max(longest // 3, 24), 96)
-    width, height = max(size[0] * survey_side // longest, 8), max(size[1] * survey_side // longest, 8)
-    scene, optics = snapshot.draws, snapshot.optics
-    if optics.lens is not None:
-        optics = optics._replace(lens=None)  # a lens is for one size of image
-    arrays, views = frame_arrays(_SURVEYED, (height, width), cache), viewpoints(scene, optics, width, height)
-    unlit = Lighting(scene, views[0], (0, 0, 0), None)
-    run_in_turn([surface_pass(scene, view, unlit, arrays, 1, cache) for view in views], cache, threads)
-    depths, positions = arrays.values()
-    return Fit(scene, depths, positions, optics.kind == "perspective" or optics.rays is not None, _map_side(longest))
+    longest, optics = max(size), snapshot.optics
+    survey = take_survey(snapshot, size, min(max(longest // 3, 24), 96), ["depth", "position"], cache, threads)
+    depths, positions = survey.arrays
+    has_perspective = optics.kind == "perspective" or optics.rays is not None
+    return Fit(snapshot.draws, depths, positions, has_perspective, _map_side(longest))

@@ -1,0 +1,137 @@
+# cython: boundscheck=False, wraparound=False
+"""How much of the environment the scene hides, as one frame's shaders read it (csrc/shade/occlusion.h).
+
+Takes the maps from sky_maps.pyx and a survey of the visible surfaces, and is handed to light_setup.pyx.
+"""
+
+from libc.math cimport M_PI, sqrt
+from libc.stdint cimport int64_t
+from libc.string cimport memset
+
+from pyraster._native.buffer cimport pr_release, pr_reserve
+from pyraster._native.cluster cimport PR_KEY_NEGATED, PR_SUBPIXELS
+from pyraster._native.lighting cimport PrLighting
+from pyraster._native.occlusion cimport (
+    PR_SKY_MAP_SETS, PR_SURVEY_FOOTPRINT, PR_SURVEY_MARGIN, PR_SURVEY_NORMAL, PR_SURVEY_PLANES, PR_SURVEY_POSITION,
+    PrSkyPatch, PrSurvey,
+)
+from pyraster._native.runtime cimport kernels, parallel_for
+from pyraster.raster.sky_maps cimport SkyMaps
+from pyraster.raster.viewpoint cimport Viewpoint
+
+cdef enum:
+    SMOOTHING_STEPS = 5  # the last reaches PR_SURVEY_MARGIN points
+
+SURVEY_FLOATS = PR_SURVEY_PLANES + 16  # for each point, and for those in the margins
+SURVEY_MARGINS = 3 * PR_SURVEY_MARGIN  # at most, in each row: one on each side, and room for the last vector
+
+
+cdef struct Job:
+    const PrOcclusion* occlusion
+    PrLighting lighting  # only its `eye` is used
+    const float* depths
+    const double* positions
+    const float* normals
+    const double* eye
+    double footprint, footprint_a_depth
+    int step
+
+
+cdef void test_row(void* context, int64_t row, int worker) noexcept nogil:
+    cdef const Job* job = <Job*>context
+    cdef const PrSurvey* survey = &job.occlusion.survey
+    cdef size_t plane = <size_t>survey.height * survey.stride, pixel = row * survey.width
+    cdef float* out = survey.planes + row * survey.stride
+    cdef int column, k
+    for k in range(PR_SURVEY_PLANES):
+        memset(out + k * plane, 0, survey.stride * sizeof(float))
+    for column in range(PR_SURVEY_MARGIN, PR_SURVEY_MARGIN + survey.width):
+        if job.depths[pixel] != 0:
+            out[PR_SURVEY_FOOTPRINT * plane + column] = job.footprint + job.footprint_a_depth * job.depths[pixel]
+            for k in range(3):
+                out[(PR_SURVEY_POSITION + k) * plane + column] = job.positions[3 * pixel + k] - job.eye[k]
+                out[(PR_SURVEY_NORMAL + k) * plane + column] = job.normals[3 * pixel + k]
+        pixel += 1
+    kernels().test_survey(job.occlusion, &job.lighting, row)
+
+
+cdef void smooth_row(void* context, int64_t row, int worker) noexcept nogil:
+    cdef const Job* job = <Job*>context
+    kernels().smooth_survey(&job.occlusion.survey, job.step, row)
+    if job.step == SMOOTHING_STEPS - 1:
+        kernels().finish_survey(&job.occlusion.survey, SMOOTHING_STEPS, row)
+
+
+cdef class Occlusion:
+    """`sets` are SkyMaps for the same patches. The other arrays have a row for each patch, as in PrSkyPatch."""
+
+    def __cinit__(
+        self, list sets not None, eye, const double[:, :] energies not None, const double[:] solid_angles not None,
+        const double[:, :] behind not None,
+    ):
+        cdef SkyMaps maps = <SkyMaps?>sets[0]
+        cdef int i, k, count = maps.texels.shape[0]
+        cdef PrSkyPatch* patches = <PrSkyPatch*>pr_reserve(&self.patches, count * sizeof(PrSkyPatch))
+        if not patches:
+            raise MemoryError("no memory for the environment's shadows")
+        if len(sets) > PR_SKY_MAP_SETS or not energies.shape[0] == solid_angles.shape[0] == behind.shape[0] == count:
+            raise ValueError("there are too many sets of maps, or the arrays are for other patches")
+        self.eye, self.owners = eye, list(sets)
+        self.data.patches, self.data.patch_count, self.data.set_count = patches, count, len(sets)
+        for i in range(count):
+            patches[i].solid_angle, patches[i].radius = solid_angles[i], sqrt(solid_angles[i] / M_PI)
+            patches[i].mirrored = i
+            for k in range(3):
+                patches[i].right[k], patches[i].down[k] = maps.axes[i, 0, k], maps.axes[i, 1, k]
+                patches[i].toward[k] = maps.axes[i, 2, k]
+                patches[i].energy[k], patches[i].behind[k] = energies[i, k], behind[i, k]
+        for i, maps in enumerate(sets):
+            self.data.sets[i].texels, self.data.sets[i].radius = &maps.texels[0, 0, 0], maps.radius
+            for k in range(3):
+                self.data.sets[i].centre[k] = maps.centre[k] - self.eye[k]
+
+    def __dealloc__(self):
+        pr_release(&self.patches)
+
+    def set_floor(self, centre, normal, across, albedo, irradiance, const Py_ssize_t[::1] mirrored not None):
+        """As in PrFloor and PrSkyPatch, but with `centre` in the world."""
+        cdef int i
+        self.data.floor.normal, self.data.floor.across = normal, across
+        self.data.floor.albedo, self.data.floor.irradiance = albedo, irradiance
+        for i in range(3):
+            self.data.floor.centre[i] = centre[i] - self.eye[i]
+        for i in range(min(self.data.patch_count, mirrored.shape[0])):
+            (<PrSkyPatch*>self.patches.data)[i].mirrored = <size_t>mirrored[i] % self.data.patch_count
+
+    def test_survey(
+        self, Viewpoint view not None, const float[:, ::1] depths not None, const double[:, :, ::1] positions not None,
+        const float[:, :, ::1] normals not None, tuple pixel_size, float[::1] memory not None, int threads,
+    ):
+        """The arrays are the view's outputs. `memory` has SURVEY_FLOATS for each point, with SURVEY_MARGINS a row."""
+        cdef PrSurvey* survey = &self.data.survey
+        cdef int i, width = view.data.width, height = view.data.height
+        cdef int stride = ((width - 1) // PR_SURVEY_MARGIN + 3) * PR_SURVEY_MARGIN
+        if not (3 * depths.size == positions.size == normals.size == 3 * width * height and min(width, height) > 1):
+            raise ValueError("a survey's arrays must have its view's size, which is at least 2x2")
+        if memory.shape[0] < SURVEY_FLOATS * stride * height:
+            raise ValueError("there is too little memory for the survey")
+        self.owners.append(memory)
+        survey.planes, survey.points = &memory[0], &memory[0] + <size_t>PR_SURVEY_PLANES * stride * height
+        survey.width, survey.height, survey.stride = width, height, stride
+        for i in range(4):
+            survey.rows[i] = view.data.rows[i] / PR_SUBPIXELS + view.data.rows[12 + i] * width / 2
+            survey.rows[4 + i] = view.data.rows[4 + i] / PR_SUBPIXELS + view.data.rows[12 + i] * height / 2
+            survey.rows[8 + i] = view.data.rows[12 + i]
+
+        cdef Job job
+        job.occlusion, job.eye, job.depths = &self.data, &self.eye[0], &depths[0, 0]
+        job.positions, job.normals = &positions[0, 0, 0], &normals[0, 0, 0]
+        job.footprint, job.footprint_a_depth = pixel_size
+        job.lighting.eye[3] = view.data.unprojection.key_kind != PR_KEY_NEGATED
+        for i in range(3):
+            job.lighting.eye[i] = -view.data.unprojection.forward[i]
+        with nogil:
+            parallel_for(height, max(threads, 1), test_row, &job)
+            for i in range(SMOOTHING_STEPS):
+                job.step = i
+                parallel_for(height, max(threads, 1), smooth_row, &job)
