@@ -68,3 +68,24 @@ def small_frames(shadows, side, in_batch, material=pr.StandardMaterial):
 @pytest.mark.parametrize("side", [64, 128])
 def test_small_frames(benchmark, side, in_batch):
     assert_ratio(benchmark, small_frames(True, side, in_batch), small_frames(False, side, in_batch), 4)
+
+
+def turning_ring(shadows, moves_camera):
+    scene, renderer = pr.Scene(environment=pr.Environment.studio(shadows=shadows)), pr.Renderer()
+    ring = scene.add(pr.Mesh(pr.shapes.torus(1, 0.4, 320, 160), pr.StandardMaterial("tan")))
+    camera, step = (
+        pr.PerspectiveCamera(40, position=(0, 2.5, 3.2)).look_at((0, 0, 0)),
+        pr.Quaternion.from_euler("y", 0.02),
+    )
+
+    def draw():
+        (camera if moves_camera else ring).orbit((0, 0, 0), step)
+        renderer.render(scene, camera, 1024, 1024, samples=4)
+
+    return draw
+
+
+@pytest.mark.benchmark(group="an environment's shadows, for 100,000 triangles at 1024x1024")
+@pytest.mark.parametrize(("moves_camera", "most"), [(False, 25), (True, 5)])
+def test_an_environments_shadows(benchmark, moves_camera, most):
+    assert_ratio(benchmark, turning_ring(True, moves_camera), turning_ring(False, moves_camera), most)

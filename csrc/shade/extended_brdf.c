@@ -22,7 +22,7 @@ enum { TRANSMITTED_SHARE, TRANSMITTED_ALPHA, ATTENUATION }; /* the attenuation i
 /* What does not depend on the light. A layer's registers hold nothing unless it is in use. */
 typedef struct {
     Receivers at, coat; /* `coat` is placed only if the coat has a normal of its own */
-    Registers3 views, tangents, bent_normals, dielectric_film, metal_film;
+    Registers3 views, tangents, bent_normals, film_fresnels;
     Register coat_fresnels, sheen_albedos, sheen_middles, sheen_lambdas;
     const float *const *in;
     int lobes;
@@ -56,13 +56,15 @@ PR_INLINE Base base_at(const Layers *m, int i) {
     return (Base){n, v, fraction_at(m, BASE, METALLIC, i), roughness_at(m, BASE, ROUGHNESS, i), cosine_between(n, v)};
 }
 
+/* A base that is partly metal has one film, over its mean reflectance, as in the viewers that such models are made in.
+ */
 static void prepare_film(Layers *m) {
     EACH_VECTOR(i, m->at.lanes) {
         vf ior = vf_clamp(vf_load(register_of(m, IRIDESCENCE, FILM_IOR) + i), 1, 1e3f);
         vf thickness = vf_clamp(vf_load(register_of(m, IRIDESCENCE, FILM_THICKNESS) + i), 0, 1e6f);
         ThinFilm film = thin_film(base_at(m, i).n_dot_v, ior, thickness);
-        v3_store(m->dielectric_film + i, thin_film_fresnel(&film, color_at(m, SPECULAR, i)));
-        v3_store(m->metal_film + i, thin_film_fresnel(&film, color_at(m, COLOR, i)));
+        V3 f0 = v3_mix(color_at(m, SPECULAR, i), color_at(m, COLOR, i), fraction_at(m, BASE, METALLIC, i));
+        v3_store(m->film_fresnels + i, thin_film_fresnel(&film, f0));
     }
 }
 
@@ -122,8 +124,8 @@ PR_INLINE Fresnel fresnel_at(const Layers *m, int i, vf scale, vf bias) {
     if (m->lobes & PR_LOBE_IRIDESCENCE) {
         vi has_film = vf_gt(vf_load(register_of(m, IRIDESCENCE, FILM_THICKNESS) + i), vf_all(0));
         vf amount = vf_keep(has_film, fraction_at(m, IRIDESCENCE, FILM_AMOUNT, i));
-        out.dielectric = v3_mix(out.dielectric, v3_scale(v3_load(m->dielectric_film + i), scale + bias), amount);
-        out.metal = v3_mix(out.metal, v3_scale(v3_load(m->metal_film + i), scale + bias), amount);
+        V3 film = v3_scale(v3_load(m->film_fresnels + i), scale + bias);
+        out = (Fresnel){v3_mix(out.dielectric, film, amount), v3_mix(out.metal, film, amount)};
     }
     return out;
 }

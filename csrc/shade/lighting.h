@@ -11,6 +11,7 @@
 
 #define PR_WALL_CELL_BITS 3
 #define PR_MAX_SOFT_LEVELS 10
+#define PR_MAX_SOFT_TAPS 96
 #define PR_CELLS(texels, level) (((texels) >> (level)) + 4) /* along a side; those beyond the map are empty */
 
 typedef struct PrOcclusion PrOcclusion; /* occlusion.h */
@@ -31,6 +32,8 @@ typedef struct {
     /* The rest is 0 unless the light is soft. */
     float spread; /* the radius of a blocker's penumbra in texels, over how much larger its key is than the point's */
     float margin; /* texels along the edges that hold no points, as room for the widest penumbra */
+    int taps;
+    const float *tap_places; /* x and y of PR_MAX_SOFT_TAPS, which fill the unit disc from its centre outward */
     int levels;
     const float *highest[PR_MAX_SOFT_LEVELS]; /* [i] has the largest key of each square cell of 2 << i texels */
 } PrShadowMap;

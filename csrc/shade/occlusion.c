@@ -55,8 +55,13 @@ void PR_KERNEL(test_survey)(const PrOcclusion *occlusion, const PrLighting *ligh
     }
 }
 
-/* Dammertz and others 2010, "Edge-avoiding a-trous wavelet transform for fast global illumination filtering". A pass
- * fades out where it would reach farther than the bands are wide, so a contact shadow stays sharp. */
+/* A pass fades out where it would reach farther than the bands are wide, so a contact shadow stays sharp. */
+PR_INLINE vf strength_at(const PrSurvey *survey, size_t point, int reach) {
+    vf widths = vf_load(plane_at(survey, PR_SURVEY_BLUR, point)) * (1.0f / (float)reach);
+    return vf_clamp(0.5f * widths - 0.5f, reach > 2 ? 0 : 1.0f / (float)(reach * reach), 1);
+}
+
+/* Dammertz and others 2010, "Edge-avoiding a-trous wavelet transform for fast global illumination filtering". */
 void PR_KERNEL(smooth_survey)(const PrSurvey *survey, int step, int row) {
     const int reach = 1 << step, from = PR_SURVEY_BLOCKING + step % 2 * PR_BLOCKING_FLOATS;
     const int to = PR_SURVEY_BLOCKING + (step + 1) % 2 * PR_BLOCKING_FLOATS;
@@ -65,8 +70,7 @@ void PR_KERNEL(smooth_survey)(const PrSurvey *survey, int step, int row) {
         Surfel own = surfel_at(survey, at);
         if (!vi_bits(vf_gt(own.footprint, vf_all(0))))
             continue;
-        vf strength =
-            vf_clamp(vf_load(plane_at(survey, PR_SURVEY_BLUR, at)) * (0.5f / (float)reach) - 0.5f, step ? 0 : 0.5f, 1);
+        vf strength = strength_at(survey, at, reach);
         vf total = vf_all(1), sums[PR_BLOCKING_FLOATS];
         for (int c = 0; c < PR_BLOCKING_FLOATS; c++)
             sums[c] = vf_load(plane_at(survey, from + c, at));
@@ -78,7 +82,8 @@ void PR_KERNEL(smooth_survey)(const PrSurvey *survey, int step, int row) {
             Surfel before = surfel_at(survey, at - offset), after = surfel_at(survey, at + offset);
             vf weight = vf_min(likeness(own.position, own.normal, &before, 0.9f, 1),
                                likeness(own.position, own.normal, &after, 0.9f, 1));
-            weight *= strength * (pair % 2 ? 0.25f : 0.5f), total += 2.0f * weight;
+            vf theirs = vf_min(strength_at(survey, at - offset, reach), strength_at(survey, at + offset, reach));
+            weight *= vf_min(strength, theirs) * (pair % 2 ? 0.25f : 0.5f), total += 2.0f * weight;
             for (int c = 0; c < PR_BLOCKING_FLOATS; c++) {
                 const float *middle = plane_at(survey, from + c, at);
                 sums[c] += weight * (vf_load(middle - offset) + vf_load(middle + offset));

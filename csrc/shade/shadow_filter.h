@@ -188,7 +188,19 @@ PR_INLINE void apply_map(const PrShadowMap *map, V3 p, MapPoint point, V3 n, V3 
     at.slope_x = -rise * across, at.slope_y = -rise * down;
     at.lift = LIFT * rise, at.key = point.key + vf_abs(point.key) * 2e-6f;
 
-    vf unshadowed = *strength;
+    vf soft_strength = vf_all(0), softness = soft_strength;
+    if (map->levels) {
+        Receiver receiver = {point.x, point.y, at.key + at.step, at.slope_x, at.slope_y};
+        vi wanted = held;
+        vf share, weight;
+        soft_share(map, &receiver, &wanted, &share, &weight);
+        vi is_soft = vf_eq(weight, vf_all(1));
+        soft_strength = *strength * share, softness = vf_keep(~is_soft, weight), held &= ~is_soft;
+        *strength = vf_select(is_soft, soft_strength, *strength);
+        if (!vi_bits(held))
+            return;
+    }
+
     vi is_lit, is_dark;
     read_footprint(map, inside(point.x, map->width), inside(point.y, map->height), &at);
     classify(&at, &is_lit, &is_dark);
@@ -202,13 +214,8 @@ PR_INLINE void apply_map(const PrShadowMap *map, V3 p, MapPoint point, V3 n, V3 
         share_in_penumbra(map, &copy, &position, &size, &share);
         *strength = vf_select(in_penumbra, *strength * share, *strength);
     }
-    if (map->levels) {
-        Receiver receiver = {point.x, point.y, at.key + at.step, at.slope_x, at.slope_y};
-        vi wanted = held;
-        vf share, weight;
-        soft_share(map, &receiver, &wanted, &share, &weight);
-        *strength = vf_select(vf_gt(weight, vf_all(0)), vf_mix(*strength, unshadowed * share, weight), *strength);
-    }
+    if (map->levels)
+        *strength = vf_select(vf_gt(softness, vf_all(0)), vf_mix(*strength, soft_strength, softness), *strength);
 }
 
 /* Only the lanes in `wanted` are changed. */

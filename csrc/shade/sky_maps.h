@@ -5,8 +5,9 @@
 #include "shade/views.h"
 
 #define TEXELS_A_RADIUS (PR_SKY_MAP_SIDE / 2 - PR_SKY_MAP_BORDER)
-/* Texels along the normal. A texel's centre is up to 0.71 away, and a facet may lean against its smooth normal. */
-#define SKY_LIFT 1.0f
+/* Texels along the normal, and at most as far along the surface toward the eye. A texel's centre is up to 0.71 away. */
+#define SKY_LIFT 0.8f
+#define FAINT 0.3f      /* a shadow that blocks less than this, of pi, is smoothed ever more widely */
 #define FADE_START 0.7f /* the share of its radius from which a finer set gives way to the whole scene's */
 
 typedef struct {
@@ -43,7 +44,7 @@ typedef struct {
     vf angle, blocked_angle, mirror, blocked_mirror;
     V3 lit_albedo, lit_light;       /* of the floor, where it is itself open to the sky */
     V3 shaded_albedo, shaded_light; /* of the other blockers; the light is what they would reflect in the open */
-    vf nearness;
+    vf nearness;                    /* one over the width of a patch's penumbra on the surface */
 } Sums;
 
 PR_INLINE void add_blocker(V3 albedo, const float *irradiance, vf weight, V3 *albedos, V3 *light) {
@@ -95,15 +96,18 @@ PR_INLINE void conclude(const Sums *s, float texel, Blocking *out) {
          1.0f - share_of(s->blocked_energy.z, s->energy.z), bounced(open, a.x, b.x, c.x, d.x),
          bounced(open, a.y, b.y, c.y, d.y), bounced(open, a.z, b.z, c.z, d.z), blocked,
          share_of(s->blocked_mirror, s->mirror)},
-        (s->blocked_angle + 1e-3f) * texel / (s->nearness + 1e-3f / TEXELS_A_RADIUS),
+        (s->blocked_angle + FAINT) * texel / (s->nearness + 1e-3f / TEXELS_A_RADIUS),
     };
 }
 
 /* A patch that a lane faces away from adds exact zeros to it, so skipping one never changes a lane. */
 static void test_set(const PrOcclusion *occlusion, const PrSkyMaps *maps, const V3 *surface, const V3 *normal,
-                     const V3 *mirror, Blocking *out) {
+                     const V3 *view, Blocking *out) {
     const float texel = maps->radius / TEXELS_A_RADIUS;
-    const V3 n = *normal, position = v3_add(*surface, v3_scale(n, vf_all(SKY_LIFT * texel)));
+    /* A point on the very foot of a wall belongs to the side that the eye is on. */
+    const V3 n = *normal, lift = v3_add(*view, v3_scale(n, 1.0f - v3_dot(n, *view)));
+    const V3 position = v3_add(*surface, v3_scale(lift, vf_all(SKY_LIFT * texel)));
+    const V3 mirror = v3_subtract(v3_scale(n, 2.0f * v3_dot(n, *view)), *view);
     const V3 point = v3_scale(v3_subtract(position, v3_all(maps->centre)), vf_all(1 / texel));
     Sums s = {0};
     for (int i = 0; i < occlusion->patch_count; i++) {
@@ -112,7 +116,7 @@ static void test_set(const PrOcclusion *occlusion, const PrSkyMaps *maps, const 
         vi faces = vf_gt(cosine, vf_all(0));
         if (!vi_bits(faces))
             continue;
-        vf lobe = vf_clamp(v3_dot(*mirror, v3_all(patch->toward)), 0, 1);
+        vf lobe = vf_clamp(v3_dot(mirror, v3_all(patch->toward)), 0, 1);
         for (int squarings = 0; squarings < 4; squarings++) /* as narrow as the patches allow: 17 degrees to half */
             lobe = vf_max(lobe * lobe, vf_all(1e-9f));
         lobe = vf_keep(faces, lobe * patch->solid_angle);
@@ -124,7 +128,7 @@ static void test_set(const PrOcclusion *occlusion, const PrSkyMaps *maps, const 
         if (vi_bits(is_blocked)) {
             vf blocked = vf_keep(is_blocked, weight);
             add_blocker(albedo_of(hit.color), patch->behind, blocked, &s.shaded_albedo, &s.shaded_light);
-            s.nearness += blocked / (vf_max(hit.distance, vf_all(1)) * patch->radius);
+            s.nearness += blocked * cosine / (vf_max(hit.distance, vf_all(1)) * patch->radius);
         }
         is_blocked |= meet_floor(occlusion, patch, position, faces & ~is_blocked, weight, &s);
         s.blocked_energy = v3_add(s.blocked_energy, v3_scale(energy, vf_keep(is_blocked, vf_all(1))));
@@ -135,8 +139,8 @@ static void test_set(const PrOcclusion *occlusion, const PrSkyMaps *maps, const 
 
 /* `n` is unit, or zero in a lane that is not wanted. */
 PR_INLINE void test_maps(const PrOcclusion *occlusion, const PrLighting *lighting, V3 position, V3 n, Blocking *out) {
-    V3 view = view_from(lighting, position), mirror = v3_subtract(v3_scale(n, 2.0f * v3_dot(n, view)), view);
-    test_set(occlusion, occlusion->sets, &position, &n, &mirror, out);
+    V3 view = view_from(lighting, position);
+    test_set(occlusion, occlusion->sets, &position, &n, &view, out);
     for (const PrSkyMaps *maps = occlusion->sets + 1; maps < occlusion->sets + occlusion->set_count; maps++) {
         V3 offset = v3_subtract(position, v3_all(maps->centre));
         vf share = vf_clamp((1.0f - vf_sqrt(v3_dot(offset, offset)) / maps->radius) * (1 / (1 - FADE_START)), 0, 1);
@@ -144,7 +148,7 @@ PR_INLINE void test_maps(const PrOcclusion *occlusion, const PrLighting *lightin
         Blocking finer;
         if (!vi_bits(is_inside))
             continue;
-        test_set(occlusion, maps, &position, &n, &mirror, &finer);
+        test_set(occlusion, maps, &position, &n, &view, &finer);
         for (int c = 0; c < PR_BLOCKING_FLOATS; c++)
             out->values[c] = vf_select(is_inside, vf_mix(out->values[c], finer.values[c], share), out->values[c]);
         out->band_width = vf_select(is_inside, finer.band_width, out->band_width);

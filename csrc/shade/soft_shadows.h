@@ -8,8 +8,6 @@
 
 #include "simd/vec3.h"
 
-#define SEARCH_TAPS 24
-#define FILTER_TAPS 96
 #define HARD_RADIUS 1.5f /* texels: as wide as the plain filter */
 
 /* A point in a map, with the plane of its surface's keys. `key` includes the bias. */
@@ -51,13 +49,11 @@ typedef struct {
     vf height; /* their keys' mean height above the point; NaN if there are none */
 } Blockers;
 
-/* The taps follow Vogel 1979, "A better way to construct the sunflower head". */
 PR_INLINE Blockers blockers_in_disc(const PrShadowMap *map, const Receiver *at, vf radius, int taps) {
     vf count = vf_all(0), stopped = count, heights = count;
-    float cosine = 1, sine = 0;
+    radius *= __builtin_sqrtf((float)PR_MAX_SOFT_TAPS / (float)taps);
     for (int i = 0; i < taps; i++) {
-        float out = __builtin_sqrtf(((float)i + 0.5f) / (float)taps), before = cosine;
-        vf dx = radius * (out * cosine), dy = radius * (out * sine);
+        vf dx = radius * map->tap_places[2 * i], dy = radius * map->tap_places[2 * i + 1];
         vi place = vi_trunc(vf_clamp(at->y + dy, 0, (float)(map->height - 1))) * map->width +
                    vi_trunc(vf_clamp(at->x + dx, 0, (float)(map->width - 1)));
         vf height = vf_gather_at(map->keys, place) - at->key;
@@ -65,7 +61,6 @@ PR_INLINE Blockers blockers_in_disc(const PrShadowMap *map, const Receiver *at, 
         count += vf_keep(blocks, vf_all(1)), heights += vf_keep(blocks, height);
         if (map->glass)
             stopped += vf_keep(blocks, vf_from((vi)((vu)vf_gather_at(map->glass, place) >> 24)) * (1.0f / 255));
-        cosine = before * -0.73736888f - sine * 0.67549029f, sine = before * 0.67549029f + sine * -0.73736888f;
     }
     return (Blockers){(map->glass ? stopped : count) / (float)taps, heights / count};
 }
@@ -74,15 +69,17 @@ PR_INLINE Blockers blockers_in_disc(const PrShadowMap *map, const Receiver *at, 
 static __attribute__((noinline)) void soft_share(const PrShadowMap *map, const Receiver *at, const vi *wanted,
                                                  vf *share, vf *weight) {
     vf radius = widest_disc(map, at, *wanted);
-    *share = *weight = vf_all(0);
+    vi is_dark = vi_all(-1);
+    *share = vf_all(0);
     /* The second search leaves out the higher blockers that the first one found beyond their own discs. */
     for (int round = 0; round < 2 && vi_bits(vf_gt(radius, vf_all(HARD_RADIUS))); round++) {
-        vf found = blockers_in_disc(map, at, radius * (round ? 1.25f : 1), SEARCH_TAPS).height * map->spread;
-        radius = vf_keep(vf_gt(radius, vf_all(HARD_RADIUS)), vf_min(found, radius));
+        Blockers found = blockers_in_disc(map, at, radius * (round ? 1.25f : 1), map->taps / 4);
+        radius = vf_keep(vf_gt(radius, vf_all(HARD_RADIUS)), vf_min(found.height * map->spread, radius));
+        is_dark &= vf_eq(found.share, vf_all(1));
     }
     *weight = vf_clamp(radius * (1 / HARD_RADIUS) - 1.0f, 0, 1);
-    if (vi_bits(vf_gt(*weight, vf_all(0))))
-        *share = 1.0f - blockers_in_disc(map, at, radius, FILTER_TAPS).share;
+    if (vi_bits(vf_gt(*weight, vf_all(0)) & ~is_dark))
+        *share = vf_keep(~is_dark, 1.0f - blockers_in_disc(map, at, radius, map->taps).share);
 }
 
 #endif

@@ -1,14 +1,12 @@
-"""A scene made from formulas alone, with shadows, metal, glass and a sheared child."""
+"""A scene made from formulas alone, with soft shadows, metal, glass and a sheared child."""
 
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
 import pyraster as pr
-from pyraster import shading as sl
 from pyraster.math.vector3 import Floats, unit
 
 _LAMP = np.array([-7.5, 10.5, 4.5])
@@ -23,9 +21,16 @@ _BALLS = (  # x, z, radius, colour, metallic, roughness
 
 def scene() -> tuple[pr.Scene, pr.PerspectiveCamera]:
     """The scene, and a camera that frames it at 16:9."""
-    world = pr.Scene(environment=pr.Environment(_room()), background="#10141c")
+    world = pr.Scene(environment=pr.Environment(_room(), shadows=True), background="#10141c")
     lamp = pr.SpotLight(
-        (1, 0.92, 0.8), 190, position=_LAMP, direction=-_LAMP, inner_angle=0.2, outer_angle=0.46, shadows=True
+        (1, 0.92, 0.8),
+        190,
+        position=_LAMP,
+        direction=-_LAMP,
+        inner_angle=0.2,
+        outer_angle=0.46,
+        shadows=True,
+        softness=1.4,
     )
     ball = pr.shapes.sphere(1, 96, 64)
     for x, z, radius, color, metallic, roughness in _BALLS:
@@ -46,15 +51,15 @@ def scene() -> tuple[pr.Scene, pr.PerspectiveCamera]:
     child = arm.add(pr.Mesh(pr.shapes.box(1.1), paint, rotation=turn, name="sheared child"))
     child.position = (0, 1.1 / math.sqrt(2), 0)
 
-    for index, color in enumerate(("#00c4ff", "#ff2d78")):
-        turn = _turn(-52 + 84 * index)
-        pane = pr.shapes.box((2.1, 1.9 - 0.5 * index, 0.04))
-        world.add(
-            pr.Mesh(pane, _glass(color, 0.32), position=(3.2, 0.951 - 0.25 * index, -0.7), rotation=turn, name="pane")
-        )
-    world.add(pr.Mesh(ball, _glass("#2f9bff", 0.12), position=(1.95, 0.6, 2.5), scale=0.6, name="bubble"))
+    clear = pr.StandardMaterial("#e6f7ff", transmission=1, roughness=0, thickness=0.75, dispersion=0.5, side="front")
+    world.add(pr.Mesh(ball, clear, position=(1.55, 0.68, 1.9), scale=0.68, name="glass ball"))
+    frosted = pr.StandardMaterial("#ffb3cf", transmission=1, roughness=0.2, thickness=0.1, side="front")
+    pane = pr.shapes.box((2.1, 1.7, 0.1))
+    world.add(pr.Mesh(pane, frosted, position=(3.3, 0.851, 0), rotation=_turn(-24), name="frosted pane"))
+    velvet = pr.StandardMaterial("#14206e", roughness=1, sheen_color="#8fb0ff", sheen_roughness=0.4)
+    world.add(pr.Mesh(ball, velvet, position=(4.1, 0.75, -1.3), scale=0.75, name="velvet ball"))
 
-    world.add(_floor([(x, z, radius) for x, z, radius, *_ in _BALLS] + [(0, 0, 1.7), (-3.15, -0.3, 0.6)]))
+    world.add(_floor())
     world.add(lamp)
     world.add(pr.SpotLight("#4a86ff", 60, position=(1, 9, -7), direction=(0, -1, 0), outer_angle=0.95, name="glow"))
     camera = pr.PerspectiveCamera(fov=24, position=(0.6, 4.6, 12.6))
@@ -89,34 +94,13 @@ def _knot(steps: int = 480, sides: int = 40, thickness: float = 0.52) -> pr.Geom
     return pr.Geometry((path + thickness * normals).reshape(-1, 3), triangles, normals=normals.reshape(-1, 3))
 
 
-def _glass(color: str, opacity: float) -> pr.ShaderMaterial:
-    """Clear in the middle and denser toward the rim, with reflections that its clearness does not dim."""
-
-    def vertex(v: Any, u: Any) -> Any:
-        position = sl.vec4(v.position, 1)
-        return u.mvp @ position, {"place": (u.model @ position).xyz, "normal": u.world_normal_matrix @ v.normal}
-
-    def fragment(f: Any, u: Any) -> Any:
-        normal = sl.normalize(f.normal) * (2 * f.front_facing - 1)
-        rim = (1 - sl.abs(sl.dot(normal, sl.normalize(u.camera_position - f.place)))) ** 3
-        alpha = sl.mix(u.density, 0.8, rim)
-        reflected = sl.standard(f.place, normal, 0.07, metallic=1, roughness=0.06)
-        return sl.vec4(u.tint * (0.3 + 0.6 * sl.lambert(f.place, normal)) + reflected / alpha, alpha)
-
-    return pr.ShaderMaterial(vertex, fragment, {"tint": color, "density": opacity})
-
-
-def _floor(resting: list[tuple[float, float, float]]) -> pr.Mesh:
-    """Tiles, with the light of the room dimmed as by a ball of each (x, z, radius) that rests on them."""
-    z, x = (np.indices((512, 512)) + 0.5) / 16 - 16
-    open_sky = np.prod([1 - (1 + ((x - a) ** 2 + (z - b) ** 2) / r**2) ** -1.5 for a, b, r in resting], axis=0)
-    open_sky *= 0.1 + 0.9 / (1 + ((x * x + z * z) / 40) ** 2)
-    zoom = _FLOOR_SIZE / 32
-    material = pr.StandardMaterial(
-        texture=_chequer("#b4b6ba", "#9b9ea6", 2).with_options(scale=_FLOOR_SIZE / 2, rotation=0.6),
-        occlusion_texture=pr.Texture(open_sky, wrap="clamp").with_options(scale=zoom, offset=[(1 - zoom) / 2] * 2),
-        roughness=0.6,
-    )
+def _floor() -> pr.Mesh:
+    """Tiles, on which the light of the room fades with distance."""
+    z, x = (np.indices((256, 256)) + 0.5) / 8 - 16
+    pool, zoom = 0.1 + 0.9 / (1 + ((x * x + z * z) / 40) ** 2), _FLOOR_SIZE / 32
+    tiles = _chequer("#b4b6ba", "#9b9ea6", 2).with_options(scale=_FLOOR_SIZE / 2, rotation=0.6, anisotropy=4)
+    fading = pr.Texture(pool, wrap="clamp").with_options(scale=zoom, offset=[(1 - zoom) / 2] * 2)
+    material = pr.StandardMaterial(texture=tiles, occlusion_texture=fading, roughness=0.6)
     return pr.Mesh(pr.shapes.plane(_FLOOR_SIZE, _FLOOR_SIZE), material, rotation=_FLAT, name="floor")
 
 

@@ -5,27 +5,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyraster as pr
+from panoramas import ball, panorama
 from pixel_views import scene_of, to_linear, unit
-
-
-def panorama(height):
-    """Each texel's direction and solid angle."""
-    down, around = np.meshgrid(*[(np.arange(n) + 0.5) * np.pi / height for n in (height, 2 * height)], indexing="ij")
-    directions = np.dstack([-np.sin(down) * np.sin(around), np.cos(down), np.sin(down) * np.cos(around)])
-    return directions, np.sin(down) * (np.pi / height) ** 2
-
 
 DIRECTIONS, ANGLES = panorama(128)
 COMPASS = 0.5 + 0.5 * DIRECTIONS
 SKY = 0.2 + 0.3 * (DIRECTIONS[..., 1:2] > 0) + np.exp(8 * (DIRECTIONS @ (0.6, 0.48, 0.64) - 1))[..., None] * (4, 2, 1)
-
-
-def ball(material, size=32, **options):
-    """The colours and normals of a ball seen down -Z."""
-    scene = scene_of(pr.Mesh(pr.shapes.sphere(1, 64, 48), material), **options)
-    frame = pr.render(scene, pr.OrthographicCamera(position=(0, 0, 3)), size, size, outputs=("linear", "normal"))
-    seen = frame.linear[..., 3] > 0
-    return frame.linear[seen, :3], frame.normal[seen].astype(float)
 
 
 @pytest.mark.parametrize("metallic", [0, 0.5, 1])

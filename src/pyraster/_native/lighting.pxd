@@ -5,7 +5,7 @@ from pyraster._native.occlusion cimport PrOcclusion
 
 cdef extern from "shade/lighting.h" nogil:
     enum:
-        PR_WALL_CELL_BITS, PR_WALL_EDGE_ON, PR_WALL_CORNER, PR_MAX_SOFT_LEVELS
+        PR_WALL_CELL_BITS, PR_WALL_EDGE_ON, PR_WALL_CORNER, PR_MAX_SOFT_LEVELS, PR_MAX_SOFT_TAPS
         PR_TEXEL_ONE, PR_WRAP_REPEAT, PR_WRAP_MIRROR, PR_REFLECTION_LEVELS, PR_LIGHT_DIRECTIONAL
         PR_MAX_LEVELS, PR_MAX_CHANNELS, PR_STRIP, PR_STRIP_ROW, PR_LIGHT_SPOT, PR_LIGHT_BLOCK
 
@@ -37,7 +37,8 @@ cdef extern from "shade/lighting.h" nogil:
         const uint32_t* glass
         const uint8_t* walls
         float spread, margin
-        int levels
+        int taps, levels
+        const float* tap_places
         const float* highest[PR_MAX_SOFT_LEVELS]
 
     ctypedef struct PrLight:

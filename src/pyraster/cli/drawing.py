@@ -126,9 +126,8 @@ class Run:
         return Stage(model, self._arguments, self._environment)
 
     def _frame(self, stage: Stage) -> pr.Frame:
-        return pr.render(
-            stage.scene, stage.camera, *self._arguments.size, **self._render_options | {"exposure": stage.exposure}
-        )
+        options: dict[str, Any] = self._render_options | {"exposure": stage.exposure}
+        return pr.render(stage.scene, stage.camera, *self._arguments.size, **options)
 
     def _write_film(self, stage: Stage, picture: Path) -> None:
         from pyraster.images import films

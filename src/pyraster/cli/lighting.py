@@ -13,9 +13,9 @@ from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.lights import Light
 
 _METERED_SIDE = 128
-_GOOD_EXPOSURES = 0.5, 4  # where a file's own lights need one within these, they are shown as they are
+_GOOD_EXPOSURES = 0.5, 16  # where a file's own lights need one within these, they are shown as they are
 _FADE_START, _FADE_END = 0.3, 1.0  # of the ground's width beyond the model
-_GROUND_WIDTH = 0.3  # beyond the model, as a share of its size
+_GROUND_WIDTH = 0.5  # beyond the model, as a share of its height, which is what makes a shadow long
 
 
 def set_lights(scene: pr.Scene, model: pr.Transform, arguments: argparse.Namespace) -> bool:
@@ -36,7 +36,7 @@ def set_lights(scene: pr.Scene, model: pr.Transform, arguments: argparse.Namespa
 def add_ground(scene: pr.Scene, extremes: Floats) -> Floats:
     """Puts a shadow catcher under the points. It fades toward its rim, which is returned so that it can be framed."""
     low, high = extremes.min(0), extremes.max(0)
-    width = _GROUND_WIDTH * float(np.linalg.norm(high - low))
+    width = _GROUND_WIDTH * float(max(high[1] - low[1], 0.1 * (high - low).max()))
     angles, shares = (np.arange(32) + 0.5) * np.pi / 16, np.linspace(0, 1, 9)
     around = np.column_stack([np.sin(angles), np.zeros(32), np.cos(angles)])
     outline = (low + high) / 2 * (1, 0, 1) + (high - low) / 2 * np.copysign(np.abs(around) ** 0.7, around) * (1, 0, 1)

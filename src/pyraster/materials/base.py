@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import copy
-import threading
 from collections.abc import Hashable, Iterable
 from typing import Any, Self
 
 from pyraster import _checks, _memory
 from pyraster._attributes import WarnsOfMistakes
+from pyraster._threads import share_out
 from pyraster.geometry.vertex_data import Features
 from pyraster.materials.properties import NumericSetting, Setting
 from pyraster.materials.texture import Texture
@@ -134,28 +133,9 @@ def prepare_textures(materials: Iterable[Material], threads: int) -> None:
         for texture in material._textures()
         if not texture._pixels.is_ready
     ]
-    images = dict.fromkeys(pixels for _, pixels in pending)
+    # The largest is taken first, so that the threads end together.
+    images = sorted(dict.fromkeys(pixels for _, pixels in pending), key=Pixels.file_bytes, reverse=True)
     if min(len(images), threads) > 1:
-        _decode_side_by_side(images, threads)
+        share_out(lambda number: images[number].decode_ahead(), len(images), threads)
     for material in dict.fromkeys(material for material, _ in pending):
         material._convert_textures(threads)
-
-
-def _decode_side_by_side(images: Iterable[Pixels], threads: int) -> None:
-    """With plain threads, because importing an executor takes as long as decoding a small image."""
-    waiting = sorted(images, key=Pixels.file_bytes)  # the largest is taken first, so that the threads end together
-
-    def decode_all() -> None:
-        with contextlib.suppress(IndexError):
-            while True:
-                waiting.pop().decode_ahead()
-
-    workers = [threading.Thread(target=decode_all) for _ in waiting[:threads]]
-    try:
-        with contextlib.suppress(RuntimeError):  # where the system refuses a thread, an image waits for its first use
-            for worker in workers:
-                worker.start()
-        for worker in filter(threading.Thread.is_alive, workers):
-            worker.join()
-    finally:
-        waiting.clear()  # after Ctrl-C, no further image is begun

@@ -16,7 +16,7 @@ from pyraster.math.vector3 import Floats
 _MOST_SUNS, _MOST_TRIES = 4, 8
 _LEAST_SHARE = 0.04  # of all the light that is left
 _CONE, _RING = 0.97, 0.94  # cosines: a sun lies within 14 degrees of its brightest texel, with dim sky to 20 degrees
-_LARGEST_RADIUS = 0.13
+_SMALLEST_RADIUS, _LARGEST_RADIUS = 0.002, 0.13
 _CONTRAST = 8  # of a sun's texels over the sky around it
 _RANGE = 64  # of its brightest texel over its dimmest. Any dimmer glow stays in the panorama.
 
@@ -85,6 +85,6 @@ def _as_sun(directions: Floats, angles: Floats, colors: Floats) -> Sun:
     weights = weights / _total(weights)
     mean = _total(directions * weights[:, None])
     length = math.sqrt(math.fsum(mean * mean))
-    spread = max(2 * (1 - length), 0) + float(_total(angles * weights)) / 6  # the mean square, with each texel's own
+    radius = max(2 * math.sqrt(max(1 - length, 0)), _SMALLEST_RADIUS)  # the mean over a disc is 1 - radius^2 / 4 long
     color = _total(colors * angles[:, None]) * (length / math.pi)
-    return Sun(tuple((mean / length).tolist()), tuple(color.tolist()), math.sqrt(2 * spread))
+    return Sun(tuple((mean / length).tolist()), tuple(color.tolist()), radius)

@@ -13,11 +13,12 @@ from libc.string cimport memset
 
 from pyraster._native.buffer cimport pr_release, pr_reserve
 from pyraster._native.cluster cimport PR_SUBPIXELS
-from pyraster._native.runtime cimport parallel_for
 from pyraster._native.tile cimport PR_BLOCK_COLUMNS, PR_BLOCKS, PR_TILE, PrLensTile
 from pyraster.raster.state cimport ALL_PIXELS, MAX_SIDE, NO_PIXELS, SOME_PIXELS, PlacedLensTile
 
 import numpy as np
+
+from pyraster._threads import share_out
 
 
 cdef extern from "raster/lens_positions.h" nogil:
@@ -118,26 +119,6 @@ cdef whole_grid(values, tuple shape):
     return np.ascontiguousarray(values if values.shape == shape else np.broadcast_to(values, shape), np.float64)
 
 
-cdef class Filling:
-    cdef LensTable table
-    cdef object lens, offsets
-    cdef object error  # the first that a run raised; the remaining runs are then skipped
-    cdef int runs_across
-
-
-cdef void fill_run(void* context, int64_t run, int worker) noexcept with gil:
-    cdef Filling filling = <Filling>context
-    if filling.error is not None:
-        return
-    try:
-        filling.table.add_run(
-            filling.lens, filling.offsets, run // filling.runs_across, run % filling.runs_across * TILES_A_RUN,
-        )
-    except BaseException as error:
-        if filling.error is None:
-            filling.error = error
-
-
 cdef class LensTable:
     """`offsets` are the samples' (x, y) from their pixel's centre, in subpixels."""
 
@@ -158,13 +139,12 @@ cdef class LensTable:
                 self.data.low[axis][i], self.data.high[axis][i] = INFINITY, -INFINITY
         # The pixels' centres come last. A lone sample at the centre is mapped only once.
         from_corner = 0.5 + np.array(offsets if offsets == ((0, 0),) else [*offsets, (0, 0)]) / PR_SUBPIXELS
-        cdef Filling filling = Filling.__new__(Filling)
-        filling.table, filling.lens, filling.offsets = self, lens, from_corner
-        filling.runs_across = (columns + TILES_A_RUN - 1) // TILES_A_RUN
-        with nogil:
-            parallel_for(rows * filling.runs_across, min(threads, MOST_THREADS), fill_run, <void*>filling)
-        if filling.error is not None:
-            raise filling.error
+        runs_across = (columns + TILES_A_RUN - 1) // TILES_A_RUN
+
+        def fill_run(run):
+            self.add_run(lens, from_corner, run // runs_across, run % runs_across * TILES_A_RUN)
+
+        share_out(fill_run, rows * runs_across, min(threads, MOST_THREADS))
 
     def __dealloc__(self):
         pr_release(&self.tiles)

@@ -2,13 +2,13 @@
 
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 from libc.float cimport FLT_MAX
-from libc.math cimport INFINITY, cos, fmax, sin
+from libc.math cimport INFINITY, cos, fmax, sin, sqrt
 from libc.string cimport memset
 
 from pyraster._native.buffer cimport pr_release, pr_reserve
 from pyraster._native.cluster cimport PR_KEY_NEGATED
 from pyraster._native.lighting cimport (
-    PR_LIGHT_BLOCK, PR_LIGHT_DIRECTIONAL, PR_LIGHT_SPOT, PrLight, PrLightBounds, PrShadowMap,
+    PR_LIGHT_BLOCK, PR_LIGHT_DIRECTIONAL, PR_LIGHT_SPOT, PR_MAX_SOFT_TAPS, PrLight, PrLightBounds, PrShadowMap,
 )
 from pyraster._native.pose cimport PrWorld, pr_linear_part
 from pyraster.materials.environment_map cimport EnvironmentMap
@@ -23,6 +23,24 @@ from pyraster.materials import studio
 cdef enum:  # the fields of an Emission
     KIND, COLOR, INTENSITY, SHADOWS, RANGE, INNER_ANGLE, OUTER_ANGLE, SOFTNESS, IS_AMBIENT, HAS_SHARP_HIGHLIGHT
     EMISSION_FIELDS
+
+cdef enum:
+    ENVIRONMENT_TAPS = 40  # for its suns, whose penumbras are narrow or faint
+
+cdef float[2 * PR_MAX_SOFT_TAPS] tap_places
+
+
+cdef void place_taps() noexcept:
+    """Each turns by the golden angle from the last (Vogel 1979, "A better way to construct the sunflower head")."""
+    cdef double x = 1, y = 0, radius
+    cdef int i
+    for i in range(PR_MAX_SOFT_TAPS):
+        radius = sqrt((i + 0.5) / PR_MAX_SOFT_TAPS)
+        tap_places[2 * i], tap_places[2 * i + 1] = radius * x, radius * y
+        x, y = -0.73736887808 * x - 0.67549029426 * y, 0.67549029426 * x - 0.73736887808 * y
+
+
+place_taps()
 
 
 cdef inline double number_at(emission, int field) except? -1:
@@ -123,6 +141,8 @@ cdef class Lighting:
             lights[i].maps = maps + used
             for shadow_map in shadows[i] if shadows else ():
                 place_map(maps + used, <ShadowMap?>shadow_map, view)
+                is_own = not (lights[i].is_ambient or scene.emissions[i].has_sharp_highlight)
+                maps[used].taps, maps[used].tap_places = PR_MAX_SOFT_TAPS if is_own else ENVIRONMENT_TAPS, tap_places
                 lights[i].map_count, used = lights[i].map_count + 1, used + 1
         self.data.lights, self.data.light_count = lights, count
         if ambient is not None:

@@ -5,7 +5,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster.math.vector3 import Floats
-from pyraster.raster.sky_maps import SkyMaps
 from pyraster.raster.viewpoint import Viewpoint
 
 SURVEY_FLOATS: int
@@ -13,7 +12,7 @@ SURVEY_MARGINS: int
 
 class Occlusion:
     def __new__(
-        cls, sets: list[SkyMaps], eye: Sequence[float], energies: Floats, solid_angles: Floats, behind: Floats
+        cls, sets: list[Any], eye: Sequence[float], energies: Floats, solid_angles: Floats, behind: Floats
     ) -> Self: ...
     def set_floor(
         self,

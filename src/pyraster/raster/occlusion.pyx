@@ -5,18 +5,17 @@ Takes the maps from sky_maps.pyx and a survey of the visible surfaces, and is ha
 """
 
 from libc.math cimport M_PI, sqrt
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
 from pyraster._native.buffer cimport pr_release, pr_reserve
 from pyraster._native.cluster cimport PR_KEY_NEGATED, PR_SUBPIXELS
 from pyraster._native.lighting cimport PrLighting
 from pyraster._native.occlusion cimport (
-    PR_SKY_MAP_SETS, PR_SURVEY_FOOTPRINT, PR_SURVEY_MARGIN, PR_SURVEY_NORMAL, PR_SURVEY_PLANES, PR_SURVEY_POSITION,
-    PrSkyPatch, PrSurvey,
+    PR_SKY_MAP_SETS, PR_SKY_MAP_SIDE, PR_SURVEY_FOOTPRINT, PR_SURVEY_MARGIN, PR_SURVEY_NORMAL, PR_SURVEY_PLANES,
+    PR_SURVEY_POSITION, PrSkyPatch, PrSurvey,
 )
 from pyraster._native.runtime cimport kernels, parallel_for
-from pyraster.raster.sky_maps cimport SkyMaps
 from pyraster.raster.viewpoint cimport Viewpoint
 
 cdef enum:
@@ -69,8 +68,9 @@ cdef class Occlusion:
         self, list sets not None, eye, const double[:, :] energies not None, const double[:] solid_angles not None,
         const double[:, :] behind not None,
     ):
-        cdef SkyMaps maps = <SkyMaps?>sets[0]
-        cdef int i, k, count = maps.texels.shape[0]
+        cdef const double[:, :, ::1] axes = sets[0].axes
+        cdef const uint32_t[:, :, ::1] texels
+        cdef int i, k, count = axes.shape[0]
         cdef PrSkyPatch* patches = <PrSkyPatch*>pr_reserve(&self.patches, count * sizeof(PrSkyPatch))
         if not patches:
             raise MemoryError("no memory for the environment's shadows")
@@ -82,11 +82,14 @@ cdef class Occlusion:
             patches[i].solid_angle, patches[i].radius = solid_angles[i], sqrt(solid_angles[i] / M_PI)
             patches[i].mirrored = i
             for k in range(3):
-                patches[i].right[k], patches[i].down[k] = maps.axes[i, 0, k], maps.axes[i, 1, k]
-                patches[i].toward[k] = maps.axes[i, 2, k]
+                patches[i].right[k], patches[i].down[k] = axes[i, 0, k], axes[i, 1, k]
+                patches[i].toward[k] = axes[i, 2, k]
                 patches[i].energy[k], patches[i].behind[k] = energies[i, k], behind[i, k]
         for i, maps in enumerate(sets):
-            self.data.sets[i].texels, self.data.sets[i].radius = &maps.texels[0, 0, 0], maps.radius
+            texels = maps.texels
+            if texels.size != count * PR_SKY_MAP_SIDE * PR_SKY_MAP_SIDE:
+                raise ValueError("the sets of maps are for different patches")
+            self.data.sets[i].texels, self.data.sets[i].radius = &texels[0, 0, 0], maps.radius
             for k in range(3):
                 self.data.sets[i].centre[k] = maps.centre[k] - self.eye[k]
 

@@ -27,6 +27,7 @@ cdef enum:
     TEXEL_BUDGET = 1 << 26  # for all the lights together: 256 MB, and half as much again with glass
     MAP_COST = 1 << 16  # texels that take about as long to fill as it takes to set up a map and its casters
     LONGEST_JOINED = 4096  # texels
+    WIDEST_PENUMBRA = 96  # texels of radius; finer ones would show only where a caster touches the surface
     DEPTH_BINS = 1 << 10  # four for each power of two of a float32
 
 cdef double CASCADE_RATIO = 2.5  # each reaches this many times as far from the camera as the one before
@@ -159,13 +160,13 @@ cdef inline double rounded_up(double length) noexcept nogil:
 
 
 cdef void soften(Maps* maps, double softness, double margin) noexcept nogil:
-    """Gives each map a margin for the widest penumbra, and texels that keep it as large as it was."""
+    """Gives each map a margin for the widest penumbra, and texels that keep it no larger than it was."""
     cdef Coverage* each
     cdef int i
     for i in range(maps.count if margin > 0 else 0):
         each = maps.each + i
         each.softness, each.margin = softness, margin
-        each.texel *= 1 + 2 * margin / span_of(&each.bounds)
+        each.texel = max(each.texel * (1 + 2 * margin / span_of(&each.bounds)), margin / WIDEST_PENUMBRA)
         widen(&each.bounds, margin)
 
 

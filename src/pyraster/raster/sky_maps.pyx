@@ -2,7 +2,7 @@
 """Draws the scene's depth from each patch of the sky (csrc/shade/occlusion.h). occlusion.pyx takes it on."""
 
 from libc.math cimport sqrt
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint32_t
 
 from pyraster._native.accumulation cimport PrAccumulation
 from pyraster._native.cluster cimport PR_CLUSTER_BITS
@@ -74,6 +74,11 @@ cdef class SkyMaps:
     `albedos` has a row of linear RGB, from 0 to 1, for each item.
     """
 
+    cdef readonly uint32_t[:, :, ::1] texels
+    cdef readonly double[:, :, ::1] axes  # for each map: right, down, and toward its patch
+    cdef readonly tuple centre
+    cdef readonly double radius
+
     def __cinit__(
         self, DrawList scene not None, const double[:, ::1] directions not None, centre, double radius, albedos,
         int left_out, Workspace workspace not None, int threads,
@@ -94,7 +99,7 @@ cdef class SkyMaps:
                 count += 1
         blockers.items, blockers.first_octets, blockers.count = items, &firsts[0], count
 
-        self.centre, self.radius = centre, radius
+        self.centre, self.radius = tuple(centre), radius
         self.texels = np.zeros((directions.shape[0], PR_SKY_MAP_SIDE, PR_SKY_MAP_SIDE), np.uint32)
         self.axes = np.empty((directions.shape[0], 3, 3))
         cdef double reach = radius * PR_SKY_MAP_SIDE / (PR_SKY_MAP_SIDE - 2 * PR_SKY_MAP_BORDER)

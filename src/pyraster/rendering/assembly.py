@@ -1,6 +1,6 @@
 """Puts a frame together from its passes. `render`, `render_batch` and `capture` all come here.
 
-Takes a snapshot, gets arrays from frame_memory.py, and runs passes/: shadows.py, occlusion.py, metering.py,
+Takes a snapshot, gets arrays from frame_memory.py, and runs passes/: shadows.py, sky_shadows.py, metering.py,
 visible_surfaces.py and screen.py. It imports the first three only for a frame that needs them.
 """
 
@@ -56,7 +56,7 @@ class FramePasses:
 
         environment, occlusion = snapshot.environment, None
         if environment is not None and environment.has_shadows:
-            from pyraster.rendering.passes.occlusion import find_occlusion
+            from pyraster.rendering.passes.sky_shadows import find_occlusion
 
             occlusion = find_occlusion(snapshot, environment, (options.width, options.height), cache, options.threads)
 

@@ -54,7 +54,7 @@ def take_snapshot(
     if camera is None:
         camera = default_camera(scene, options.width / options.height)
     _, ambient, environment = surroundings_of(scene)
-    is_occluded = environment is not None and options.is_lit and environment._shadows
+    is_occluded = environment is not None and options.is_lit and environment.shadows
     draws = DrawList(scene, camera, options.has_ids, options.threads, options.shader_outputs, poses, frame, is_occluded)
     light = None
     if environment is not None and options.is_lit:

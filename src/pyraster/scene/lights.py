@@ -28,7 +28,7 @@ class Emission(NamedTuple):
     range: float = math.inf
     inner_angle: float = 0
     outer_angle: float = math.pi / 2
-    softness: float = 0
+    softness: float = 0.0
     is_ambient: bool = False  # it is an environment's sun, so occlusion maps dim it
     has_sharp_highlight: bool = False  # only its shadow is soft
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pyraster.raster.light_setup import Lighting
 from pyraster.rendering.cache import Cache
-from pyraster.rendering.passes.survey import take_survey
+from pyraster.rendering.passes.coarse import take_survey
 from pyraster.rendering.snapshot import Snapshot
 
 _SIDE, _FEWEST_PIXELS = 128, 64

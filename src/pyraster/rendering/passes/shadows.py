@@ -15,7 +15,7 @@ from pyraster.raster.shadow_pass import draw_shadow_map
 from pyraster.raster.shadow_region import Region
 from pyraster.raster.workspace import Workspace
 from pyraster.rendering.cache import Cache
-from pyraster.rendering.passes.survey import take_survey
+from pyraster.rendering.passes.coarse import take_survey
 from pyraster.rendering.snapshot import Revisions, Snapshot
 
 # Two texels a pixel. A small frame gets three or four, since each of its pixels counts for more.

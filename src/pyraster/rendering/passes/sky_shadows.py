@@ -24,12 +24,12 @@ from pyraster.raster.workspace import Workspace
 from pyraster.rendering.attachments import ITEM, LINEAR, Attachment
 from pyraster.rendering.cache import Cache
 from pyraster.rendering.frame_memory import frame_arrays
-from pyraster.rendering.passes.survey import take_survey
+from pyraster.rendering.passes.coarse import take_survey
 from pyraster.rendering.passes.visible_surfaces import run_in_turn, surface_pass
 from pyraster.rendering.snapshot import Snapshot
 from pyraster.scene.cameras.optics import pixel_size
 
-_SURVEY_SIDE = 384  # a little more than the maps resolve of a model that fills the picture
+_SURVEY_SIDE = 320  # about as much as the maps resolve of a model that fills the picture
 _ALBEDO_SIDE, _UNSEEN_ALBEDO = 64, 0.5
 _MOST_KEPT = 1 << 27  # bytes of maps: two sets
 _MEMORY = Attachment("survey", np.float32, (SURVEY_FLOATS,), 0, "", "other")
@@ -52,11 +52,11 @@ def find_occlusion(
     survey = take_survey(snapshot, size, min(max(size), _SURVEY_SIDE), ["depth", "position", "normal"], cache, threads)
     depths, positions, normals = survey.arrays
 
-    sets, albedos = [], None
+    sets, albedos = [], np.full((len(draws), 3), _UNSEEN_ALBEDO)
     for sphere in [whole, *_close_up(depths, positions, whole)]:
-        key = snapshot.revisions()[:3], patches.directions.tobytes(), sphere, floor_item
+        key = snapshot.revisions()[:3], patches.directions.tobytes(), whole, sphere, floor_item
         if (kept := cache.find("sky maps", key)) is None:
-            albedos = _albedos(draws, whole, cache, threads) if albedos is None else albedos
+            albedos = _albedos(draws, sphere, albedos, cache, threads)
             workspace = cache.take("workspace") or Workspace()
             kept = SkyMaps(draws, patches.directions, *sphere, albedos, floor_item, workspace, threads), albedos
             cache.keep("workspace", None, workspace, workspace.nbytes)
@@ -67,7 +67,7 @@ def find_occlusion(
     eye = draws.camera.position
     behind = irradiance(light, -patches.directions)
     occlusion = Occlusion(sets, eye.tolist(), patches.energies, patches.solid_angles, behind)
-    if floor_box is not None and albedos is not None:
+    if floor_box is not None:
         _set_floor(occlusion, *floor_box, eye, albedos[floor_item], light, patches)
     if len(survey.views) == 1 and survey.views[0].optics.lens is None:
         height, width = depths.shape
@@ -85,15 +85,16 @@ def _close_up(depths: NDArray[Any], positions: Floats, whole: _Sphere) -> list[_
         return []
     points = positions[seen & (depths <= np.median(depths[seen]))]
     middle = (points.min(0) + points.max(0)) / 2
-    reach = 1.5 * math.sqrt(np.square(points - middle).sum(1).max())
-    radius = math.ldexp(1, math.frexp(reach)[1])
+    reach = 1.25 * math.sqrt(np.square(points - middle).sum(1).max())
+    share, exponent = math.frexp(reach)
+    radius = math.ldexp(math.ceil(share * 4) / 4, exponent)
     if not (1e-6 * whole.radius < reach and radius < whole.radius / 3):
         return []
     return [_Sphere(tuple((np.rint(middle / radius * 4) * radius / 4).tolist()), radius)]
 
 
-def _albedos(draws: DrawList, sphere: _Sphere, cache: Cache, threads: int) -> Floats:
-    """Each item's mean colour under an even light, seen from six sides."""
+def _albedos(draws: DrawList, sphere: _Sphere, unseen: Floats, cache: Cache, threads: int) -> Floats:
+    """Each item's mean colour under an even light, seen from six sides; or its row of `unseen`."""
     sums = np.zeros((4, len(draws)))
     for toward in np.vstack([np.eye(3), -np.eye(3)]).tolist():
         view = view_from(toward, *sphere, _ALBEDO_SIDE)
@@ -103,7 +104,7 @@ def _albedos(draws: DrawList, sphere: _Sphere, cache: Cache, threads: int) -> Fl
         seen = arrays[ITEM] > 0
         colors = np.nan_to_num(arrays[LINEAR][seen]).clip(0, 1)
         sums += [np.bincount(arrays[ITEM][seen] - 1, channel, len(draws)) for channel in colors.T]
-    albedos: Floats = np.where(sums[3] > 0, sums[:3] / np.maximum(sums[3], 1e-30), _UNSEEN_ALBEDO).T.clip(0, 1)
+    albedos: Floats = np.where(sums[3] > 0, sums[:3] / np.maximum(sums[3], 1e-30), unseen.T).T.clip(0, 1)
     return albedos
 
 
