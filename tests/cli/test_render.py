@@ -10,6 +10,7 @@ from PIL import Image
 
 import pyraster as pr
 from model_files import OFF, SQUARE, TRIANGLE, Gltf, binary_stl, blank_png, ply, png, samples
+from pixel_views import to_linear
 from pyraster import demo
 
 XYZ = ["float x", "float y", "float z"]
@@ -144,8 +145,12 @@ def test_shadows_darken_the_floor_beside_a_roof(command):
     square = SQUARE[[[0, 1, 2], [0, 2, 3]]] - (0.5, 0.5, 0)
     Path("a.stl").write_bytes(binary_stl([*square * 4, *square + np.array([0, 0, 1])]))
     command("render a.stl --size 100 --view front --orthographic --shadows")
-    image = pixels("a.png").astype(int)
-    assert image[72, 72, 0] < image[25, 25, 0] - 40
+    command("render a.stl --size 100 --view front --orthographic -o plain.png")
+    shadowed, plain = (to_linear(pixels(name)[..., 0]) for name in ("a.png", "plain.png"))
+    # The key light falls along (0.6, -0.64, -0.48), so the roof's shadow is centred on (1.25, -1.33). The key gives
+    # 0.26 * 0.48 of the light on a surface that faces the camera, where all the light is less than 1.
+    assert shadowed[80, 78] < plain[80, 78] * (1 - 0.26 * 0.48)
+    assert shadowed[12, 12] == pytest.approx(plain[12, 12], rel=0.05)
 
 
 def test_the_camera_and_time_of_a_file(command):
