@@ -40,17 +40,15 @@ static void read_irradiance(const PrEnvironment *environment, const float *norma
     }
 }
 
-/* Not times the intensity. A rough lobe leans from the mirror direction toward the normal, by the fit in Lagarde and de
- * Rousiers 2014, "Moving Frostbite to physically based rendering". */
+/* Not times the intensity. */
 static void read_reflections(const PrEnvironment *environment, const float *normals, const float *views,
                              const float *roughnesses, int lanes, float *out) {
     _Alignas(64) float places[3 * PR_PACKET]; /* u, v and the level */
     for (int i = 0; i < lanes; i += PR_LANES) {
         V3 n = v3_load(normals + i), view = v3_load(views + i);
         V3 mirror = v3_subtract(v3_scale(n, 2.0f * v3_dot(n, view)), view);
-        vf roughness = vf_clamp(vf_load(roughnesses + i), PR_LEAST_ROUGHNESS, 1), alpha = roughness * roughness;
-        vf kept = (1.0f - alpha) * (vf_sqrt(1.0f - alpha) + alpha);
-        OctahedralPlace place = octahedral_place(environment, v3_mix(n, mirror, kept));
+        vf roughness = vf_clamp(vf_load(roughnesses + i), PR_LEAST_ROUGHNESS, 1);
+        OctahedralPlace place = octahedral_place(environment, mirror);
         v3_store(places + i, (V3){place.u, place.v, roughness * (2.0f - roughness) * (PR_REFLECTION_LEVELS - 1.0f)});
     }
     read_texture(&environment->reflections, (TexelKind){1, 3, 0}, places, places + 2 * PR_PACKET, lanes, out);

@@ -61,8 +61,8 @@ cdef class Cache:
 
     cdef Entry search(self, str kind, key):
         cdef Entry entry
-        for entry in reversed(self.entries[:]):
-            if entry.kind == kind and entry.key == key:
+        for entry in self.entries[::-1]:
+            if entry.kind == kind and (entry.key is key or entry.key == key):
                 return entry
         return None
 
