@@ -208,6 +208,18 @@ cdef class RasterPass:
         check(&control)
 
 
+def statistics_of(DrawList scene not None, list passes not None):
+    """The fields of a frame's `Stats`, after its passes have run."""
+    cdef long long binned = 0, rasterized = 0
+    cdef double bin_seconds = 0, tile_seconds = 0
+    cdef RasterPass done
+    for each in passes:
+        done = <RasterPass?>each
+        binned, rasterized = binned + done.binned, rasterized + done.rasterized
+        bin_seconds, tile_seconds = bin_seconds + done.bin_seconds, tile_seconds + done.tile_seconds
+    return scene.data.count, scene.triangle_count, binned, rasterized, bin_seconds, tile_seconds
+
+
 cdef int check(const Control* control) except -1:
     if PyErr_Occurred():  # from a signal handler
         return -1

@@ -1,12 +1,13 @@
 """Puts a frame together from its passes. `render`, `render_batch` and `capture` all come here.
 
 Takes a snapshot, gets arrays from frame_memory.py, and runs passes/: shadows.py, sky_shadows.py, metering.py,
-visible_surfaces.py and screen.py. It imports the first three only for a frame that needs them.
+visible_surfaces.pyx and screen.py. It imports the first three only for a frame that needs them.
 """
 
 from __future__ import annotations
 
 from pyraster.raster.light_setup import Lighting
+from pyraster.raster.raster_pass import statistics_of
 from pyraster.rendering.attachments import Attachment, find_attachments
 from pyraster.rendering.cache import Cache
 from pyraster.rendering.frame import Frame
@@ -77,15 +78,11 @@ class FramePasses:
 
     def finish(self) -> tuple[int, int, int, int, float, float]:
         """Runs the effects, and returns the fields of the frame's `Stats`."""
-        draws, options = self._snapshot.draws, self._options
+        options = self._options
         if self.shadows is not None:
             self.shadows.give_back(self._cache)
             self.shadows = None
         for effect in options.effects:
             arrays = {attachment.name: array for attachment, array in self._arrays.items()}
             effect._run(Screen(arrays, pixel_size(self._snapshot.optics, options.height), options.threads))
-        binned, rasterized, bin_seconds, tile_seconds = 0, 0, 0.0, 0.0
-        for done in self.surfaces:
-            binned, rasterized = binned + done.binned, rasterized + done.rasterized
-            bin_seconds, tile_seconds = bin_seconds + done.bin_seconds, tile_seconds + done.tile_seconds
-        return len(draws), draws.triangle_count, binned, rasterized, bin_seconds, tile_seconds
+        return statistics_of(self._snapshot.draws, self.surfaces)

@@ -60,9 +60,11 @@ cdef class Cache:
         self.shrink(None, self.budget)
 
     cdef Entry search(self, str kind, key):
-        cdef Entry entry
+        cdef Entry entry = self.entries[-1] if self.entries else None
+        if entry is not None and entry.kind is kind and entry.key is key:  # as in a loop of like frames
+            return entry
         for entry in self.entries[::-1]:
-            if entry.kind == kind and (entry.key is key or entry.key == key):
+            if entry.kind == kind and entry.key == key:
                 return entry
         return None
 

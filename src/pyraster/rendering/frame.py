@@ -88,9 +88,9 @@ class Frame:
         state: dict[str, Any] = {"_identities": None, "_views": views, "_stats": stats, "_is_batch": is_batch}
         if cameras_a_world:
             state["_cameras_a_world"] = cameras_a_world
-        for attachment in arrays:
+        for attachment, array in arrays.items():
             name = attachment.name
-            state[name if name in OUTPUTS else _FROM_SHADER + name] = arrays[attachment]
+            state[name if name in OUTPUTS else _FROM_SHADER + name] = array
         if "instance" in state:  # an effect may have needed the ids, but then the frame need not hold the scene
             state["_identities"] = identities
         self.__dict__ = state
