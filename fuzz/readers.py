@@ -9,6 +9,7 @@ import contextlib
 import io
 import json
 import random
+import re
 import sys
 import tempfile
 import warnings
@@ -20,11 +21,16 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"
 
 import model_files
 import pyraster as pr
+import robot_files
 
 with atheris.instrument_imports(include=["pyraster.io"]):
-    from pyraster.io import gltf, loading, obj, off, ply, stl  # noqa: F401
+    from pyraster.io import gltf, loading, obj, off, ply, stl, urdf  # noqa: F401
 
-SEED_SUFFIXES = {"gltf": (".gltf", ".glb"), "mtl": (), **{name: (f".{name}",) for name in ("obj", "off", "ply", "stl")}}
+SEED_SUFFIXES = {
+    "gltf": (".gltf", ".glb"),
+    "mtl": (),
+    **{name: (f".{name}",) for name in ("obj", "off", "ply", "stl", "urdf")},
+}
 ODD_VALUES = [
     None,
     True,
@@ -55,6 +61,8 @@ def load(target, folder, data):
         return
     # A pose whose numbers overflow is refused when it is taken up.
     with contextlib.suppress(ValueError):
+        if isinstance(model, pr.Robot):
+            model.set_joints({name: joint.value + 0.3 for name, joint in model.joints.items()})
         for animation in model.animations:
             animation.apply(0.3)
         assert pr.render(model, None, 8, 8).color.shape == (8, 8, 4)
@@ -83,6 +91,19 @@ def mutate_json(data, max_size, seed):
     return json.dumps(document).encode()[:max_size]
 
 
+def mutate_attributes(data, max_size, seed):
+    """As for JSON: most turns give one XML attribute another's value, or an odd one."""
+    rng, values = random.Random(seed), list(re.finditer(rb'(?<==")[^"]*', data))
+    if not values or rng.random() < 0.3:
+        return atheris.Mutate(data, max_size)
+    odd = " ".join(ascii(rng.choice([*ODD_VALUES, 1e30, -1e30])) for _ in range(rng.choice([0, 1, 3, 4]))).encode()
+    start, end = rng.choice(values).span()
+    return (data[:start] + rng.choice([odd, rng.choice(values)[0]]) + data[end:])[:max_size]
+
+
+MUTATORS = {"gltf": mutate_json, "urdf": mutate_attributes}
+
+
 def main(target, *options):
     warnings.simplefilter("error")
     warnings.simplefilter("ignore", pr.PyrasterWarning)
@@ -91,10 +112,12 @@ def main(target, *options):
         folder.mkdir()
         corpus.mkdir()
         model_files.write_companions(folder)
-        seeds = {name: data for name, data in model_files.samples().items() if name.endswith(SEED_SUFFIXES[target])}
+        robot_files.write_meshes(folder)
+        samples = model_files.samples() | {"arm.urdf": robot_files.EVERYTHING.encode()}
+        seeds = {name: data for name, data in samples.items() if name.endswith(SEED_SUFFIXES[target])}
         for name, data in (seeds or {"house.mtl": model_files.MTL}).items():
             (corpus / name).write_bytes(data)
-        mutator = {"custom_mutator": mutate_json} if target == "gltf" else {}
+        mutator = {"custom_mutator": MUTATORS[target]} if target in MUTATORS else {}
         atheris.Setup(
             [sys.argv[0], "-timeout=20", *options, str(corpus)], lambda data: load(target, folder, data), **mutator
         )

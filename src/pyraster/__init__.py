@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from pyraster.debug.viewer import view
     from pyraster.io.loading import load
     from pyraster.io.model import Model
+    from pyraster.io.robot import Joint, Robot
     from pyraster.io.trimesh_scenes import from_trimesh
 
 # The upper layers are imported on first use, which keeps `import pyraster` quick.
@@ -51,7 +52,9 @@ _LAZY: dict[str, str] = {
     "diagnose": "pyraster.debug.diagnosis",
     "trace": "pyraster.debug.tracing",
     "view": "pyraster.debug.viewer",
+    "Joint": "pyraster.io.robot",
     "Model": "pyraster.io.model",
+    "Robot": "pyraster.io.robot",
     "dataset": "pyraster.dataset",
     "effects": "pyraster.effects",
     "from_trimesh": "pyraster.io.trimesh_scenes",
@@ -71,6 +74,7 @@ __all__ = [
     "Frame",
     "Geometry",
     "InstancedMesh",
+    "Joint",
     "LambertMaterial",
     "Light",
     "LimitError",
@@ -90,6 +94,7 @@ __all__ = [
     "Quaternion",
     "RayCamera",
     "Renderer",
+    "Robot",
     "Scene",
     "ShaderError",
     "ShaderMaterial",

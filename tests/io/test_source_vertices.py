@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import pyraster as pr
+from model_files import SQUARE
+from xml_models import PROPERTIES, VERTEX, dae, model_part, square_object, three_mf
 
 POINTS = np.array([[9, 9, 9], [0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 1], [5, 5, 5]], np.float32)
 ROWS = "".join("{:g} {:g} {:g}\n".format(*point) for point in POINTS)
@@ -43,6 +45,23 @@ def test_each_vertex_names_its_row_in_the_file(load, name):
     assert [geometry.vertex_count for geometry in geometries] == counts
     for geometry in geometries:
         assert np.array_equal(POINTS[geometry.source_vertices], geometry.positions)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "counts"),
+    [
+        ("a.dae", dae(f"<triangles>{VERTEX}<p>3 2 0</p></triangles><lines>{VERTEX}<p>3 1</p></lines>"), [3, 2]),
+        ("whole.3mf", three_mf(model_part(square_object())), [4]),
+        ("two.3mf", three_mf(model_part(PROPERTIES + square_object('pid="2" p1="0"', 'pid="3" p1="0"'))), [3, 3]),
+        ("seam.3mf", three_mf(model_part(PROPERTIES + square_object('pid="5" p1="0"', 'pid="5" p1="1"'))), [6]),
+    ],
+    ids=lambda value: value if str(value).endswith((".dae", ".3mf")) else "",
+)
+def test_collada_and_3mf_name_their_rows_too(load, name, data, counts):
+    geometries = [node.geometry for node in load(name, data).traverse() if hasattr(node, "geometry")]
+    assert [geometry.vertex_count for geometry in geometries] == counts
+    for geometry in geometries:
+        assert np.array_equal(SQUARE[geometry.source_vertices], geometry.positions)
 
 
 def test_smoothing_names_the_rows_of_the_geometry_that_it_splits():

@@ -38,7 +38,7 @@ class Run:
         self._models, self._arguments, self._environment = models, arguments, environment
         self._render_options, self._threads = render_options, checked_threads(arguments.threads)
         self._overlaps = self._threads > 1 and len(models) > 1
-        self._inputs = Inputs(models, arguments.images, arguments.root)
+        self._inputs = Inputs(models, arguments.images, arguments)
         self._reading: Task[Model] | None = None
         self._writing: tuple[Path, Task[None]] | None = None
         self._failures = 0

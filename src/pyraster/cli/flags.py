@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import math
 import re
 from collections.abc import Callable
@@ -64,6 +65,21 @@ def byte_count(text: str) -> int:
     return int(float(found[1]) * 1024 ** " kmgt".index(found[2] or " "))
 
 
+def package(text: str) -> tuple[str, Path]:
+    name, _, folder = text.partition("=")
+    if not (name and folder and Path(folder).expanduser().is_dir()):
+        raise argparse.ArgumentTypeError(f"expected NAME=FOLDER, with a folder that exists, got {text!r}")
+    return name, Path(folder).expanduser().absolute()
+
+
+def joint(text: str) -> tuple[str, list[float]]:
+    name, _, values = text.rpartition("=")
+    if name:
+        with contextlib.suppress(ValueError, argparse.ArgumentTypeError):
+            return name, list(map(finite, values.split(",")))
+    raise argparse.ArgumentTypeError(f"expected NAME=VALUE, such as elbow=1.2, got {text!r}")
+
+
 class Overriding(argparse.Action):
     """An option whose default gives way to what the model's file says. `given` tells whether the user set it."""
 
@@ -91,10 +107,22 @@ def add_loading_options(parser: argparse.ArgumentParser) -> None:
         metavar="SIZE",
         help=f"what a model's textures and compressed data may expand to (default: {MAX_DECODED_BYTES >> 30}G)",
     )
+    add = parser.add_argument_group("robots").add_argument
+    add("--package", type=package, action="append", default=[], metavar="NAME=FOLDER", help="where package://NAME is")
+    add("--joint", type=joint, action="append", default=[], metavar="NAME=VALUE", help="in radians or metres")
+    add("--collision", action="store_true", help="take the collision shapes in place of the visuals")
 
 
 def load(path: Path, arguments: argparse.Namespace) -> Model:
-    return pr.load(path, root=arguments.root, max_decoded_bytes=arguments.max_decoded_bytes)
+    options = {name: getattr(arguments, name) for name in ("root", "max_decoded_bytes", "collision")}
+    model = pr.load(path, packages=dict(arguments.package), **options)
+    if arguments.joint:
+        if not isinstance(model, pr.Robot):
+            raise ValueError("--joint is for URDF files")
+        if unknown := [name for name, _ in arguments.joint if name not in model.joints]:
+            raise ValueError(f"--joint names {unknown[0]!r}, but {model._listed()}")
+        model.set_joints(dict(arguments.joint))
+    return model
 
 
 def is_film(arguments: argparse.Namespace) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,8 +11,8 @@ from pathlib import Path
 class Inputs:
     """Files are compared by identity, so links and other spellings of a path make no difference."""
 
-    def __init__(self, models: Sequence[Path], images: Iterable[Path], root: Path | None) -> None:
-        self._unsearched, self._root = models, root
+    def __init__(self, models: Sequence[Path], images: Iterable[Path], arguments: argparse.Namespace) -> None:
+        self._unsearched, self._root, self._packages = models, arguments.root, dict(arguments.package)
         self._reasons: dict[tuple[int, int] | None, str] = {}
         self.add([*models, *images], "is one of the inputs")
 
@@ -36,7 +37,7 @@ class Inputs:
 
         listings: Listings = {}
         for model in self._unsearched:
-            self.add(named_files(model, self._root, listings), f"is a file that {model} names")
+            self.add(named_files(model, self._root, listings, self._packages), f"is a file that {model} names")
         self._unsearched = ()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -38,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     camera = None if arguments.camera is None else pick(model.cameras, arguments.camera, "camera")
     scene = stood_up(model, arguments) if camera is None and model.up_axis != "y" else model
     if arguments.html:
-        Inputs([arguments.model], model._files, arguments.root).check(arguments.html, "--html")
+        Inputs([arguments.model], model._files, arguments).check(arguments.html, "--html")
         captured = pr.capture(scene, camera, *arguments.size, depth_bits=arguments.depth_bits)
         captured.save(arguments.html)
         findings = captured.findings
@@ -81,11 +82,17 @@ def _summary(model: Model, findings: list[Finding]) -> dict[str, Any]:
         "lights": sum(isinstance(node, pr.Light) for node in numbers),
         "cameras": [camera.name for camera in model.cameras],
         "animations": [{"name": each.name, "duration": each.duration} for each in model.animations],
+        **({"joints": list(map(_joint, model.joints.values()))} if isinstance(model, pr.Robot) else {}),
         "up_axis": model.up_axis,
         "bounds": None if bounds is None else bounds.tolist(),
         "tree": tree,
         "findings": [{"code": each.code, "node": numbers.get(each.node), "message": each.message} for each in findings],
     }
+
+
+def _joint(joint: pr.Joint) -> dict[str, Any]:
+    limits = [None if math.isinf(limit) else limit for limit in joint.limits]  # JSON has no infinity
+    return {"name": joint.name, "type": joint.type, "link": joint.link.name, "limits": limits}
 
 
 def _lines(summary: dict[str, Any]) -> Iterator[str]:
@@ -105,6 +112,9 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
         yield f"{'camera':<11}{number if name is None else name!r}"
     for number, each in enumerate(summary["animations"]):
         yield f"{'animation':<11}{number if each['name'] is None else each['name']!r}, {each['duration']:.4g} s"
+    for each in summary.get("joints", ()):
+        ends = [f" {word} {x:g}" for word, x in zip(("from", "to"), each["limits"], strict=True) if x is not None]
+        yield f"{'joint':<11}{each['name']!r}, {each['type']}{''.join(ends)}"
     if summary["up_axis"] != "y":
         yield f"{'up':<11}{summary['up_axis']}"
     if summary["bounds"]:

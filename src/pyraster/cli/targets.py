@@ -39,9 +39,12 @@ def is_model(path: Path) -> bool:
 def name_pictures(places: Sequence[Path], suffix: str, extras: Sequence[str]) -> list[Path]:
     """`part.png`; or `part.stl.png` and `part.obj.png`; or `part.stl.png` and `part.stl-2.png`."""
     stems = Counter(_key(place.with_suffix("")) for place in places)
+    # A robot often has the name of its mesh, whose picture keeps the plain name.
+    mesh_stems = Counter(_key(place.with_suffix("")) for place in places if not _is_robot(place))
     taken, pictures = set[str](), []
     for place in places:
-        stem = place.stem if stems[_key(place.with_suffix(""))] == 1 else place.name
+        rivals = stems if _is_robot(place) else mesh_stems
+        stem = place.stem if rivals[_key(place.with_suffix(""))] == 1 else place.name
         for number in itertools.count(1):
             picture = place.with_name(f"{stem}{f'-{number}' if number > 1 else ''}{suffix}")
             names = {_key(picture), *(_key(beside(picture, extra)) for extra in extras)}
@@ -55,6 +58,10 @@ def name_pictures(places: Sequence[Path], suffix: str, extras: Sequence[str]) ->
 def beside(picture: Path, output: str) -> Path:
     """Where a further output goes."""
     return picture.with_name(f"{picture.stem}.{output}.png")
+
+
+def _is_robot(path: Path) -> bool:
+    return path.suffix.lower() == ".urdf"
 
 
 def _key(path: Path) -> str:

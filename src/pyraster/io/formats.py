@@ -5,7 +5,7 @@ import re
 
 HEAD_BYTES = 1 << 14  # how much of a file its format is told from
 READERS = {  # suffix: module
-    **{suffix: suffix for suffix in ("gltf", "obj", "off", "ply", "stl")},
+    **{suffix: suffix for suffix in ("gltf", "obj", "off", "ply", "stl", "urdf")},
     "glb": "gltf",
     "dae": "collada",
     "zae": "collada",
@@ -21,6 +21,7 @@ _SIGNATURES = {
     "off": rb"(?i)(\s*#[^\r\n]*[\r\n])*+\s*(ST)?[CN]*4?OFF",
     "stl": rb"(?i)\s*solid",
     "dae": rb"(?s)\s*(<[?!].*)?<COLLADA\b",
+    "urdf": rb"(?s)\s*(<[?!].*)?<robot\b",
     "3mf": rb"(?is)PK\x03\x04.*3D/[^/]*\.model",
     "obj": rb"(?s)(.*[\r\n])?[ \t]*(v[ \t]+[-+.\d]|mtllib\s)",
 }

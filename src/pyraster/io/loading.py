@@ -8,7 +8,7 @@ import importlib
 import io
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
@@ -32,10 +32,12 @@ def load(
     format: str | None = None,
     scene: int | None = None,
     max_decoded_bytes: int = MAX_DECODED_BYTES,
+    packages: Mapping[str, str | os.PathLike[str]] | None = None,
+    collision: bool = False,
 ) -> Model:
-    """Reads a glTF, GLB, OBJ, STL, PLY, OFF, COLLADA or 3MF file; with their extras, also Draco and trimesh's formats.
+    """Reads glTF, GLB, OBJ, STL, PLY, OFF, COLLADA, 3MF or URDF; with their extras, also Draco and trimesh's formats.
 
-    A part that is broken or unknown is left out, with a `PyrasterWarning` that names it.
+    A URDF file gives a `Robot`. A part that is broken or unknown is left out, with a `PyrasterWarning` that names it.
 
     Args:
         path: A path, or a file open in binary mode, which is read from where it stands and left open.
@@ -43,6 +45,8 @@ def load(
         format: A suffix such as "obj". By default it is the name's, and failing that it is told from the content.
         scene: The number of a glTF or COLLADA file's scene, in place of its default one.
         max_decoded_bytes: The most that its textures and other compressed data may expand to. The default is 2 GiB.
+        packages: The folder for each of a URDF file's `package://` names. Others are looked for around the file.
+        collision: Gives a robot its collision shapes in place of its visuals.
 
     Raises:
         LoadError: The file is missing, cut short or has nothing usable. The message gives the place and the cause.
@@ -57,6 +61,7 @@ def load(
         format = _checks.instance("format", format, str).lower().removeprefix(".")
     scene = None if scene is None else _checks.integer("scene", scene, 0)
     budget = Budget(_checks.integer("max_decoded_bytes", max_decoded_bytes, 0))
+    folders, collision = _package_folders(packages), _checks.boolean("collision", collision)
     try:
         # Wild numbers are reported by the checks on what comes of them.
         with _opened(path) as file, np.errstate(all="ignore"):
@@ -64,8 +69,8 @@ def load(
             size = file.seek(0, os.SEEK_END) - start
             file.seek(start)
             folder = confined if location is None else location.absolute().parent
-            source = Source(file, size, folder, confined, scene, budget)
-            model = _read(source, format or (location.suffix[1:].lower() if location else ""))
+            source = Source(file, size, folder, confined, scene, budget, packages=folders, collision=collision)
+            model = read_model(source, format or (location.suffix[1:].lower() if location else ""))
     except LoadError as error:
         raise type(error)(f"{label}: {error}") from error.__cause__
     except ValueError as error:  # a value that the scene's own classes refuse
@@ -77,6 +82,17 @@ def load(
     for message in _shortened(source.warnings):
         warnings.warn(f"{label}: {message}", PyrasterWarning, stacklevel=2)
     return model
+
+
+def _package_folders(packages: object) -> dict[str, Path]:
+    if packages is None:
+        return {}
+    if not isinstance(packages, Mapping):
+        raise TypeError(f"packages must map names to folders, got {type(packages).__name__}")
+    for name, folder in packages.items():
+        if not isinstance(name, str) or not isinstance(folder, (str, os.PathLike)) or not Path(folder).is_dir():
+            raise ValueError(f"packages must map names to folders that exist, got {name!r}: {folder!r}")
+    return {name: Path(folder).absolute() for name, folder in packages.items()}
 
 
 def _location(path: object) -> Path | None:
@@ -94,7 +110,7 @@ def _opened(path: str | os.PathLike[str] | BinaryIO) -> Iterator[BinaryIO]:
         yield file if is_stream else io.BytesIO(file.read())
 
 
-def _read(source: Source, suffix: str) -> Model:
+def read_model(source: Source, suffix: str) -> Model:
     if source.size <= 0:
         raise LoadError("it is empty")
     start = source.peek(HEAD_BYTES)

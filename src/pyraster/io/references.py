@@ -7,11 +7,13 @@ find in a damaged file.
 from __future__ import annotations
 
 import contextlib
+import html
 import json
 import mmap
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -20,15 +22,20 @@ from pyraster.errors import LoadError
 from pyraster.io import mtl
 from pyraster.io.formats import HEAD_BYTES, format_of
 from pyraster.io.source import Listings, Source, read_file
+from pyraster.io.urdf.packages import find_file
 
 _OBJ_LIBRARY = re.compile(rb"(?i)(?:mtl|map)lib[ \t]+((?:\\\r?\n|[^\r\n])+)")
 _GLTF_URI = re.compile(rb'"uri"\s*:\s*("(?!data:)(?:[^"\\]|\\.)*+")')
 _PLY_TEXTURE = re.compile(rb"(?i)texturefile[ \t]+([^\r\n]+)")
+_URDF_FILE = re.compile(rb"""filename\s*=\s*("[^"<]*"|'[^'<]*')""")
 _DXF_TEXT = re.compile(rb"\n *1\r?\n([^\r\n]+\.\w{3,4})(?=\r?\n)")  # group 1, which holds an image's path
 
 
-def named_files(model: Path, root: Path | None, listings: Listings) -> set[Path]:
-    """Those that exist. No material library outside `root` is read. Calls may share `listings`."""
+def named_files(model: Path, root: Path | None, listings: Listings, packages: dict[str, Path] | None) -> set[Path]:
+    """Those that exist. No material library or mesh outside `root` is read. Calls may share `listings`.
+
+    `packages` is None for a robot's mesh, which is never followed as a robot itself.
+    """
     found = set[Path]()
     if not model.is_file():  # reading a pipe would leave nothing to load
         return found
@@ -39,12 +46,14 @@ def named_files(model: Path, root: Path | None, listings: Listings) -> set[Path]
             names = set(_names(kind, data))
         # Through a link, the model's files may lie beside the link or beside the model itself.
         for folder in {model.absolute().parent, model.resolve().parent}:
-            source = Source(file, 0, folder, root and root.resolve(), listings=listings)
+            source = Source(file, 0, folder, root and root.resolve(), listings=listings, packages=packages or {})
             for name in names:
-                paths = _find(source, name)
+                paths = _find(source, name, find_file if kind == "urdf" else Source.find)
                 found |= paths
                 if kind == "obj":
                     found.update(*(_maps(source, library) for library in paths if source.allows(library)))
+                elif kind == "urdf" and packages is not None:
+                    found.update(*(named_files(mesh, root, listings, None) for mesh in paths if source.allows(mesh)))
     return found
 
 
@@ -63,6 +72,8 @@ def _names(kind: str | None, data: mmap.mmap) -> Iterator[str]:
         end = data.find(b"end_header")
         for name in map(_text, _PLY_TEXTURE.findall(data, 0, end if end > 0 else len(data))):
             yield from (name, name.strip('"'))
+    elif kind == "urdf":
+        yield from (html.unescape(_text(quoted[1:-1])) for quoted in _URDF_FILE.findall(data))
     elif kind == "dxf":
         yield from map(_text, _DXF_TEXT.findall(data))
     elif kind in ("dae", "xaml"):
@@ -79,16 +90,16 @@ def _maps(source: Source, library: Path) -> set[Path]:
         names = set(mtl.possible_file_names(read_file(library)))
     except LoadError:
         return set()
-    folders = {library.parent, library.resolve().parent}
-    return {path for name in names for folder in folders for path in _find(source, name, folder)}
+    finders = [partial(Source.find, beside=folder) for folder in {library.parent, library.resolve().parent}]
+    return {path for name in names for find in finders for path in _find(source, name, find)}
 
 
-def _find(source: Source, name: str, beside: Path | None = None) -> set[Path]:
+def _find(source: Source, name: str, find: Callable[[Source, str], Path]) -> set[Path]:
     """The file that loading would take, and the one that it would take if there were no root."""
     found = set()
     for each in (source, replace(source, root=None)) if source.root else (source,):
         with contextlib.suppress(LoadError):
-            found.add(each.find(name, beside))
+            found.add(find(each, name))
     return found
 
 

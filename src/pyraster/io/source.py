@@ -28,6 +28,9 @@ class Source:
     scene: int | None = None  # the one asked for, in a format that has several
     budget: Budget = field(default_factory=lambda: Budget(MAX_DECODED_BYTES))
     listings: Listings = field(default_factory=dict)
+    packages: dict[str, Path] = field(default_factory=dict)  # the folders of a robot's ROS packages
+    collision: bool = False  # a robot's collision shapes are wanted, and not its visuals
+    is_part: bool = False  # it is a robot's mesh, of which only the shapes are wanted
     found: list[Path] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     has_losses: bool = False  # some part was left out
@@ -53,6 +56,11 @@ class Source:
             raise
         except (PyrasterError, ValueError) as error:
             self.lose(f"{part} is left out: {str(error).removeprefix(f'{part}: ')}")
+
+    def for_part(self, file: BinaryIO, path: Path) -> Source:
+        """For a model file that this one names. It has the same root and budget, and warnings of its own."""
+        shared = {name: getattr(self, name) for name in ("budget", "listings", "found", "_already_read")}
+        return Source(file, path.stat().st_size, path.parent, self.root, is_part=True, **shared)
 
     def peek(self, size: int) -> bytes:
         start = self.file.tell()
@@ -90,6 +98,15 @@ class Source:
         if re.match(r"(?!file:)\w\w+://", reference):
             raise LoadError(f"{reference!r} is an address, and loading never uses the network; put it beside the model")
         raise LoadError(f"{reference!r} was not found")
+
+    def exactly(self, candidate: Path) -> Path | None:
+        """The file at this path, if there is one inside the root. Only the wrong case is forgiven."""
+        with contextlib.suppress(OSError, ValueError, RuntimeError):
+            path = self._match(candidate)
+            if path is not None and self.allows(path) and path.is_file():
+                self.found.append(path)
+                return path
+        return None
 
     def read(self, reference: str, beside: Path | None = None, size: int | None = None) -> bytes:
         """The bytes of the file that `find` gives: at most `size` of them."""

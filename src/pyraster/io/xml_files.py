@@ -46,8 +46,8 @@ def xml_parser() -> Iterator[expat.XMLParserType]:
         raise WholeFileError(f"its encoding cannot be read, so save it as UTF-8: {error}") from None
 
 
-def read_xml(data: bytes) -> Element:
-    """The root element. Tags lose their prefixes, and whatever follows the root is passed over."""
+def read_xml(data: bytes, *, keep_prefixes: bool = False) -> Element:
+    """The root element. Tags lose their prefixes by default, and whatever follows the root is passed over."""
     builder = TreeBuilder()
     document = builder.start("document", {})
     with xml_parser() as parser:
@@ -59,7 +59,7 @@ def read_xml(data: bytes) -> Element:
             if not len(document) or builder.end("document") is not document:  # the root is still open
                 raise
     for element in document.iter():
-        if ":" in element.tag:
+        if ":" in element.tag and not keep_prefixes:
             element.tag = element.tag.rpartition(":")[2]
     return document[0]
 

@@ -88,9 +88,12 @@ class Meshes:
             welded, sources = Welder(len(sources)).weld(welded, corners[:, offset])
         arrays = {name: rows[corners[sources, each.offset]] for name, (each, rows) in attributes.items()}
         size = 2 if primitive.tag.startswith("line") else 3
-        geometry = Geometry._adopt(size, vertices.positions[own[sources]], welded, **_converted(arrays, size))
+        used = own[sources]
+        geometry = Geometry._adopt(
+            size, vertices.positions[used], welded, source_vertices=used, **_converted(arrays, size)
+        )
         second_uv_set = attributes["uvs2"][0].set if "uvs2" in attributes else None
-        return Part(geometry, primitive.get("material"), second_uv_set, own[sources])
+        return Part(geometry, primitive.get("material"), second_uv_set, used)
 
     def _attributes(
         self, mesh: Element, inputs: list[_Input], corners: Array, place: str

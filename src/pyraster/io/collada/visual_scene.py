@@ -59,9 +59,9 @@ class _Builder:
         for skinned in self._skinned:
             with self._source.forgiving(f"the skin of {described(skinned.instance)}, which is drawn in its bind pose,"):
                 self._attach_skin(skinned)
-        if self._has_lights:
+        if self._has_lights and not self._source.is_part:
             self._source.warn("its lights are left out, because COLLADA gives their brightness no unit")
-        if root.find("library_animations//channel") is not None:
+        if root.find("library_animations//channel") is not None and not self._source.is_part:
             self._source.warn("its animations are left out")
         if len({each.get("meter", "1") for each in root.iterfind(".//asset/unit")}) > 1:
             self._source.warn("its parts have units of their own, and all are read in the file's")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -53,20 +54,22 @@ def _mesh(
     """Vertices are split only where their corners' properties differ. A `whole` object's otherwise keep their order."""
     is_flat = not layers or (len(layers) == 1 and layers[0].texture is None and (properties == properties[:, :1]).all())
     indices, properties = corners.reshape(-1), properties.reshape(-1)
-    rows = properties[::3]
+    rows, used = properties[::3], None
     if not (is_flat and whole):
         indices, sources = welder.weld(indices, None if is_flat else properties)
-        positions, rows = positions[corners.reshape(-1)[sources]], rows if is_flat else properties[sources]
+        used = corners.reshape(-1)[sources]
+        positions, rows = positions[used], rows if is_flat else properties[sources]
+    geometry = partial(Geometry._adopt, 3, positions, indices, source_vertices=used)
     if not layers:
-        return Mesh(Geometry._adopt(3, positions, indices))
+        return Mesh(geometry())
     if len(layers) > 1:
         attributes = {f"layer{number}": layer.rows[rows] for number, layer in enumerate(layers)}
-        return Mesh(Geometry._adopt(3, positions, indices, attributes=attributes), layered_material(layers))
+        return Mesh(geometry(attributes=attributes), layered_material(layers))
     [layer] = layers
     if layer.texture is not None:
         material = StandardMaterial(texture=layer.texture, alpha_mode="opaque")
-        return Mesh(Geometry._adopt(3, positions, indices, uvs=layer.rows[rows]), material)
+        return Mesh(geometry(uvs=layer.rows[rows]), material)
     if (rows == rows[0]).all():
         material = StandardMaterial(layer.rows[rows[0]], name=layer.names[rows[0]] if layer.names else None)
-        return Mesh(Geometry._adopt(3, positions, indices), material)
-    return Mesh(Geometry._adopt(3, positions, indices, **{"face_colors" if is_flat else "colors": layer.rows[rows]}))
+        return Mesh(geometry(), material)
+    return Mesh(geometry(**{"face_colors" if is_flat else "colors": layer.rows[rows]}))
