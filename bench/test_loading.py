@@ -1,8 +1,10 @@
 """Loading each format: against trimesh, and alone at ten million triangles for time and peak memory."""
 
+import functools
 import re
 import subprocess
 import sys
+import timeit
 
 import numpy as np
 import pytest
@@ -99,3 +101,35 @@ def test_scale(benchmark, scan):
     if sys.platform == "linux":
         ratio = float(subprocess.check_output([sys.executable, "-c", PEAK, scan]))
         benchmark.extra_info["peak memory over final arrays"] = round(ratio, 2)
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".obj", ".ply", ".stl"])
+def test_saving_is_linear(benchmark, tmp_path, suffix):
+    seconds = []
+    for triangles in (1_000_000, 10_000_000):
+        write_scan(tmp_path / "binary.ply", triangles)
+        save = functools.partial(pr.save, pr.load(tmp_path / "binary.ply"), tmp_path / f"saved{suffix}")
+        seconds.append(min(timeit.repeat(save, number=1, repeat=2)))
+    benchmark.group, benchmark.extra_info["seconds"] = "saving ten million triangles", seconds
+    benchmark.pedantic(save, rounds=1)
+    print(f"{seconds[0]:.2f} s and {seconds[1]:.2f} s")
+    assert seconds[1] < 15 * seconds[0]
+
+
+@pytest.mark.parametrize("name", ["parts.glb", "groups.obj"])
+def test_ten_thousand_small_meshes(benchmark, tmp_path, name):
+    scene, box = pr.Scene(), pr.shapes.box()
+    materials = [pr.StandardMaterial(grey) for grey in np.linspace(0, 1, 10)]
+    for number in range(10_000):
+        geometry = pr.Geometry(box.positions + number, box.indices, normals=box.normals)
+        scene.add(pr.Mesh(geometry, materials[number % 10], name=f"part{number}"))
+    pr.save(scene, path := tmp_path / name)
+    apart = {"split_objects": True, "group_material": False} if path.suffix == ".obj" else {}
+    ours, theirs = (
+        min(timeit.repeat(functools.partial(load, path), "gc.enable()", number=1, repeat=3))
+        for load in (pr.load, functools.partial(trimesh.load_scene, process=False, **apart))
+    )
+    benchmark.group, benchmark.extra_info["ratio"] = "10,000 small meshes", ours / theirs
+    benchmark.pedantic(pr.load, (path,), rounds=1)
+    print(f"{ours:.2f} s, and {theirs:.2f} s in trimesh")
+    assert ours <= theirs

@@ -22,14 +22,15 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"
 import model_files
 import pyraster as pr
 import robot_files
+import xml_models
 
 with atheris.instrument_imports(include=["pyraster.io"]):
-    from pyraster.io import gltf, loading, obj, off, ply, stl, urdf  # noqa: F401
+    from pyraster.io import collada, gltf, loading, obj, off, ply, stl, three_mf, urdf  # noqa: F401
 
 SEED_SUFFIXES = {
     "gltf": (".gltf", ".glb"),
     "mtl": (),
-    **{name: (f".{name}",) for name in ("obj", "off", "ply", "stl", "urdf")},
+    **{name: (f".{name}",) for name in ("3mf", "dae", "obj", "off", "ply", "stl", "urdf")},
 }
 ODD_VALUES = [
     None,
@@ -55,6 +56,8 @@ def load(target, folder, data):
     if target == "mtl":
         (folder / "house.mtl").write_bytes(data)
         target, data = "obj", model_files.OBJ
+    elif target == "3mf":  # changed bytes in the archive would only fail its checksums
+        data = xml_models.three_mf(data)
     try:
         model = loading.load(io.BytesIO(data), root=folder, format=target)
     except pr.LoadError:
@@ -92,8 +95,8 @@ def mutate_json(data, max_size, seed):
 
 
 def mutate_attributes(data, max_size, seed):
-    """As for JSON: most turns give one XML attribute another's value, or an odd one."""
-    rng, values = random.Random(seed), list(re.finditer(rb'(?<==")[^"]*', data))
+    """As for JSON: most turns give one XML attribute or text another's value, or an odd one."""
+    rng, values = random.Random(seed), list(re.finditer(rb'(?<==")[^"]*|(?<=>)[^<]+', data))
     if not values or rng.random() < 0.3:
         return atheris.Mutate(data, max_size)
     odd = " ".join(ascii(rng.choice([*ODD_VALUES, 1e30, -1e30])) for _ in range(rng.choice([0, 1, 3, 4]))).encode()
@@ -101,7 +104,15 @@ def mutate_attributes(data, max_size, seed):
     return (data[:start] + rng.choice([odd, rng.choice(values)[0]]) + data[end:])[:max_size]
 
 
-MUTATORS = {"gltf": mutate_json, "urdf": mutate_attributes}
+MUTATORS = {"gltf": mutate_json, **dict.fromkeys(("3mf", "dae", "urdf"), mutate_attributes)}
+
+
+def xml_samples():
+    texts = {"arm.urdf": robot_files.EVERYTHING, "a.dae": xml_models.textured_dae(), "b.dae": xml_models.skinned_dae()}
+    for group in range(2, 8):
+        square = xml_models.square_object(f'pid="{group}" p1="0" p2="0" p3="0"')
+        texts[f"{group}.3mf"] = xml_models.model_part(xml_models.PROPERTIES + square)
+    return {name: text.encode() if isinstance(text, str) else text for name, text in texts.items()}
 
 
 def main(target, *options):
@@ -113,7 +124,7 @@ def main(target, *options):
         corpus.mkdir()
         model_files.write_companions(folder)
         robot_files.write_meshes(folder)
-        samples = model_files.samples() | {"arm.urdf": robot_files.EVERYTHING.encode()}
+        samples = model_files.samples() | xml_samples()
         seeds = {name: data for name, data in samples.items() if name.endswith(SEED_SUFFIXES[target])}
         for name, data in (seeds or {"house.mtl": model_files.MTL}).items():
             (corpus / name).write_bytes(data)

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from pyraster.io.model import Model
     from pyraster.io.robot import Joint, Robot
     from pyraster.io.trimesh_scenes import from_trimesh
+    from pyraster.io.writers import save
 
 # The upper layers are imported on first use, which keeps `import pyraster` quick.
 _LAZY: dict[str, str] = {
@@ -59,6 +60,7 @@ _LAZY: dict[str, str] = {
     "effects": "pyraster.effects",
     "from_trimesh": "pyraster.io.trimesh_scenes",
     "load": "pyraster.io.loading",
+    "save": "pyraster.io.writers",
 }
 
 _moved.serve_old_modules()
@@ -118,6 +120,7 @@ __all__ = [
     "matrices",
     "render",
     "render_batch",
+    "save",
     "set_poses",
     "shading",
     "shapes",

@@ -186,10 +186,7 @@ def test_meshopt_and_its_plain_fallback(load, monkeypatch, triangles):
         (lambda g: g.json["accessors"][0].update(type="VEC2"), r"accessors\[0\].type must be one of VEC3"),
         (lambda g: g.json["bufferViews"][0].update(byteOffset=8), r"bufferViews\[0\]: it ends at byte 44"),
         (lambda g: g.primitive.update(indices=g.accessor(np.uint8([0, 1, 3]))), "index 2 .* refers to vertex 3"),
-        (lambda g: g.attributes.update(NORMAL=g.accessor(SQUARE)), "NORMAL has 4 rows, but POSITION has 3"),
-        (lambda g: g.attributes.update(POSITION=g.accessor(TRIANGLE + np.inf)), "POSITION: row 0 .* is not finite"),
-        (lambda g: g.animate(0, "scale", [0, 1], [[1, 1, 1]]), "2 times need 6 numbers"),
-        (lambda g: g.animate(4, "scale", [0], [[1, 1, 1]]), r"target: it refers to nodes\[4\]"),
+        (lambda g: g.attributes.update(POSITION=g.accessor(TRIANGLE + np.inf)), "vertex 0 .* is not finite"),
     ],
 )
 def test_errors_give_the_place(load, damage, message):
@@ -197,6 +194,21 @@ def test_errors_give_the_place(load, damage, message):
     damage(gltf)
     with pytest.raises(pr.LoadError, match=message):
         load("a.glb", gltf.glb())
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda g: g.attributes.update(NORMAL=g.accessor(SQUARE)), "NORMAL has 4 rows, but POSITION has 3"),
+        (lambda g: g.animate(0, "scale", [0, 1], [[1, 1, 1]]), "2 times need 6 numbers"),
+        (lambda g: g.animate(4, "scale", [0], [[1, 1, 1]]), r"target: it refers to nodes\[4\]"),
+    ],
+)
+def test_warnings_give_the_place(load, damage, message):
+    gltf = Gltf()
+    damage(gltf)
+    with pytest.warns(pr.PyrasterWarning, match=message):
+        assert load("a.glb", gltf.glb()).triangle_count == 1
 
 
 def test_data_that_is_used_again_and_again_counts_each_time(load):

@@ -71,7 +71,7 @@ def test_a_duplicate_moves_alone(load, duplicate):
 def test_a_joint_that_the_skin_lacks(load):
     gltf = bending_gltf()
     gltf.json["skins"][0]["joints"].pop()
-    with pytest.raises(pr.LoadError, match=r"uses joint 1, but skins\[0\] has 1"):
+    with pytest.warns(pr.PyrasterWarning, match=r"uses joint 1, but skins\[0\] has 1"):
         load("a.glb", gltf.glb())
 
 

@@ -91,19 +91,26 @@ def test_vertex_colours_are_srgb(load, color):
         ("f 0 1 2\n", "line 5: there is no vertex 0"),
         ("f 1 2 -5\n", "line 5: there is no vertex -5"),
         ("f 1 2 99999999999\n", "line 5: there is no vertex"),
-        ("vt 0 0\nf 1/1 2/2 3/1\n", "line 6: there is no texture coordinate 2"),
         ("f 1 2", "line 5: expected a face of at least three corners"),
         ("vt 0 0\nf 1/1 2/1 3", "line 6: expected the rest"),
         ("v 1 2", "line 5: expected a number, found the end of the file"),
         ("v 1,5 2 3\n", "line 5: .*'1,5'; write decimals with a point"),
         ("v 1 2 3x\n", "line 5: expected a number, found '3x'"),
-        ("v 1 nan 3\n", "line 5: a vertex must be finite"),
-        ("v 1e99 0 0\nf 1 2 5\n", "positions"),
+        ("v 1e99 0 0\nf 1 2 5\n", "vertex 4 .* is beyond 1e30"),
     ],
 )
 def test_errors_give_the_line(load, tail, message):
     with pytest.raises(pr.LoadError, match=message):
         load("a.obj", SQUARE + tail)
+
+
+@pytest.mark.parametrize(
+    ("tail", "message"),
+    [("vt 0 0\nf 1/1 2/2 3/1\n", "line 6: there is no texture coordinate 2"), ("v 1 nan 3\n", "1 of the 5 points")],
+)
+def test_a_broken_attribute_or_point_is_a_warning(load, tail, message):
+    with pytest.warns(pr.PyrasterWarning, match=message):
+        assert load("a.obj", SQUARE + tail).children
 
 
 def test_what_is_missing_is_a_warning(load, tmp_path):

@@ -36,7 +36,6 @@ def test_every_prefix(load):
     ("counts", "message"),
     [
         (b"5 3", "ends after 2 of 3"),
-        (b"5 1", "line 9: there is more"),
         (b"6 1", "vertex 5"),
         (b"4 2", "line 7"),
         (b"999999999999 2", "cannot hold"),
@@ -45,6 +44,11 @@ def test_every_prefix(load):
 def test_wrong_counts(load, counts, message):
     with pytest.raises(pr.LoadError, match=message):
         load("a.off", OFF.replace(b"5 2", counts))
+
+
+def test_a_face_more_than_declared_is_a_warning(load):
+    with pytest.warns(pr.PyrasterWarning, match="line 9: there is more"):
+        assert load("a.off", OFF.replace(b"5 2", b"5 1")).triangle_count == 2
 
 
 @pytest.mark.parametrize("offset", [0, 5e5])

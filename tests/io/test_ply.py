@@ -89,7 +89,6 @@ def test_each_face_takes_its_own_texture(load, tmp_path, picture):
         (b"vertex 5", b"vertex 4000000000", "cannot hold"),
         (b"vertex 5", b"vertex -5", "line 3"),
         (b"vertex 5", b"vertex 4", "."),
-        (b"face 2", b"face 1", "more data than"),
         (b"face 2", b"face 3", "ends"),
         (b"float z", b"quad z", "line 6"),
         (b"float z", b"float w", "x, y and z"),
@@ -100,6 +99,12 @@ def test_each_face_takes_its_own_texture(load, tmp_path, picture):
 def test_a_wrong_header(load, encoding, old, new, message):
     with pytest.raises(pr.LoadError, match=message):
         load("a.ply", house_ply(encoding).replace(old, new))
+
+
+@each_encoding
+def test_a_face_more_than_declared_is_a_warning(load, encoding):
+    with pytest.warns(pr.PyrasterWarning, match="more data than"):
+        assert load("a.ply", house_ply(encoding).replace(b"face 2", b"face 1")).triangle_count == 2
 
 
 @each_encoding

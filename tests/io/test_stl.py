@@ -34,12 +34,11 @@ def test_facet_colours(load, header, attributes):
     ("data", "message"),
     [
         (bytes(80) + b"\xff\xff\xff\xff" + bytes(50), "byte 80: a binary STL of 4294967295 triangles"),
-        (binary_stl([TRIANGLE]) + binary_stl([TRIANGLE])[84:], "count is wrong"),
-        (binary_stl([TRIANGLE, TRIANGLE + np.nan]), "triangle 1 .* is not finite"),
+        (binary_stl([TRIANGLE + np.nan]), "vertex 0 .* is not finite"),
         (text_stl([TRIANGLE[:2]]), "line 6: expected 'vertex', found 'endloop'"),
         (binary_stl(np.empty((0, 3, 3))), "nothing to draw"),
     ],
-    ids=["huge count", "low count", "nan", "two corners", "no triangles"],
+    ids=["huge count", "nan", "two corners", "no triangles"],
 )
 def test_errors(load, data, message):
     with pytest.raises(pr.LoadError, match=message):

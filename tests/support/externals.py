@@ -1,6 +1,7 @@
 """What the project does not ship. A test or a benchmark that asks for one of these is skipped without it."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,20 @@ def pyrender_python():
     return os.environ.get("PYRASTER_TEST_PYRENDER") or pytest.skip(
         "no pyrender: set PYRASTER_TEST_PYRENDER to a Python that has it"
     )
+
+
+def gltf_errors(*paths):
+    """What Khronos's validator finds wrong in the files, as lines."""
+    package = os.environ.get("PYRASTER_TEST_VALIDATOR") or pytest.skip(
+        "no glTF validator: set PYRASTER_TEST_VALIDATOR to the folder of npm's gltf-validator"
+    )
+    script = """
+        const [validator, ...paths] = process.argv.slice(1);
+        for (const path of paths)
+            require(validator).validateBytes(new Uint8Array(require("fs").readFileSync(path))).then(report => {
+                for (const issue of report.issues.messages.filter(each => each.severity === 0))
+                    console.log(issue.code, issue.pointer, issue.message);
+            });
+    """
+    line = ["node", "-e", script, package, *paths]
+    return subprocess.run(line, capture_output=True, text=True, check=True).stdout.splitlines()

@@ -5,17 +5,18 @@ from __future__ import annotations
 import argparse
 import functools
 import gc
+import io
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from pyraster import __version__
-from pyraster.cli import demo, inspect, render, view
+from pyraster.cli import convert, demo, inspect, render, view
 from pyraster.cli.reporting import FAILURES, describe, report
 from pyraster.errors import PyrasterWarning
 
-_COMMANDS = {"render": render, "demo": demo, "inspect": inspect, "view": view}
+_COMMANDS = {"render": render, "convert": convert, "demo": demo, "inspect": inspect, "view": view}
 # How long a thread that decodes an image may wait for the GIL after each call of zlib. Python's default is 5 ms.
 _SWITCH_SECONDS = 2e-4
 
@@ -51,6 +52,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, module in _COMMANDS.items():
         module.configure(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
     arguments = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # names from files may be beyond the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
         warnings.simplefilter("always", PyrasterWarning)
         warnings.showwarning = lambda message, *_, **__: report("warning", str(message))

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 import pyraster as pr
 from pyraster.cli import flags, targets
+from pyraster.cli.blank import why_blank
 from pyraster.cli.inputs import Inputs
 from pyraster.cli.overlap import Task
 from pyraster.cli.reporting import describe, held_reports, progress, report
@@ -87,6 +88,8 @@ class Run:
         with self._after_the_last_picture():
             stage = self._stage(number, (picture, *extras.values()))
             frame = None if flags.is_film(arguments) else self._frame(stage)
+            if frame is not None and (cause := why_blank(stage.scene, stage.camera, frame)):
+                report("warning", f"{self._models[number]}: the picture is empty: {cause}")
         picture.parent.mkdir(parents=True, exist_ok=True)
         if frame is None:
             self._write_film(stage, picture)
@@ -127,7 +130,7 @@ class Run:
 
     def _frame(self, stage: Stage) -> pr.Frame:
         options: dict[str, Any] = self._render_options | {"exposure": stage.exposure}
-        return pr.render(stage.scene, stage.camera, *self._arguments.size, **options)
+        return pr.render(stage.scene, stage.camera, *stage.size, **options)
 
     def _write_film(self, stage: Stage, picture: Path) -> None:
         from pyraster.images import films

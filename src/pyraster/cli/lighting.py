@@ -55,14 +55,16 @@ def add_ground(scene: pr.Scene, extremes: Floats) -> Floats:
     return rim
 
 
-def choose_exposure(scene: pr.Scene, camera: Camera, arguments: argparse.Namespace, has_own_lights: bool) -> float:
+def choose_exposure(
+    scene: pr.Scene, camera: Camera, size: tuple[int, int], arguments: argparse.Namespace, has_own_lights: bool
+) -> float:
     """It is measured once, so that a film does not flicker."""
     is_given = flags.given(arguments, "exposure")
     if arguments.exposure != "auto" and (is_given or not has_own_lights):
         return float(arguments.exposure)
     from pyraster.rendering.passes.metering import exposure_for
 
-    width, height = (max(side * _METERED_SIDE // max(arguments.size), 1) for side in arguments.size)
+    width, height = (max(side * _METERED_SIDE // max(size), 1) for side in size)
     frame = pr.render(
         scene, camera, width, height, outputs="linear", background=(0, 0, 0, 0), threads=arguments.threads
     )

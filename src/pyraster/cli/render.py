@@ -158,7 +158,7 @@ def _read_images(arguments: argparse.Namespace) -> pr.Environment | None:
         arguments.size = arguments.size or (background.shape[1], background.shape[0])
         checked_options(pr.Scene(), None, *arguments.size)
         arguments.background = scaled_to_fill(background, arguments.size)
-    arguments.size = arguments.size or _SIZE
+    arguments.has_own_size, arguments.size = arguments.size is not None, arguments.size or _SIZE
     if arguments.environment is None:
         return None
     is_background = arguments.background == "environment"

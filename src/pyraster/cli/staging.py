@@ -31,6 +31,9 @@ _UPRIGHT = {  # the turn that brings each axis to +Y: about which axis, by how m
 _TURNTABLE_SECONDS = 3
 _FRAMING_POSES = 24  # a moving model is measured at about this many moments
 _MAX_FRAMES = 100_000
+_CLOUD_SAMPLE = 50_000  # points
+_STRAYS = 0.02  # the share of a cloud's points that may lie far out, on each side
+_STRAY_RATIO = 3  # how many times as large they must make it
 
 
 class Stage:
@@ -48,20 +51,24 @@ class Stage:
         self.frame_count = self._count_frames()
         if self._clip is not None:
             self._clip.apply(arguments.time or 0)
-        if arguments.turntable and (bounds := model.bounds) is not None:
+        if arguments.turntable and (bounds := _bounds(model)) is not None:
             holder.position = -bounds.mean(axis=0)
         if arguments.variant is not None:
             model.set_variant(arguments.variant)
         needs_extremes = self.frame_count > 1 or arguments.ground
-        extremes = np.reshape(list(self._extremes()), (-1, 3)) if needs_extremes else None
+        extremes = np.reshape(list(self._extremes()), (-1, 3)) if needs_extremes else _bulk(model)
         if arguments.ground and extremes is not None and len(extremes):
             extremes = np.vstack([extremes, lighting.add_ground(self.scene, extremes)])
         self.camera = (
             self._fitted(extremes) if arguments.camera is None else pick(model.cameras, arguments.camera, "camera")
         )
+        self.size: tuple[int, int] = arguments.size
+        if (aspect := self.camera._aspect) is not None and not arguments.has_own_size:
+            longest = max(self.size)
+            self.size = (longest, round(longest / aspect)) if aspect > 1 else (round(longest * aspect), longest)
         self._size_points()
         has_own_lights = lighting.set_lights(self.scene, model, arguments)
-        self.exposure = lighting.choose_exposure(self.scene, self.camera, arguments, has_own_lights)
+        self.exposure = lighting.choose_exposure(self.scene, self.camera, self.size, arguments, has_own_lights)
 
     def _count_frames(self) -> int:
         arguments = self._arguments
@@ -107,7 +114,7 @@ class Stage:
         boxes = []
         for frame in range(0, self.frame_count, max(1, self.frame_count // _FRAMING_POSES)):
             self.pose(frame)
-            if (bounds := self._model.bounds) is not None:
+            if (bounds := _bounds(self._model)) is not None:
                 boxes.append(bounds)
         if self._arguments.turntable and boxes:
             corners = np.concatenate(boxes)
@@ -121,10 +128,30 @@ class Stage:
                 yield from itertools.product(*box.T)
 
     def _size_points(self) -> None:
-        size = self._arguments.point_size or point_size(self._model.point_count, min(self._arguments.size))
+        size = self._arguments.point_size or point_size(self._model.point_count, min(self.size))
         for node in self._model.traverse():
             if isinstance(node, pr.Points):
                 node.size = size
+
+
+def _bulk(model: Model) -> Floats | None:
+    """A sample of a cloud's points without its strays. None unless it is a cloud that has a few, far from the rest."""
+    if model.triangle_count or model.segment_count:
+        return None
+    clouds = [node for node in model.traverse() if isinstance(node, pr.Points)]
+    step = max(model.point_count // _CLOUD_SAMPLE, 1)
+    points = np.vstack([node.transform_points(node.geometry.positions[::step]) for node in clouds])
+    low, high = np.quantile(points, (_STRAYS, 1 - _STRAYS), axis=0)
+    size, whole = (high - low).max(), model.bounds
+    if whole is None or not 0 < _STRAY_RATIO * size < (whole[1] - whole[0]).max():
+        return None
+    bulk: Floats = points[((points >= low - size / 2) & (points <= high + size / 2)).all(1)]
+    return bulk
+
+
+def _bounds(model: Model) -> Floats | None:
+    bulk = _bulk(model)
+    return model.bounds if bulk is None else np.array([bulk.min(0), bulk.max(0)])
 
 
 def stood_up(model: Model, arguments: argparse.Namespace) -> pr.Transform:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import struct
 from collections.abc import Iterator, Sequence
 from typing import IO, TYPE_CHECKING, Any
@@ -32,6 +33,8 @@ def decode_file(file: IO[bytes], formats: Sequence[str] | None = None) -> Image 
         return radiance.decode_hdr(file.read())
     if start.startswith(ktx2.SIGNATURE):
         return Image.fromarray(ktx2.decode(file.read()))
+    if start.startswith(png.SIGNATURE):
+        file = io.BytesIO(png.without_compressed_notes(file.read()))
     try:
         image = _open(file, formats)
         check_size(*image.size)

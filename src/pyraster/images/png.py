@@ -64,6 +64,18 @@ def decode(data: bytes) -> NDArray[np.uint8] | None:
     return pixels
 
 
+def without_compressed_notes(data: bytes) -> bytes:
+    """Less its colour profile and compressed text, which are not used, and which Pillow refuses past a megabyte."""
+    kept, start, view = [], 0, memoryview(data)
+    end = HEADER_BYTES
+    for kind, content in _chunks(data):
+        if kind in (b"iCCP", b"zTXt") or (kind == b"iTXt" and bytes(content[:82]).partition(b"\0")[2][:1] == b"\1"):
+            kept.append(view[start:end])
+            start = end + 12 + len(content)
+        end += 12 + len(content)
+    return b"".join([*kept, view[start:]]) if kept else data
+
+
 def _chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
     start, view = HEADER_BYTES, memoryview(data)
     while start + 12 <= len(data):

@@ -3,6 +3,7 @@ cdef struct Field:
     char stored, length  # the types in the file; `length` is 0 unless this is a list
     char kept  # 'B', 'i', 'f' or 'd'; 0 to skip
     bint rest_of_line  # as text, a list that has no length before it
+    bint marks_floats  # as in table_field.py
     void* values  # the Columns
     void* lengths
 

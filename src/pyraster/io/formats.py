@@ -5,17 +5,18 @@ import re
 
 HEAD_BYTES = 1 << 14  # how much of a file its format is told from
 READERS = {  # suffix: module
-    **{suffix: suffix for suffix in ("gltf", "obj", "off", "ply", "stl", "urdf")},
+    **{suffix: suffix for suffix in ("drc", "gltf", "obj", "off", "ply", "stl", "urdf")},
     "glb": "gltf",
     "dae": "collada",
     "zae": "collada",
     "3mf": "three_mf",
 }
 # The usual ones. trimesh is also asked about a file that nothing else explains.
-TRIMESH_SUFFIXES = ("3dxml", "drc", "dxf", "step", "stp", "xaml", "xyz")
+TRIMESH_SUFFIXES = ("3dxml", "dxf", "step", "stp", "xaml", "xyz")
 
 _SIGNATURES = {
     "glb": rb"glTF",
+    "drc": rb"DRACO",
     "gltf": rb"\s*\{",
     "ply": rb"(?i)\s*ply\s",
     "off": rb"(?i)(\s*#[^\r\n]*[\r\n])*+\s*(ST)?[CN]*4?OFF",

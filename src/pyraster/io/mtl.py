@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from pyraster.images import material_maps
 from pyraster.io.source import Source, read_file, readable
 from pyraster.io.texture_files import TextureFiles
 from pyraster.materials.standard import StandardMaterial
-from pyraster.materials.surfaces import LambertMaterial, PhongMaterial
+from pyraster.materials.surfaces import LambertMaterial, PhongMaterial, UnlitMaterial
 from pyraster.materials.texture import Texture
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?=\s|$)"
@@ -26,6 +26,7 @@ _OPTION = re.compile(
     r"|(blendu|blendv|cc|clamp|imfchan|type|colorspace)\s+(\S+))",
     re.IGNORECASE,
 )
+_Built: TypeAlias = UnlitMaterial | LambertMaterial | PhongMaterial | StandardMaterial
 _SYNONYMS = {"map_bump": "bump", "map_kn": "norm", "map_norm": "norm", "map_opacity": "map_d"}
 
 
@@ -85,7 +86,7 @@ class Library:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._definitions: dict[str, _Definition] = {}
-        self._materials: dict[str, LambertMaterial | PhongMaterial | StandardMaterial | None] = {"": None}
+        self._materials: dict[str, _Built | None] = {"": None}
         self._included: set[str] = set()
         self._complete = True
         self._images: dict[Path, bytes] = {}
@@ -106,11 +107,18 @@ class Library:
         definition = _Definition("", path)
         for number, keyword, rest in _statements(read_file(path)):
             if keyword == "newmtl":
-                definition = self._definitions[rest] = _Definition(rest, path)
+                definition = _Definition(rest, path)
+                if self._definitions.get(rest, definition).file == path:  # the first library that has it wins
+                    self._definitions[rest] = definition
             elif rest:
                 definition.statements[_SYNONYMS.get(keyword, keyword)] = (number, rest)
 
-    def material(self, name: str) -> LambertMaterial | PhongMaterial | StandardMaterial | None:
+    def use_lone_material(self) -> None:
+        """For a model that names none, if its libraries leave no choice."""
+        if len(self._definitions) == 1:
+            self._materials[""] = self._build(*self._definitions.values())
+
+    def material(self, name: str) -> _Built | None:
         if name not in self._materials:
             definition = self._definitions.get(name) or next(
                 (value for key, value in self._definitions.items() if key.casefold() == name.casefold()), None
@@ -121,12 +129,14 @@ class Library:
                 self._source.warn(f"the material {name!r} is in none of the material libraries")
         return self._materials[name]
 
-    def _build(self, mtl: _Definition) -> LambertMaterial | PhongMaterial | StandardMaterial:
+    def _build(self, mtl: _Definition) -> _Built:
         diffuse, alpha, glow = (self._map(mtl, keyword) for keyword in ("map_kd", "map_d", "map_ke"))
         normal = self._map(mtl, "norm") or self._map(mtl, "bump")
         # Black under a map, and Tr 1 for "opaque", are exporters' habits: no one means an invisible result.
         plain = 1.0 if diffuse else 0.8
         color = self._color(mtl, "kd", plain)
+        if diffuse and min(color) == max(color):  # the program's default grey, which it does not show under a map
+            color = (1, 1, 1)
         emissive = self._color(mtl, "ke", 0)
         transparency = self._number(mtl, "tr", 0, 1)
         options: dict[str, Any] = {
@@ -151,8 +161,11 @@ class Library:
                 ),
                 **options,
             )
+        model = self._number(mtl, "illum", 2, 10)
+        if model == 0:
+            return UnlitMaterial(**{name: options[name] for name in ("name", "color", "opacity", "texture")})
         specular, shininess = self._color(mtl, "ks", 0), self._number(mtl, "ns", 0, 1000)
-        if any(specular) and shininess >= 1 and self._number(mtl, "illum", 2, 10) >= 2:
+        if any(specular) and shininess >= 1 and model >= 2:
             return PhongMaterial(specular=specular, shininess=shininess, **options)
         return LambertMaterial(**options)
 

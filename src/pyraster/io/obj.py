@@ -11,12 +11,15 @@ import numpy as np
 from pyraster.geometry.geometry import Geometry
 from pyraster.io import wires
 from pyraster.io.array_cleaning import Array, as_triangles, cleaned, linear_colors, narrowed
+from pyraster.io.broken_vertices import Vertices
 from pyraster.io.model import Model
 from pyraster.io.mtl import Library
 from pyraster.io.obj_scan import scan_obj
 from pyraster.io.polygons import triangulate
 from pyraster.io.source import Source, readable
+from pyraster.io.twin_faces import find_twins, front_only
 from pyraster.io.welding import Welder, shared_normals
+from pyraster.materials.base import Material
 from pyraster.materials.surfaces import UnlitMaterial
 from pyraster.scene.drawables import Mesh
 from pyraster.scene.transform import Transform
@@ -45,6 +48,7 @@ class Contents:
     segments: Array
     points: Array
     line_of_edge: int  # the first face of two corners, or 0
+    faults: list[str]  # of references to texture coordinates and normals, which have become -1
     statements: list[tuple[int, str, str, Counts]]  # the others: line, keyword, the rest, and what came before
 
 
@@ -56,17 +60,58 @@ def read(source: Source) -> Model:
         source.warn(f"line {contents.line_of_edge}: faces of two corners are drawn as lines")
     if contents.colors is not None:
         contents.colors = linear_colors(contents.colors)
+    for fault in contents.faults:
+        source.warn(f"{fault}; such corners go without")
+    vertices = Vertices(source, contents.positions)
     if not parts:
-        normals = contents.normals if len(contents.normals) == len(contents.positions) else None
-        return Model._of(
-            [wires.points(contents.positions, contents.colors, normals)] if contents.positions.size else []
-        )
+        return _cloud(contents, vertices.cloud())
+    contents.positions = vertices.positions
     builder = _Builder(contents, smoothing, library, keeps_order=len(parts) == 1)
+    if vertices.sound is not None:
+        _leave_out_broken(contents, parts, vertices)
+    if not any(material for *_, material in parts):
+        library.use_lone_material()
+    builder.twins = _twins(contents, parts)
     drawn: dict[tuple[str, ...], list[Transform]] = defaultdict(list)
     for (owner, group, material), runs in parts.items():
         path = tuple(readable(name) for name in dict.fromkeys([owner, group]) if name)
         drawn[path] += builder.nodes(material, *runs)
     return _arrange(drawn)
+
+
+def _cloud(contents: Contents, kept: Array | slice) -> Model:
+    positions, rows = contents.positions[kept], None if isinstance(kept, slice) else np.flatnonzero(kept)
+    normals = contents.normals[kept] if len(contents.normals) == len(contents.positions) else None
+    colors = None if contents.colors is None else contents.colors[kept]
+    return Model._of([wires.points(positions, colors, normals, None, rows)] if positions.size else [])
+
+
+def _within(runs: Runs, marks: Array, *, wanted: bool = True) -> Runs:
+    """The parts of the runs whose rows have the wanted mark."""
+    pieces: Runs = []
+    for start, stop in runs:
+        changes = start + np.flatnonzero(np.diff(marks[start:stop] == wanted, prepend=False, append=False))
+        pieces += zip(changes[::2].tolist(), changes[1::2].tolist(), strict=True)
+    return pieces
+
+
+def _leave_out_broken(contents: Contents, parts: dict[Part, tuple[Runs, Runs, Runs]], vertices: Vertices) -> None:
+    kinds = [("face", contents.corners, contents.sizes), ("line", contents.segments), ("point", contents.points)]
+    for kind, arguments in enumerate(kinds):
+        if (kept := vertices.usable(*arguments)) is not None:  # type: ignore[arg-type]
+            for runs in parts.values():
+                runs[kind][:] = _within(runs[kind], kept)
+
+
+def _twins(contents: Contents, parts: dict[Part, tuple[Runs, Runs, Runs]]) -> Array | None:
+    numbers = {material: number for number, (*_, material) in enumerate(parts)}
+    if len(numbers) < 2:
+        return None
+    looks = np.zeros(len(contents.sizes), np.int32)
+    for (*_, material), (faces, _, _) in parts.items():
+        for start, stop in faces:
+            looks[start:stop] = numbers[material]
+    return find_twins(contents.positions, contents.corners, contents.sizes, looks)
 
 
 def _follow_statements(
@@ -110,6 +155,8 @@ class _Builder:
 
     def __init__(self, contents: Contents, smoothing: Array | None, library: Library, *, keeps_order: bool) -> None:
         self._library, self._keeps_order, self._contents = library, keeps_order, contents
+        self.twins: Array | None = None  # for each face
+        self._front_materials: dict[Material, Material] = {}
         self._welder = Welder(len(contents.positions))
         cut = triangulate(contents.positions, contents.corners, contents.sizes)
         self._corners = contents.corners[cut]
@@ -155,8 +202,12 @@ class _Builder:
     def nodes(self, material_name: str, faces: Runs, segments: Runs, points: Runs) -> list[Transform]:
         contents, nodes = self._contents, list[Transform]()
         material = self._library.material(material_name)
+        is_textured = material is not None and material.texture is not None
+        if self.twins is not None and (fronts := _within(faces, self.twins)):
+            nodes.append(front_only(Mesh(self._geometry(fronts, is_textured), material), self._front_materials))
+            faces = _within(faces, self.twins, wanted=False)
         if faces:
-            nodes.append(Mesh(self._geometry(faces), material))
+            nodes.append(Mesh(self._geometry(faces, is_textured), material))
         unlit = None if material is None or not (segments or points) else UnlitMaterial(material.color)
         if segments:
             used, indices = np.unique(_gather(contents.segments, segments), return_inverse=True)
@@ -169,7 +220,7 @@ class _Builder:
     def _colors(self, vertices: Array | slice) -> Array | None:
         return None if self._contents.colors is None else self._contents.colors[vertices]
 
-    def _geometry(self, faces: Runs) -> Geometry:
+    def _geometry(self, faces: Runs, is_textured: bool) -> Geometry:
         firsts = self._first_corners
         runs = [(3 * start, 3 * stop) if firsts is None else (firsts[start], firsts[stop]) for start, stop in faces]
         corners = _gather(self._corners, runs)
@@ -193,7 +244,9 @@ class _Builder:
             as_triangles(corners),
             uvs=None if uvs is None else self._uvs[uvs],
             normals=None if normals is None else self._normals[normals],
-            colors=self._colors(vertices),
+            colors=None
+            if is_textured and uvs is not None
+            else self._colors(vertices),  # scans store both, and mean one
             source_vertices=None if isinstance(vertices, slice) else vertices,
         )
 

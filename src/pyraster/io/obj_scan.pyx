@@ -1,7 +1,6 @@
 """Reads the statements of a Wavefront OBJ file into flat arrays."""
 
 cimport cython
-from libc.math cimport isfinite
 from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport memcpy
 
@@ -53,7 +52,8 @@ cdef class _Table:
         if not self.corners.size or not self.count:
             return None
         self.corners.fill(size, ABSENT)
-        return self.corners.take(np.int32)
+        rows = self.corners.take(np.int32)
+        return np.where(rows < self.count, rows, -1) if self.highest > self.count else rows
 
 
 @cython.final
@@ -69,14 +69,10 @@ cdef class _Reader:
         self.colors, self.sizes, self.segments, self.points = Column(), Column(), Column(), Column()
 
     cdef int vertex(self) except -1:
-        cdef double value
         cdef float[4] extra
         cdef int i, count = 0
         for _ in range(3):
-            value = self.scanner.number()
-            if not isfinite(value):
-                raise LoadError(f"line {self.scanner.line}: a vertex must be finite, found {value}")
-            self.v.values.add_double(value)
+            self.v.values.add_double(self.scanner.number())
         extra[3] = 1
         while self.scanner.on_line():
             if count == 4:
@@ -182,10 +178,13 @@ def scan_obj(Scanner scanner not None):
     cdef _Reader reader = _Reader(scanner)
     cdef _Table table
     statements = reader.read()
-    for table in (reader.v, reader.vt, reader.vn):
-        # Exporters often refer to normals or texture coordinates while they leave out every one.
-        if table.highest > table.count and (table.count or table is reader.v):
-            raise table.out_of_range(table.line_of_highest, table.highest)
+    if reader.v.highest > reader.v.count:
+        raise reader.v.out_of_range(reader.v.line_of_highest, reader.v.highest)
+    # Exporters often refer to normals or texture coordinates while they leave out every one.
+    faults = [
+        str(table.out_of_range(table.line_of_highest, table.highest))
+        for table in (reader.vt, reader.vn) if 0 < table.count < table.highest
+    ]
     if reader.colors.size:
         reader.colors.fill(16 * reader.v.count, ABSENT)
     return {
@@ -200,5 +199,6 @@ def scan_obj(Scanner scanner not None):
         "segments": reader.segments.take(np.int32).reshape(-1, 2),
         "points": reader.points.take(np.int32),
         "line_of_edge": reader.line_of_edge,
+        "faults": faults,
         "statements": statements,
     }

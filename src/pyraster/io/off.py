@@ -32,14 +32,14 @@ def read(source: Source) -> Model:
     fields = [position] * widths["positions"] + [normal] * widths["normals"] + [rest] * rest_width
     first_line = scanner.line
     read_table(scanner, "vertex", vertex_count, fields, byte_order)
-    corner, color = Field("i", "i", "i"), Field("f", "i", "f", rest_of_line=True)
+    corner, color = Field("i", "i", "i"), Field("f", "i", "f", rest_of_line=True, marks_floats=True)
     read_table(scanner, "face", face_count, [corner, color], byte_order)
-    check_end(scanner, byte_order)
 
     positions = position.values.take(np.float64).reshape(vertex_count, widths["positions"])
     if b"4off" in prefixes:
         positions = positions[:, :3] / positions[:, 3:]
     mesh = PolygonMesh(positions, corner.values.take(np.int32), corner.lengths.take(np.int32))
+    check_end(source, scanner, byte_order, mesh.sizes)
     if widths["normals"]:
         mesh.normals = normal.values.take(np.float32).reshape(-1, 3)
     extras = _equal_rows(rest, vertex_count, first_line)
@@ -79,7 +79,10 @@ def _equal_rows(field: Field, count: int, first_line: int) -> Array:
 
 
 def _face_colors(values: Array, lengths: Array) -> Array | None:
-    """A single value indexes a colour map that the file does not hold, and is passed over."""
+    """A single value indexes a colour map that the file does not hold, and is passed over.
+
+    A value has a minus sign if the file wrote it as a float.
+    """
     colored = (lengths == 3) | (lengths == 4)
     if not colored.any():
         return None
@@ -88,6 +91,12 @@ def _face_colors(values: Array, lengths: Array) -> Array | None:
     for channel in range(4):
         rows = colored & (lengths > channel)
         colors[rows, channel] = values[starts[rows] + channel]
-    result = linear_colors(colors)
+    is_float = np.zeros(len(lengths), np.bool_)
+    is_float[np.repeat(np.arange(len(lengths)), lengths)[np.signbit(values)]] = True
+    colors = np.abs(colors)
+    # Each face has its own scale. Whole numbers go up to 255, unless no face in the file goes past 1.
+    is_bytes = (colors >= 2).any(1)
+    is_bytes |= ~is_float & is_bytes.any()
+    result = linear_colors(np.where(is_bytes[:, None], colors / 255, colors), 1)
     result[~colored, :3] = _UNCOLORED
     return result

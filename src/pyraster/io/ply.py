@@ -87,19 +87,20 @@ def read(source: Source) -> Model:
     splat_colors = None if colors else vertex.choose(_SPLAT_COLORS, "f")
     faces, strips = face.choose(_CORNERS, "i", lists=True), strip.choose(_CORNERS, "i", lists=True)
     corner_uvs, face_textures = face.choose([("texcoord",)], "f", lists=True), face.choose([("texnumber",)], "i")
-    edges = edge.choose([("vertex1", "vertex2")], "i")
+    edges, edge_colors = edge.choose([("vertex1", "vertex2")], "i"), edge.choose(_COLORS, "f")
     if (face.count and not faces) or (strip.count and not strips):
         raise LoadError("the header declares faces with no list property called vertex_indices")
 
     for element in elements:
         if line := read_table(scanner, element.name, element.count, list(element.fields.values()), byte_order):
             source.warn(f"line {line}: {element.name} rows have more values than the header declares")
-    check_end(scanner, byte_order)
 
     nothing = np.empty(0, np.int32)
     mesh = PolygonMesh(positions.rows(), *(faces.lists() if faces else (nothing, nothing)))
+    check_end(source, scanner, byte_order, mesh.sizes)
     mesh.normals, mesh.uvs, mesh.edges = (choice.rows() if choice else None for choice in (normals, uvs, edges))
     mesh.colors = colors.colors() if colors else None
+    mesh.edge_colors = edge_colors.colors() if edge_colors and edges else None
     if splat_colors:
         mesh.colors = linear_colors(0.5 + _FIRST_HARMONIC * splat_colors.rows(), 1)
     if strips and strip.count:
@@ -108,7 +109,8 @@ def read(source: Source) -> Model:
         mesh.sizes = np.concatenate([mesh.sizes, np.full(len(triangles), 3, np.int32)])
     elif faces:
         mesh.face_colors = face_colors.colors() if face_colors else None
-        mesh.corner_uvs = _corner_uvs(*corner_uvs.lists(), mesh.sizes) if corner_uvs else None
+        with source.forgiving("texcoord"):
+            mesh.corner_uvs = _corner_uvs(*corner_uvs.lists(), mesh.sizes) if corner_uvs else None
         mesh.face_textures = face_textures.rows()[:, 0] if face_textures else None
     mesh.textures = [_texture(source, name) for name in texture_names]
     return Model._of(mesh.nodes(source))

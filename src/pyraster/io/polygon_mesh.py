@@ -12,16 +12,16 @@ from pyraster.geometry.geometry import Geometry
 from pyraster.io import wires
 from pyraster.io.array_cleaning import (
     Array,
-    all_finite,
     as_triangles,
-    check_finite,
     check_indices,
     flipped,
     narrowed,
     usable_normals,
 )
+from pyraster.io.broken_vertices import Vertices
 from pyraster.io.polygons import triangulate
 from pyraster.io.source import Source
+from pyraster.io.twin_faces import find_twins, front_only, hashed_rows
 from pyraster.io.welding import Welder
 from pyraster.materials.standard import StandardMaterial
 from pyraster.materials.texture import Texture
@@ -40,18 +40,28 @@ class PolygonMesh:
     face_colors: Array | None = None
     corner_uvs: Array | None = None
     edges: Array | None = None
+    edge_colors: Array | None = None
     textures: Sequence[Texture | None] = ()
     face_textures: Array | None = None  # indexes `textures`
 
     def nodes(self, source: Source) -> list[Transform]:
         """Meshes, lines and points. Vertices that nothing uses are a point cloud only where there is nothing else."""
         check_indices("face", self.corners, len(self.positions), self.sizes)
-        edges = self._small_faces(2) if self.edges is None else np.concatenate([self.edges, self._small_faces(2)])
-        check_indices("edge", edges, len(self.positions))
-        if not len(self.corners) and not len(edges):
-            return self._cloud(source)
-        self.positions = narrowed(check_finite("vertex", self.positions))
+        if self.edges is not None:
+            check_indices("edge", self.edges, len(self.positions))
+        vertices = Vertices(source, self.positions)
+        if not len(self.corners) and (self.edges is None or not len(self.edges)):
+            return self._cloud(vertices.cloud())
+        self.positions = narrowed(vertices.positions)
+        if vertices.sound is not None:
+            self._leave_out_broken(vertices)
         nodes = self._meshes() if len(self.sizes) and (self._smallest == 3 or self.sizes.max() >= 3) else []
+        edges = self._small_faces(2)
+        if self.edges is not None and self.edge_colors is not None and len(self.edges):
+            ends = self.edges.reshape(-1)
+            nodes.append(wires.lines(self.positions[ends], None, np.repeat(self.edge_colors, 2, 0), None, ends))
+        elif self.edges is not None:
+            edges = np.concatenate([self.edges, edges])
         if len(edges):
             nodes.append(wires.lines(self.positions, edges, self.colors))
         if len(points := self._small_faces(1).reshape(-1)):
@@ -67,29 +77,40 @@ class PolygonMesh:
             return self.corners[:0].reshape(-1, size)
         return np.compress(np.repeat(self.sizes == size, self.sizes), self.corners).reshape(-1, size)
 
-    def _cloud(self, source: Source) -> list[Transform]:
-        rows = None
-        if not all_finite(self.positions):  # depth cameras mark the pixels that saw nothing in this way
-            kept = np.asarray(np.isfinite(self.positions).all(axis=1))
-            source.warn(f"{len(kept) - kept.sum()} of the {len(kept)} points are not finite, and were left out")
-            self.positions, rows = self.positions[kept], np.flatnonzero(kept)
-            self.colors, self.normals = _rows(self.colors, kept), _rows(self.normals, kept)
-        return [wires.points(self.positions, self.colors, self.normals, None, rows)] if len(self.positions) else []
+    def _leave_out_broken(self, vertices: Vertices) -> None:
+        if (kept := vertices.usable("face", self.corners, self.sizes)) is not None:
+            by_corner = np.repeat(kept, self.sizes)
+            self.corners, self.corner_uvs = self.corners[by_corner], _rows(self.corner_uvs, by_corner)
+            self.sizes, self.face_colors = self.sizes[kept], _rows(self.face_colors, kept)
+            self.face_textures = _rows(self.face_textures, kept)
+        if self.edges is not None and (kept := vertices.usable("edge", self.edges)) is not None:
+            self.edges, self.edge_colors = self.edges[kept], _rows(self.edge_colors, kept)
+
+    def _cloud(self, kept: Array | slice) -> list[Transform]:
+        positions, rows = self.positions[kept], None if isinstance(kept, slice) else np.flatnonzero(kept)
+        colors, normals = _rows(self.colors, kept), _rows(self.normals, kept)
+        return [wires.points(positions, colors, normals, None, rows)] if len(positions) else []
 
     def _meshes(self) -> list[Transform]:
+        """One for each texture; the faces that have twins are apart from the others."""
         cut = triangulate(self.positions, self.corners, self.sizes)
         corners, corner_uvs = self.corners[cut], _rows(self.corner_uvs, cut)
         face_colors = self._by_triangle(self.face_colors)
-        textures = self._by_triangle(self.face_textures)
-        if textures is None or len(self.textures) < 2:
+        numbers = self.face_textures if len(self.textures) > 1 else None
+        looks = numbers if self.face_colors is None else hashed_rows(self.face_colors)
+        twins = None if looks is None else find_twins(self.positions, self.corners, self.sizes, looks)
+        if numbers is None and twins is None:
             return [self._mesh(corners, corner_uvs, face_colors, next(iter(self.textures), None))]
+        numbers = np.zeros(len(self.sizes), np.int32) if numbers is None else numbers
+        numbers = np.where((numbers >= 0) & (numbers < len(self.textures)), numbers, -1)
+        kinds = np.repeat(2 * numbers + (0 if twins is None else twins), np.maximum(self.sizes - 2, 0))
         meshes: list[Transform] = []
-        textures = np.where((textures >= 0) & (textures < len(self.textures)), textures, -1)
-        for number in np.unique(textures):
-            chosen = textures == number
+        for kind in np.unique(kinds):
+            chosen = kinds == kind
             rows = np.repeat(chosen, 3)
-            texture = self.textures[number] if number >= 0 else None
-            meshes.append(self._mesh(corners[rows], _rows(corner_uvs, rows), _rows(face_colors, chosen), texture))
+            texture = self.textures[kind // 2] if kind >= 0 else None
+            mesh = self._mesh(corners[rows], _rows(corner_uvs, rows), _rows(face_colors, chosen), texture)
+            meshes.append(front_only(mesh, {}) if kind % 2 else mesh)
         return meshes
 
     def _by_triangle(self, values: Array | None) -> Array | None:

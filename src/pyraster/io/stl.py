@@ -6,9 +6,11 @@ import numpy as np
 
 from pyraster.errors import LoadError
 from pyraster.geometry.geometry import Geometry
-from pyraster.io.array_cleaning import Array, check_finite, linear_colors, narrowed
+from pyraster.io.array_cleaning import Array, linear_colors, narrowed
+from pyraster.io.broken_vertices import Vertices
 from pyraster.io.limits import check_limit
 from pyraster.io.model import Model
+from pyraster.io.polygon_mesh import PolygonMesh
 from pyraster.io.polygons import triangulate
 from pyraster.io.source import Source, readable
 from pyraster.io.stl_scan import scan_stl
@@ -26,11 +28,16 @@ def read(source: Source) -> Model:
     spare = source.size - _HEADER - count * _FACET.itemsize
     if spare != 0 and b"\0" not in start:
         return _read_text(source)
-    if not 0 <= spare < _FACET.itemsize and not (spare > 0 and _padded(source, spare)):
+    if spare < 0:
         raise LoadError(
             f"byte 80: a binary STL of {count} triangles has {source.size - spare} bytes, but this file has "
             f"{source.size}: it is truncated, its count is wrong, or it is text that is not ASCII or UTF-8"
         )
+    if spare >= _FACET.itemsize and not _padded(source, spare):
+        whole = 0 if spare % _FACET.itemsize else spare // _FACET.itemsize  # streaming writers leave the count unset
+        outcome = f"they are read as {whole} more" if whole else "they are passed over"
+        source.warn(f"byte 80: {spare} bytes follow the {count} triangles that the header declares; {outcome}")
+        count += whole
     check_limit("triangles", count)
     return _read_binary(source, count)
 
@@ -47,10 +54,12 @@ def _read_text(source: Source) -> Model:
     model, first = Model(), 0
     for name, positions, sizes in scan_stl(source.scanner()):
         if len(sizes):
-            rows = np.arange(len(positions), dtype=np.int32)
-            cut = triangulate(positions, rows, sizes) if sizes.max() > 3 else slice(None)
-            sources = first + rows[cut] if first or sizes.max() > 3 else None
-            geometry = Geometry._adopt(3, narrowed(positions[cut]), None, source_vertices=sources)
+            rows, vertices = np.arange(len(positions), dtype=np.int32), Vertices(source, positions, readable(name))
+            cut = triangulate(vertices.positions, rows, sizes) if sizes.max() > 3 else slice(None)
+            if (kept := vertices.usable("triangle", rows[cut].reshape(-1, 3))) is not None:
+                cut = rows[cut][np.repeat(kept, 3)]
+            sources = first + rows[cut] if first or not isinstance(cut, slice) else None
+            geometry = Geometry._adopt(3, narrowed(vertices.positions[cut]), None, source_vertices=sources)
             model.add(Mesh(geometry, name=readable(name) or None))
         first += len(positions)
     return model
@@ -69,11 +78,11 @@ def _read_binary(source: Source, count: int) -> Model:
             facets["corners"],
             facets["attribute"],
         )
-    positions = check_finite("triangle", corners.view("<f4").reshape(-1, 9)).reshape(-1, 3)
-    model = Model()
-    if count:
-        model.add(Mesh(Geometry._adopt(3, positions, None, face_colors=_face_colors(header[:80], attributes))))
-    return model
+    positions, colors = corners.view("<f4").reshape(-1, 3), _face_colors(header[:80], attributes)
+    if not count or (colors is None and Vertices(source, positions).sound is None):
+        return Model._of([Mesh(Geometry._adopt(3, positions, None))] if count else [])
+    mesh = PolygonMesh(positions, np.arange(3 * count, dtype=np.int32), np.full(count, 3, np.int32), face_colors=colors)
+    return Model._of(mesh.nodes(source))
 
 
 def _face_colors(header: bytes, attributes: Array) -> Array | None:
@@ -83,6 +92,9 @@ def _face_colors(header: bytes, attributes: Array) -> Array | None:
     if magics and len(rest) >= 3:  # Materialise Magics, in which the flag asks for the header's colour
         # Programs that copy the header but know no colours write zeros.
         own, shifts, default = ~flagged & attributes.any(), (0, 5, 10), list(rest[:3])
+        # MeshLab writes that header, in grey, and yet flags every facet's own colour.
+        if flagged.all() and (attributes.min() != attributes.max() or rest.startswith(b"\x7f\x7f\x7f")):
+            own = flagged & (attributes != 0x8000).any()
     elif flagged.any():  # VisCAM and SolidView
         own, shifts, default = flagged, (10, 5, 0), [218] * 3
     else:

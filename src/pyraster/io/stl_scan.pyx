@@ -1,13 +1,9 @@
 """Reads the solids of an ASCII STL file."""
 
-from libc.math cimport isfinite
-
 from pyraster.io.column cimport Column
 from pyraster.io.scanner cimport Scanner
 
 import numpy as np
-
-from pyraster.errors import LoadError
 
 
 cdef inline bint next_is(Scanner scanner, const char* word) except -1:
@@ -21,7 +17,6 @@ cdef inline int require(Scanner scanner, const char* word) except -1:
 cdef int read_facet(Scanner scanner, Column positions) except -1:
     """Gives the number of corners."""
     cdef int size = 0
-    cdef double value
     if next_is(scanner, "normal"):  # often zero, wrong or no number at all, and the corners say the same
         while scanner.on_line() and scanner.at[0] | 0x20 != c'o':
             scanner.number()
@@ -30,10 +25,7 @@ cdef int read_facet(Scanner scanner, Column positions) except -1:
     while next_is(scanner, "vertex"):
         for _ in range(3):
             scanner.next_word()
-            value = scanner.number()
-            if not isfinite(value):
-                raise LoadError(f"line {scanner.line}: a vertex must be finite, found {value}")
-            positions.add_double(value)
+            positions.add_double(scanner.number())
         size += 1
     if size < 3:
         scanner.expected("'vertex'")

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from pyraster.errors import LoadError
+from pyraster.io.array_cleaning import Array
 from pyraster.io.limits import check_limit
 from pyraster.io.scanner import Scanner
+from pyraster.io.source import Source
 from pyraster.io.table_field import Field
 from pyraster.io.table_scan import scan_table
 
@@ -31,8 +33,12 @@ def read_table(scanner: Scanner, name: str, count: int, fields: Sequence[Field],
         raise type(error)(f"{error}, in the {name} rows") from None
 
 
-def check_end(scanner: Scanner, byte_order: str | None) -> None:
+def check_end(source: Source, scanner: Scanner, byte_order: str | None, face_sizes: Array) -> None:
+    """Faces of under three corners show that rows were read from the wrong place. Otherwise it is harmless."""
     offset = scanner.offset
     if (byte_order or scanner.next_word()) and not scanner.only_padding_remains():
         place = f"byte {offset}" if byte_order else f"line {scanner.line}"
-        raise LoadError(f"{place}: there is more data than the counts in the header declare")
+        fault = f"{place}: there is more data than the counts in the header declare"
+        if face_sizes.min(initial=3) < 3:
+            raise LoadError(fault)
+        source.warn(f"{fault}, and it is passed over")

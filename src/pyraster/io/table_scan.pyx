@@ -85,11 +85,20 @@ cdef inline int keep_length(Scanner scanner, const Field* field, double length, 
     return <int32_t>length
 
 
+cdef double marked_number(Scanner scanner) except? -1:
+    cdef const unsigned char* letter = <const unsigned char*>scanner.at
+    cdef bint has_point = False
+    while not scanner.ends_word(letter):
+        has_point, letter = has_point or letter[0] == c'.', letter + 1
+    cdef double value = max(scanner.number(), 0) + 0.0
+    return -value if has_point else value
+
+
 cdef inline int text_field(Scanner scanner, const Field* field) except -1:
     cdef int length = 0
     if field.rest_of_line:
         while scanner.on_line():
-            keep(scanner, field, scanner.number(), True)
+            keep(scanner, field, marked_number(scanner) if field.marks_floats else scanner.number(), True)
             length += 1
         return keep_length(scanner, field, length, True)
     length = keep_length(scanner, field, scanner.integer(), True) if field.length else 1
@@ -164,6 +173,7 @@ def scan_table(Scanner scanner not None, int64_t count, tuple fields not None, s
             values, lengths = field.values, field.lengths
             plan[i] = Field(
                 code(field.stored), code(field.length), code(field.kept), text and field.rest_of_line,
+                field.marks_floats,
                 <void*>values, <void*>lengths,
             )
         return text_rows(scanner, plan, width, count) if text else binary_rows(scanner, plan, width, count, swap)

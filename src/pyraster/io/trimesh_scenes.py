@@ -26,7 +26,7 @@ def from_trimesh(mesh_or_scene: Any) -> Model:
     converter = _Converter()
     if not hasattr(mesh_or_scene, "graph"):
         return Model._of([converter.node(mesh_or_scene)])
-    model, forest = Model(), mesh_or_scene.graph.transforms
+    model, forest = Model(name=str(mesh_or_scene.graph.base_frame)), mesh_or_scene.graph.transforms
     pending: list[tuple[Transform, Any]] = [(model, mesh_or_scene.graph.base_frame)]
     children, seen = forest.children, set()
     for parent, frame in pending:
@@ -40,7 +40,7 @@ def from_trimesh(mesh_or_scene: Any) -> Model:
             pending.append((node, name))
     own = mesh_or_scene.geometry.get(forest.node_data.get(mesh_or_scene.graph.base_frame, {}).get("geometry"))
     if own is not None:
-        model.add(converter.node(own))
+        model.add(converter.node(own)).name = str(mesh_or_scene.graph.base_frame)
     return model
 
 
@@ -69,12 +69,14 @@ class _Converter:
         colors = np.asarray(item.colors, np.uint8)
         return wires.points(positions, colors if len(colors) == len(positions) > 0 else None)
 
-    def _mesh(self, mesh: Any, positions: Array) -> Mesh:
+    def _mesh(self, mesh: Any, positions: Array) -> Transform:
         visual, arrays, material = mesh.visual, dict[str, Any](), None
         if "vertex_normals" in mesh._cache:  # asking for them would make trimesh smooth every edge
             arrays["normals"] = usable_normals(np.asarray(mesh.vertex_normals))
         if visual.kind == "vertex":
             arrays["colors"] = np.asarray(visual.vertex_colors, np.uint8)
+            if "from_gltf_primitive" in mesh.metadata or getattr(mesh.source, "file_type", None) in ("gltf", "glb"):
+                arrays["colors"] = arrays["colors"] / 255  # COLOR_0 is linear, though it has been made bytes
         elif visual.kind == "face":
             arrays["face_colors"] = np.asarray(visual.face_colors, np.uint8)
         elif visual.kind == "texture":
@@ -83,8 +85,19 @@ class _Converter:
             if "color" in visual.vertex_attributes:  # glTF's COLOR_0, which is linear
                 colors = np.asarray(visual.vertex_attributes["color"])
                 arrays["colors"] = colors / np.iinfo(colors.dtype).max if colors.dtype.kind == "u" else colors
+            if hasattr(visual.material, "materials"):
+                return self._by_material(mesh, positions, arrays)
             material = self._material(visual.material)
         return Mesh(Geometry(positions, np.asarray(mesh.faces), **arrays), material)
+
+    def _by_material(self, mesh: Any, positions: Array, arrays: dict[str, Any]) -> Transform:
+        """A mesh for each part of a MultiMaterial."""
+        materials, faces, group = mesh.visual.material.materials, np.asarray(mesh.faces), Transform()
+        numbers = np.zeros(len(faces), int) if mesh.visual.face_materials is None else mesh.visual.face_materials
+        for number in np.unique(numbers):
+            material = self._material(materials[number]) if 0 <= number < len(materials) else None
+            group.add(Mesh(Geometry(positions, faces[np.equal(numbers, number)], **arrays), material))
+        return group
 
     def _material(self, material: Any) -> StandardMaterial | None:
         if hasattr(material, "diffuse"):

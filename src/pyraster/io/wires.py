@@ -50,6 +50,11 @@ def _shaded_by_depth(positions: Array) -> Material:
     return ShaderMaterial(_vertex, _fragment, {"middle": (low + high) / 2, "reach": (high - low) / 2 + size / 100})
 
 
+def is_shaded_by_depth(material: Material) -> bool:
+    """Whether it is the material that a reader gives to bare points."""
+    return isinstance(material, ShaderMaterial) and material._stages == (_vertex, _fragment)
+
+
 def _vertex(v: Any, u: Any) -> Any:
     toward = u.model_view[2].xyz
     nearness = sl.dot(toward, v.position - u.middle) / sl.max(sl.length(toward * u.reach), 1e-30)

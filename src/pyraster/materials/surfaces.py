@@ -191,6 +191,10 @@ class LitMaterial(_Surface):
         return values
 
 
+class GlowingMaterial(LitMaterial):
+    """The colour plus the emission, whatever the light: glTF's points and lines that have no normals."""
+
+
 class LambertMaterial(LitMaterial):
     """A matt surface. See `Material` for the other options.
 
@@ -244,8 +248,9 @@ def _shade(variant: _Variant, f: Any, u: Any) -> Value:
         return Value(1.0 if place is None else channels[place] for place in places)
 
     base: Value = u.color * texel("texture") * (f.color if variant.has_colors else 1)
+    emissive = u.emissive * texel("emissive_texture").rgb if "emissive" in u else 0
     if variant.model is None:
-        return base
+        return sl.vec4(base.rgb + emissive, base.a) if "emissive" in u else base
     if variant.model == "blocked":
         return sl.vec4(base.rgb, base.a * lit("blocked", f.position, f.normal, f.normal))
 
@@ -262,7 +267,6 @@ def _shade(variant: _Variant, f: Any, u: Any) -> Value:
         return frame(name) @ ((texel(name).xyz * 2 - 1) * sl.vec3(scale, scale, 1))
 
     surface = f.position if variant.needs_position else sl.vec3(0), normal_of(""), f.normal
-    emissive = u.emissive * texel("emissive_texture").rgb if "emissive" in u else 0
     if variant.model == "diffuse":
         light = lit("diffuse", *surface) * base.rgb + emissive
     elif variant.model == "phong":

@@ -12,10 +12,11 @@ from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from pyraster._native.buffer cimport pr_release, pr_reserve
-from pyraster._native.pose cimport PrPose, PrWorld, pr_affine_multiply, pr_compose_world
+from pyraster._native.pose cimport PrPose, PrWorld, pr_affine_multiply, pr_compose_world, pr_local_matrix
 from pyraster._native.runtime cimport parallel_for
 from pyraster.geometry.clusters cimport Clusters, arrays_of, attribute_of
 from pyraster.materials.access cimport compile_shader, known_shader
+from pyraster.math.vectors cimport normalize
 from pyraster.raster.batch_poses cimport Poses
 from pyraster.scene.node cimport DRAWABLE, LIGHT, LightNode, prefetch, prefetch_node
 
@@ -107,6 +108,22 @@ cdef void copy_world_pose(Node source, Node target) noexcept:
     target.pose.rotation = source.cached.orientation
     for i in range(3):
         target.pose.position[i] = source.cached.m[4 * i + 3]
+
+
+cdef void aim_through_scale(Node light, PrWorld* pose) noexcept:
+    """Makes the orientation a turn that takes +Z to where the light's and its ancestors' matrices take it."""
+    cdef double[12] m
+    cdef PrWorld above
+    pr_local_matrix(&light.pose, m)
+    if light.parent_link:
+        (<Node>light.parent_link).world(&above)
+        pr_affine_multiply(above.m, m, above.m)
+        m = above.m
+    cdef double[3] back = [m[2], m[6], m[10]]
+    if normalize(back, 3) > 0:
+        pose.orientation = [-back[1], back[0], 0, 1 + back[2]]
+        if normalize(pose.orientation, 4) < 1e-9:
+            pose.orientation = [1, 0, 0, 0]
 
 
 cdef class DrawList:
@@ -219,6 +236,8 @@ cdef class DrawList:
         if (<LightNode>node)._emission is not None:
             node.world(<PrWorld*>reserved(&self.light_poses, (count + 1) * sizeof(PrWorld)) + count)
             self.emissions.append((<LightNode>node)._emission)
+            if (<LightNode>node)._emission.follows_scale:
+                aim_through_scale(node, <PrWorld*>self.light_poses.data + count)
         return 0
 
     cdef int add_items(self, Drawable node, int instance) except -1:

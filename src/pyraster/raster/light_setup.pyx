@@ -22,7 +22,7 @@ from pyraster.materials import studio
 
 cdef enum:  # the fields of an Emission
     KIND, COLOR, INTENSITY, SHADOWS, RANGE, INNER_ANGLE, OUTER_ANGLE, SOFTNESS, IS_AMBIENT, HAS_SHARP_HIGHLIGHT
-    EMISSION_FIELDS
+    FOLLOWS_SCALE, EMISSION_FIELDS
 
 cdef enum:
     ENVIRONMENT_TAPS = 40  # for its suns, whose penumbras are narrow or faint

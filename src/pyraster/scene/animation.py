@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from pyraster import _checks, _memory
 from pyraster.math.quaternion import Quaternion
 from pyraster.math.vector3 import Floats
-from pyraster.scene.drawables import Mesh
+from pyraster.scene.drawables import Lines, Mesh, Points
 from pyraster.scene.transform import Transform
 
 _WIDTHS = {"position": 3, "rotation": 4, "scale": 3, "weights": None}
@@ -33,7 +33,9 @@ class Track:
         self, node: Transform, property: str, times: ArrayLike, values: Any, interpolation: str = "linear"
     ) -> None:
         self._property = _checks.choice("property", property, _WIDTHS)
-        self._node = _checks.instance("node", node, Mesh if property == "weights" else Transform)
+        self._node = _checks.instance("node", node, Transform)
+        if property == "weights" and not isinstance(node, (Lines, Points)):
+            _checks.instance("node", node, Mesh)
         self._interpolation = _checks.choice("interpolation", interpolation, ("linear", "step", "cubic"))
         self._times: list[float] = _checks.array("times", times, (None,)).tolist()
         if not self._times or self._times != sorted(self._times):

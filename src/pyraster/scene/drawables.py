@@ -26,6 +26,7 @@ _WIDEST = 4096  # pixels
 
 class _Shape(Transform, Drawable):
     _corners: ClassVar[int]
+    _morph_weights: Floats | None = None
 
     def __init__(self, geometry: Geometry, material: Material | None = None, **options: Unpack[NodeOptions]) -> None:
         super().__init__(**options)
@@ -53,6 +54,16 @@ class _Shape(Transform, Drawable):
     def material(self, value: Material | None) -> None:
         self._material = self._default_material() if value is None else _checks.instance("material", value, Material)
 
+    @property
+    def morph_weights(self) -> Floats | None:
+        """How much of each morph target of a loaded model is mixed in; None if there are none."""
+        return None if self._morph_weights is None else _checks.frozen_view(self._morph_weights)
+
+    @morph_weights.setter
+    def morph_weights(self, value: ArrayLike | None) -> None:
+        count = None if self._morph_weights is None else len(self._morph_weights)
+        self._morph_weights = None if value is None else _checks.array("morph_weights", value, (count,))
+
     def _default_material(self) -> Material:
         if self._corners != 3:
             return UnlitMaterial._for_points_and_lines(self.geometry.colors is not None)
@@ -69,17 +80,6 @@ class Mesh(_Shape):
     """Triangles. Without a material they are light grey, or the colours of the geometry if it has any."""
 
     _corners = 3
-    _morph_weights: Floats | None = None
-
-    @property
-    def morph_weights(self) -> Floats | None:
-        """How much of each morph target of a loaded model is mixed in; None if there are none."""
-        return None if self._morph_weights is None else _checks.frozen_view(self._morph_weights)
-
-    @morph_weights.setter
-    def morph_weights(self, value: ArrayLike | None) -> None:
-        count = None if self._morph_weights is None else len(self._morph_weights)
-        self._morph_weights = None if value is None else _checks.array("morph_weights", value, (count,))
 
 
 class InstancedMesh(Mesh):

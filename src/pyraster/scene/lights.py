@@ -31,6 +31,7 @@ class Emission(NamedTuple):
     softness: float = 0.0
     is_ambient: bool = False  # it is an environment's sun, so occlusion maps dim it
     has_sharp_highlight: bool = False  # only its shadow is soft
+    follows_scale: bool = False  # it shines along its world matrix's -Z, as in glTF, so a mirror turns it
 
 
 class Light(Transform, LightNode):

@@ -14,13 +14,25 @@ def read_camera(entry: Entry) -> Camera:
     kind = entry.choice("type", ("perspective", "orthographic"))
     lens = entry.child(kind)
     near, far = lens.number("znear"), lens.number("zfar", math.inf)
+    camera: Camera
     with entry.blamed():
         if kind == "perspective":
-            return PerspectiveCamera(math.degrees(lens.number("yfov")), near=near, far=far, name=entry.name)
-        return OrthographicCamera(2 * abs(lens.number("ymag")), near=near, far=far, name=entry.name)
+            camera = PerspectiveCamera(math.degrees(lens.number("yfov")), near=near, far=far, name=entry.name)
+            aspect = lens.number("aspectRatio", 0)
+        else:
+            camera = OrthographicCamera(2 * abs(lens.number("ymag")), near=near, far=far, name=entry.name)
+            aspect = abs(lens.number("xmag", 0) / lens.number("ymag"))
+    camera._aspect = aspect if 1e-2 <= aspect <= 1e2 else None
+    return camera
 
 
 def read_light(entry: Entry) -> Light:
+    light = _light(entry)
+    light._change(follows_scale=True)
+    return light
+
+
+def _light(entry: Entry) -> Light:
     kind = entry.choice("type", ("directional", "point", "spot"))
     color, intensity = entry.numbers("color", 1, 1, 1), entry.number("intensity", 1) / math.pi
     reach, spot = entry.number("range", 0) or None, entry.child("spot")

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from pyraster._extras import install_advice
+from pyraster.errors import LoadError
 from pyraster.images import ktx2
 from pyraster.io.array_cleaning import Array
 from pyraster.io.budget import Budget
 from pyraster.io.gltf.draco_header import draco_counts
 from pyraster.io.gltf.entry import Entry
-from pyraster.io.limits import check_limit
+from pyraster.io.limits import WholeFileError, check_limit
 
 DRACO = "KHR_draco_mesh_compression"
 BASISU = "KHR_texture_basisu"
@@ -33,16 +34,16 @@ def installed(extension: str) -> bool:
     return importlib.util.find_spec(_LIBRARIES[extension][0]) is not None
 
 
-def _library(entry: Entry, extension: str) -> Any:
+def _library(place: str, extension: str) -> Any:
     module, extra = _LIBRARIES[extension]
     try:
         return importlib.import_module(module)
     except ImportError:
-        raise entry.error(f"compressed data needs {install_advice(extra)}") from None
+        raise WholeFileError(f"{place}: compressed data needs {install_advice(extra)}") from None
 
 
 def decode_meshopt(entry: Entry, data: memoryview, budget: Budget) -> memoryview:
-    library = _library(entry, MESHOPT[0])
+    library = _library(entry.place, MESHOPT[0])
     mode, count = entry.choice("mode", _STRIDES), entry.integer("count")
     kind = entry.choice("filter", ["NONE", *(_FILTER_STRIDES if mode == "ATTRIBUTES" else ())], "NONE")
     stride = entry.choice("byteStride", _FILTER_STRIDES.get(kind, _STRIDES[mode]))
@@ -57,24 +58,30 @@ def decode_meshopt(entry: Entry, data: memoryview, budget: Budget) -> memoryview
     return np.ascontiguousarray(rows).reshape(-1).view(np.uint8).data  # type: ignore[no-any-return, unused-ignore]
 
 
-def decode_draco(entry: Entry, data: memoryview, budget: Budget) -> tuple[Array | None, dict[str, Array]]:
-    """The flat indices, and the attributes by their glTF names."""
-    library = _library(entry, DRACO)
-    numbers, attributes = entry.child("attributes"), {}
+def decode_draco_data(place: str, data: memoryview, attribute_count: int, budget: Budget) -> Any:
+    """DracoPy's mesh or cloud. `attribute_count` is how many are expected."""
+    library = _library(place, DRACO)
     try:
         vertices, triangles = draco_counts(data)
     except ValueError as error:
-        raise entry.error(f"the compressed data is damaged: {error}") from None
-    expected = _TRIANGLE_BYTES * triangles + _ATTRIBUTE_BYTES * vertices * max(len(numbers.names()), 1)
-    budget.spend(entry.place, expected)
+        raise LoadError(f"{place}: the compressed data is damaged: {error}") from None
+    expected = _TRIANGLE_BYTES * triangles + _ATTRIBUTE_BYTES * vertices * attribute_count
+    budget.spend(place, expected)
     try:
         mesh = library.decode(bytes(data))
     except Exception as error:  # its own errors derive from nothing narrower
-        raise entry.error(f"the compressed data is damaged: {error}") from None
+        raise LoadError(f"{place}: the compressed data is damaged: {error}") from None
+    # The header tells nothing of split vertices, or of further attributes.
+    arrays = [attribute["data"] for attribute in mesh.attributes if attribute["data"] is not None]
+    budget.spend(place, max(_TRIANGLE_BYTES * triangles + sum(values.nbytes for values in arrays) - expected, 0))
+    return mesh
+
+
+def decode_draco(entry: Entry, data: memoryview, budget: Budget) -> tuple[Array | None, dict[str, Array]]:
+    """The flat indices, and the attributes by their glTF names."""
+    numbers, attributes = entry.child("attributes"), {}
+    mesh = decode_draco_data(entry.place, data, max(len(numbers.names()), 1), budget)
     decoded = {attribute["unique_id"]: attribute["data"] for attribute in mesh.attributes}
-    # The header tells nothing of split vertices, or of attributes that the JSON does not list.
-    actual = _TRIANGLE_BYTES * triangles + sum(values.nbytes for values in decoded.values() if values is not None)
-    budget.spend(entry.place, max(actual - expected, 0))
     for name in numbers.names():
         if decoded.get(numbers.integer(name)) is None:
             raise entry.error(f"the compressed data has no attribute {numbers.integer(name)}, for {name}")

@@ -10,7 +10,7 @@ from urllib.parse import unquote_to_bytes
 from pyraster.errors import LoadError
 from pyraster.io.gltf import compression, material_extensions
 from pyraster.io.gltf.entry import Entry
-from pyraster.io.limits import FileLimitError
+from pyraster.io.limits import FileLimitError, WholeFileError
 from pyraster.io.source import Source
 
 _SUPPORTED = {
@@ -143,7 +143,8 @@ class Document:
             if data is None:
                 raise buffer.error("it has no uri, and the file has no binary chunk")
             if len(data) < length:
-                raise buffer.error(f"it declares {length} bytes, but only {len(data)} are there: it is truncated")
+                found = f"it declares {length} bytes, but only {len(data)} are there"
+                raise WholeFileError(f"{buffer.place}: {found}: it is truncated")
             self._data[buffer] = memoryview(data)
             if (uri := buffer.text("uri", "data:")) not in self._buffer_files and not uri.startswith("data:"):
                 self._buffer_files.add(uri)

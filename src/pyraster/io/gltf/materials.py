@@ -12,56 +12,53 @@ from pyraster.io.gltf.compression import BASISU
 from pyraster.io.gltf.document import Document
 from pyraster.io.gltf.entry import Entry
 from pyraster.io.gltf.material_extensions import EXTENSIONS, SPECULAR_GLOSSINESS, VARIANTS, Factor
-from pyraster.io.limits import FileLimitError
+from pyraster.io.limits import FileLimitError, WholeFileError
+from pyraster.materials.base import Material
 from pyraster.materials.standard import DEFAULTS, StandardMaterial
-from pyraster.materials.surfaces import UnlitMaterial
+from pyraster.materials.surfaces import GlowingMaterial, UnlitMaterial
 from pyraster.materials.texture import GL_FILTERS, Texture
 from pyraster.materials.texture_image import Decoder
 from pyraster.materials.texture_maps import is_srgb
 
 # OpenGL's numbers
 _NEAREST, _LINEAR, _REPEAT = 9728, 9729, 10497
-_WRAPS = {33071: "clamp", 33648: "mirror", _REPEAT: "repeat"}
+WRAPS = {33071: "clamp", 33648: "mirror", _REPEAT: "repeat"}
 
 
 class Materials:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._default = Entry({}, "the default material")
-        self._materials: dict[tuple[Entry, bool], StandardMaterial | UnlitMaterial] = {}
+        self._materials: dict[tuple[Entry, bool], Material] = {}
         self._images: dict[tuple[Entry, bool, float | None], Texture | None] = {}
         listing = document.root.extension(VARIANTS)
         self.variants = [
             entry.name or f"variant {i}" for i, entry in enumerate(listing.children("variants") if listing else [])
         ]
 
-    def of(self, primitive: Entry, *, lit: bool) -> StandardMaterial | UnlitMaterial:
-        entry = self._document.follow(primitive, "material", "materials") if "material" in primitive else self._default
-        lit = lit and entry.extension("KHR_materials_unlit") is None
-        if (entry, lit) not in self._materials:
-            with entry.blamed():
-                self._materials[entry, lit] = self._build(entry, lit)
-        return self._materials[entry, lit]
+    def of(self, primitive: Entry, *, lit: bool) -> Material | None:
+        """None if it is broken."""
+        with self._document.source.forgiving("a material"):
+            entry = self._default
+            if "material" in primitive:
+                entry = self._document.follow(primitive, "material", "materials")
+            if (entry, lit) not in self._materials:
+                with entry.blamed():
+                    self._materials[entry, lit] = self._build(entry, lit)
+            return self._materials[entry, lit]
+        return None
 
-    def by_variant(self, primitive: Entry, *, lit: bool) -> dict[int, StandardMaterial | UnlitMaterial]:
+    def by_variant(self, primitive: Entry, *, lit: bool) -> dict[int, Material]:
         """For the variants that change the primitive, by their places in `variants`."""
-        extension, found = primitive.extension(VARIANTS), dict[int, StandardMaterial | UnlitMaterial]()
-        for mapping in extension.children("mappings") if extension else []:
-            try:
-                indices, material = mapping.integers("variants"), self.of(mapping, lit=lit)
-                if max(indices, default=-1) >= len(self.variants):
-                    raise mapping.error(
-                        f"it refers to variants[{max(indices)}], but there are only {len(self.variants)}"
-                    )
-            except FileLimitError:
-                raise
-            except LoadError as error:
-                self._document.source.warn(f"a variant's material is left out: {error}")
-            else:
-                found = dict.fromkeys(indices, material) | found
+        found: dict[int, Material] = {}
+        with self._document.source.forgiving(f"the variants of {primitive.place}"):
+            extension = primitive.extension(VARIANTS)
+            for mapping in extension.children("mappings") if extension else []:
+                if (material := self.of(mapping, lit=lit)) is not None:
+                    found = dict.fromkeys(mapping.integers("variants"), material) | found
         return found
 
-    def _build(self, entry: Entry, lit: bool) -> StandardMaterial | UnlitMaterial:
+    def _build(self, entry: Entry, lit: bool) -> Material:
         pbr, mode = (
             entry.child("pbrMetallicRoughness"),
             entry.choice("alphaMode", ("OPAQUE", "MASK", "BLEND"), "OPAQUE"),
@@ -76,9 +73,16 @@ class Materials:
             "alpha_mode": mode.lower(),
             "alpha_cutoff": entry.number("alphaCutoff", 0.5) if mode == "MASK" else None,
         }
-        if not lit:
+        if entry.extension("KHR_materials_unlit") is not None:
             return UnlitMaterial(**options)
         strength = entry.extension("KHR_materials_emissive_strength")
+        glow: dict[str, Any] = {
+            "emissive": entry.numbers("emissiveFactor", 0, 0, 0),
+            "emissive_texture": self._texture(entry, "emissiveTexture", srgb=True),
+            "emissive_strength": strength.number("emissiveStrength", 1) if strength else 1,
+        }
+        if not lit:
+            return GlowingMaterial(**options, **glow) if any(glow["emissive"]) else UnlitMaterial(**options)
         options |= self._extensions(entry)
         options |= self._specular_glossiness(glossy) if glossy else self._metallic_roughness(pbr)
         return StandardMaterial(
@@ -86,9 +90,7 @@ class Materials:
             normal_scale=entry.child("normalTexture").number("scale", 1),
             occlusion_texture=self._texture(entry, "occlusionTexture", srgb=False),
             occlusion_strength=_fraction(entry.child("occlusionTexture").number("strength", 1)),
-            emissive=entry.numbers("emissiveFactor", 0, 0, 0),
-            emissive_texture=self._texture(entry, "emissiveTexture", srgb=True),
-            emissive_strength=strength.number("emissiveStrength", 1) if strength else 1,
+            **glow,
             **options,
         )
 
@@ -128,14 +130,18 @@ class Materials:
 
     def _texture(self, owner: Entry, key: str, *, srgb: bool, glossiness: float | None = None) -> Texture | None:
         """With `glossiness`, it is the roughness that this factor and the image's alpha give."""
-        if key not in owner:
-            return None
-        document, use = self._document, owner.child(key)
+        if key in owner:
+            with self._document.source.forgiving(f"{owner.place}.{key}"):
+                return self._placed_texture(owner.child(key), srgb, glossiness)
+        return None
+
+    def _placed_texture(self, use: Entry, srgb: bool, glossiness: float | None) -> Texture | None:
+        document = self._document
         entry = document.follow(use, "index", "textures")
         holder = entry.extension("EXT_texture_webp") or entry
         if "source" not in holder and (packed := document.compressed(entry, BASISU)):  # a plain image is more exact
             if not ktx2.is_installed():
-                raise packed.error(ktx2.ADVICE)
+                raise WholeFileError(f"{packed.place}: {ktx2.ADVICE}")
             holder = packed
         transform = use.extension("KHR_texture_transform") or Entry({}, use.place)
         uv_set = transform.integer("texCoord", use.integer("texCoord", 0))
@@ -152,7 +158,7 @@ class Materials:
             filter=filter,
             mipmaps=mipmaps,
             magnify="nearest" if sampler.integer("magFilter", _LINEAR) == _NEAREST else "linear",
-            wrap=(_WRAPS[sampler.choice("wrapS", _WRAPS, _REPEAT)], _WRAPS[sampler.choice("wrapT", _WRAPS, _REPEAT)]),
+            wrap=(WRAPS[sampler.choice("wrapS", WRAPS, _REPEAT)], WRAPS[sampler.choice("wrapT", WRAPS, _REPEAT)]),
             uv_set=uv_set,
             offset=transform.numbers("offset", 0, 0),
             rotation=transform.number("rotation", 0),

@@ -33,10 +33,11 @@ def read(source: Source) -> Model:
 class _Builder:
     def __init__(self, document: Document) -> None:
         self._document, self._hierarchy = document, Hierarchy(document)
+        self._forgiving = document.source.forgiving
         self._accessors, self._materials = Accessors(document), Materials(document)
         self._primitives: dict[Entry, list[Primitive]] = {}
         self._nodes: dict[Entry, Transform] = {}
-        self._morphed: dict[Entry, list[Mesh]] = {}
+        self._morphed: dict[Entry, list[Transform]] = {}
         self._skinned: list[tuple[Transform, Deformer, list[Entry]]] = []
         self._cameras: list[tuple[int, Camera]] = []
         self._choices: list[MaterialChoice] = []
@@ -62,7 +63,11 @@ class _Builder:
         model._variants, model._choices = tuple(self._materials.variants), tuple(self._choices)
         model.cameras = [camera for _, camera in sorted(self._cameras, key=lambda pair: pair[0])]
         for entry in document.table("animations"):
-            model.animations.append(read_animation(entry, document, self._accessors, nodes, self._morphed))
+            with self._forgiving(entry.place):
+                model.animations.append(read_animation(entry, document, self._accessors, nodes, self._morphed))
+        for node, _, joints in self._skinned:
+            if joints and not node.children and node.is_singular:  # only its joints place a skinned mesh
+                model.add(node).matrix = np.eye(4)
         return model
 
     def _node(self, entry: Entry, contents: list[Transform]) -> Transform:
@@ -86,30 +91,35 @@ class _Builder:
 
     def _contents(self, entry: Entry) -> list[Transform]:
         contents, document = list[Transform](), self._document
-        if primitives := self._mesh(entry):
-            matrices = self._instances(entry)
-            with entry.blamed():
+        if "mesh" in entry:
+            with self._forgiving(f"the mesh of {entry.place}"), entry.blamed():
+                primitives, matrices = self._mesh(entry), self._instances(entry)
                 contents += [self._drawable(entry, primitive, matrices) for primitive in primitives]
         if "camera" in entry:
-            camera = read_camera(document.follow(entry, "camera", "cameras"))
-            self._cameras.append((entry.integer("camera"), camera))
-            contents.append(camera)
-        if light := entry.extension("KHR_lights_punctual"):
-            contents.append(read_light(document.follow(light, "light", "lights")))
+            with self._forgiving("a camera"):
+                camera = read_camera(document.follow(entry, "camera", "cameras"))
+                self._cameras.append((entry.integer("camera"), camera))
+                contents.append(camera)
+        if "extensions" in entry:
+            with self._forgiving("a light"):
+                if light := entry.extension("KHR_lights_punctual"):
+                    contents.append(read_light(document.follow(light, "light", "lights")))
         return contents
 
     def _mesh(self, node: Entry) -> list[Primitive]:
-        if "mesh" not in node:
-            return []
         mesh = self._document.follow(node, "mesh", "meshes")
         if mesh not in self._primitives:
-            drawn = [entry for entry in mesh.children("primitives") if "POSITION" in entry.child("attributes")]
-            self._primitives[mesh] = [read_primitive(entry, self._document, self._accessors) for entry in drawn]
+            self._primitives[mesh] = primitives = []
+            for entry in mesh.children("primitives"):
+                with self._forgiving(entry.place):
+                    if "POSITION" in entry.child("attributes"):
+                        primitives.append(read_primitive(entry, self._document, self._accessors))
         return self._primitives[mesh]
 
     def _drawable(self, entry: Entry, primitive: Primitive, matrices: Array | None) -> Transform:
         geometry, mesh = primitive.geometry, self._document.follow(entry, "mesh", "meshes")
-        material = self._materials.of(primitive.entry, lit=geometry._corners == 3)
+        is_lit = geometry._corners == 3 or geometry._arrays.features.has_normals
+        material = self._materials.of(primitive.entry, lit=is_lit)
         if _needs_tangents(material) and not geometry._arrays.features.has_tangents:
             geometry.update(tangents="mikktspace")
         node: Mesh | InstancedMesh | Lines | Points
@@ -120,19 +130,24 @@ class _Builder:
         else:
             node = Mesh(geometry, material) if matrices is None else InstancedMesh(geometry, material, matrices)
         node.name = mesh.name
-        if by_variant := self._materials.by_variant(primitive.entry, lit=geometry._corners == 3):
+        if by_variant := self._materials.by_variant(primitive.entry, lit=is_lit):
             self._choices.append(MaterialChoice(node, node.material, by_variant))
-        skin, joints = self._skin(entry, primitive)
+        skin, joints = None, list[Entry]()
+        if "skin" in entry:
+            with self._forgiving(f"the skin of {entry.place}"):
+                skin, joints = self._skin(entry, primitive)
         if primitive.targets or skin:
             node._deformer = deformer = Deformer(geometry.vertex_count, primitive.targets, skin)
             self._skinned.append((node, deformer, joints))
-        if primitive.targets and isinstance(node, Mesh):
-            node.morph_weights = entry.numbers("weights", *mesh.numbers("weights", *[0] * len(primitive.targets)))
+        if primitive.targets:
+            node.morph_weights = rest = [0] * len(primitive.targets)
+            with self._forgiving("a list of weights"):
+                node.morph_weights = entry.numbers("weights", *mesh.numbers("weights", *rest))
             self._morphed.setdefault(entry, []).append(node)
         return node
 
     def _skin(self, node: Entry, primitive: Primitive) -> tuple[Skin | None, list[Entry]]:
-        if "skin" not in node or primitive.influences is None:
+        if primitive.influences is None:
             return None, []
         entry = self._document.follow(node, "skin", "skins")
         joints, (numbers, weights) = self._hierarchy.listed(entry, "joints"), primitive.influences
@@ -164,7 +179,7 @@ class _Builder:
         )
 
 
-def _needs_tangents(material: Material) -> bool:
+def _needs_tangents(material: Material | None) -> bool:
     """Not if its map lies otherwise than the first texture coordinates: the shader then follows the map itself."""
     if not isinstance(material, StandardMaterial):
         return False

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from pyraster.geometry.geometry import Geometry
 from pyraster.io.array_cleaning import Array, check_indices, cleaned, usable_normals
+from pyraster.io.broken_vertices import Vertices
 from pyraster.io.gltf import compression
 from pyraster.io.gltf.accessors import Accessors
 from pyraster.io.gltf.document import Document
 from pyraster.io.gltf.entry import Entry
+from pyraster.io.source import Source
 from pyraster.scene.deformer import Target
 
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
@@ -21,7 +24,7 @@ _MORPHED = {"POSITION": "positions", "NORMAL": "normals", "TANGENT": "tangents"}
 class Primitive(NamedTuple):
     entry: Entry
     geometry: Geometry
-    targets: list[Target]
+    targets: Sequence[Target]
     influences: tuple[Array, Array] | None  # each vertex's joints and weights
 
 
@@ -35,7 +38,11 @@ def read_primitive(entry: Entry, document: Document, accessors: Accessors) -> Pr
         mode = _TRIANGLES
     elif "indices" in entry:
         indices = accessors.unsigned(entry, "indices", "SCALAR")[:, 0]
-    positions = accessors.finite(attributes, "POSITION", "VEC3", decoded=decoded.get("POSITION"))
+    source = document.source
+    vertices = Vertices(
+        source, accessors.floats(attributes, "POSITION", "VEC3", decoded=decoded.get("POSITION")), entry.place
+    )
+    positions = vertices.positions
 
     def by_vertex(owner: Entry, name: str, values: Array) -> Array:
         if len(values) != len(positions):
@@ -43,17 +50,24 @@ def read_primitive(entry: Entry, document: Document, accessors: Accessors) -> Pr
         return values
 
     def optional(name: str, *types: str) -> Array | None:
-        if name not in attributes:
-            return None
-        return cleaned(
-            by_vertex(attributes, name, accessors.floats(attributes, name, *types, decoded=decoded.get(name)))
-        )
+        if name in attributes:
+            with source.forgiving(f"{attributes.place}.{name}"):
+                rows = accessors.floats(attributes, name, *types, decoded=decoded.get(name))
+                return cleaned(by_vertex(attributes, name, rows))
+        return None
 
     if not draco:
         document.reserve(entry.place, 4 * len(positions if indices is None else indices))
     if indices is not None:
         check_indices(f"{entry.place}: index", indices, len(positions))
-    connections = _connect(entry, mode, np.arange(len(positions), dtype=np.uint32) if indices is None else indices)
+    connections = _connect(
+        source, entry, mode, np.arange(len(positions), dtype=np.uint32) if indices is None else indices
+    )
+    if vertices.sound is not None:
+        kept = vertices.usable(
+            ("point", "line", "triangle")[connections.shape[1] - 1], np.ascontiguousarray(connections)
+        )
+        connections = connections if kept is None else connections[kept]
     colors, normals = optional("COLOR_0", "VEC3", "VEC4"), usable_normals(optional("NORMAL", "VEC3"))
     with entry.blamed():
         geometry = Geometry._adopt(
@@ -66,25 +80,25 @@ def read_primitive(entry: Entry, document: Document, accessors: Accessors) -> Pr
             uvs2=optional("TEXCOORD_1", "VEC2"),
             colors=None if colors is None else colors.clip(0, 1),
         )
-    targets: list[Target] = [
-        {
-            ours: cleaned(by_vertex(target, name, accessors.floats(target, name, "VEC3")))
-            for name, ours in _MORPHED.items()
-            if name in target
-        }
-        for target in entry.children("targets")
-    ]
+    targets: list[dict[str, Array]] = []
+    for target in entry.children("targets"):
+        targets.append(offsets := {})
+        for name in (name for name in _MORPHED if name in target):
+            with source.forgiving(f"{target.place}.{name}"):
+                offsets[_MORPHED[name]] = cleaned(by_vertex(target, name, accessors.floats(target, name, "VEC3")))
     joints, weights = list[Array](), list[Array]()
-    while (name := f"JOINTS_{len(joints)}") in attributes and (
-        shares := optional(f"WEIGHTS_{len(joints)}", "VEC4")
-    ) is not None:
-        numbers = by_vertex(attributes, name, accessors.unsigned(attributes, name, "VEC4", decoded=decoded.get(name)))
-        joints.append(np.where(shares > 0, numbers, 0))  # a joint with no weight may be any number
-        weights.append(np.maximum(shares, 0))
+    with source.forgiving(f"a set of joints of {entry.place}"):
+        while (name := f"JOINTS_{len(joints)}") in attributes and (
+            shares := optional(f"WEIGHTS_{len(joints)}", "VEC4")
+        ) is not None:
+            numbers = accessors.unsigned(attributes, name, "VEC4", decoded=decoded.get(name))
+            # A joint with no weight may be any number.
+            joints.append(np.where(shares > 0, by_vertex(attributes, name, numbers), 0))
+            weights.append(np.maximum(shares, 0))
     return Primitive(entry, geometry, targets, (np.hstack(joints), np.hstack(weights)) if joints else None)
 
 
-def _connect(entry: Entry, mode: int, indices: Array) -> Array:
+def _connect(source: Source, entry: Entry, mode: int, indices: Array) -> Array:
     """Rows of one, two or three vertices, by the table in section 3.7.2.1."""
     if mode in (_LINE_LOOP, _LINE_STRIP):
         pairs = np.stack([indices, np.roll(indices, -1)], axis=1)
@@ -97,5 +111,5 @@ def _connect(entry: Entry, mode: int, indices: Array) -> Array:
         return triangles
     corners = {_POINTS: 1, _LINES: 2, _TRIANGLES: 3}[mode]
     if len(indices) % corners:
-        raise entry.error(f"it has {len(indices)} vertices, which is not a multiple of {corners}")
-    return indices.reshape(-1, corners)
+        source.lose(f"{entry.place}: it has {len(indices)} vertices, which is not a multiple of {corners}")
+    return indices[: len(indices) // corners * corners].reshape(-1, corners)
