@@ -95,14 +95,15 @@ typedef struct {
 } SplitSum;
 
 /* `lost` is a rational function, fitted to the integral of ggx_lobe by least squares; it is within 0.025 where
- * n.v > 0.1. The bias is from Karis 2014, "Physically based shading on mobile". */
+ * n.v > 0.1. The bias is from Karis 2014, "Physically based shading on mobile", and fades out head-on, where
+ * that fit gives 0.006 and the integral gives 0. */
 PR_INLINE SplitSum split_sum(vf roughness, vf n_dot_v) {
     vf x = n_dot_v, a = roughness * roughness, a2 = a * a, smooth = 1.0f - roughness;
     vf lost = a2 * (0.239f + 5.182f * a * x) / (x * (x - 1.711f * a) + a2 * (2.986f + 5.461f * x));
     vf falloff = 1.0f - x * (0.804f - x * (0.3188f - x * 0.0673f)); /* 2^(-9.28 x / 8), to be squared three times */
     falloff *= falloff, falloff *= falloff, falloff *= falloff;
     vf rim = vf_min(smooth * smooth, falloff) * smooth + (0.0425f - 0.0275f * roughness);
-    vf bias = vf_max(1.04f * rim + (0.022f * roughness - 0.04f), vf_all(0));
+    vf bias = vf_max(1.04f * rim + (0.022f * roughness - 0.04f), vf_all(0)) * (1.0f - x * x * x * x);
     return (SplitSum){vf_max(1.0f - lost - bias, vf_all(0)), vf_min(bias, 1.0f - lost), lost};
 }
 
