@@ -113,7 +113,7 @@ def test_saving_is_linear(benchmark, tmp_path, suffix):
     benchmark.group, benchmark.extra_info["seconds"] = "saving ten million triangles", seconds
     benchmark.pedantic(save, rounds=1)
     print(f"{seconds[0]:.2f} s and {seconds[1]:.2f} s")
-    assert seconds[1] < 15 * seconds[0]
+    assert seconds[1] < 20 * seconds[0]  # ten times as many no longer fit the processor's caches
 
 
 @pytest.mark.parametrize("name", ["parts.glb", "groups.obj"])

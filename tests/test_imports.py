@@ -11,7 +11,19 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "src" / "pyraster"
 # Each may import those before it. "" is the package itself, which gathers everything up to the pipeline.
 ORDER = [
-    *["errors", "_checks", "_color", "_extras", "_files", "_memory", "_moved", "_native", "_threads", "_version"],
+    *[
+        "errors",
+        "_ranges",
+        "_checks",
+        "_color",
+        "_extras",
+        "_files",
+        "_memory",
+        "_moved",
+        "_native",
+        "_threads",
+        "_version",
+    ],
     *["_attribute_advice", "_attributes"],
     *["math", "geometry", "images", "shading", "materials", "scene", "raster", "rendering", "effects", ""],
     *["io", "debug", "dataset", "compat", "demo", "cli", "__main__"],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import numbers
 import reprlib
@@ -11,6 +12,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+from pyraster._ranges import is_within
 
 T = TypeVar("T")
 
@@ -78,9 +81,9 @@ def array(
     if shapes and not any(_fits(given.shape, shape) for shape in shapes):
         expected = " or ".join(str(shape).replace("None", "N") for shape in shapes)
         raise ValueError(f"{name} must have shape {expected}, got {given.shape}")
-    with np.errstate(over="ignore", invalid="ignore"):
+    with contextlib.nullcontext() if given.dtype == dtype else np.errstate(over="ignore", invalid="ignore"):
         result = given.astype(dtype, order="C", copy=copy or not given.flags.aligned)
-    if result.size and not -limit <= float(result.min()) <= float(result.max()) <= limit:
+    if not is_within(result, -limit, limit):
         place = tuple(np.argwhere(~(np.abs(result, dtype=np.float64) <= limit))[0].tolist())
         where = f" at index {list(place)}" if place else ""
         expected = f"as {result.dtype}" if limit == sys.float_info.max else f"and within ±{limit:g}"

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pyraster import _checks, _color, _memory
 from pyraster._native.runtime import default_thread_count
+from pyraster._ranges import is_within
 from pyraster.errors import LimitError
 from pyraster.geometry.clusters import Clusters
 from pyraster.geometry.layouts import Layouts
@@ -250,7 +251,7 @@ def _indices(value: Any, corners: int, count: int, copy: bool) -> NDArray[np.uin
     if not (given.shape[1:] == (corners,) or (given.ndim == 1 and given.size % corners == 0)):
         raise ValueError(f"indices must have shape (N, {corners}) or ({corners} * N,), got {given.shape}")
     given = given.reshape(-1, corners)
-    if given.size and (given.max() >= count or (given.dtype.kind == "i" and given.min() < 0)):
+    if not is_within(given, 0, count - 1):
         row, column = np.argwhere((given < 0) | (given >= count))[0]
         raise ValueError(f"indices must be from 0 to {count - 1}, got {given[row, column]} in row {row}")
     return given.astype(np.uint32, order="C", copy=copy)

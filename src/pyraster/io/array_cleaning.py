@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyraster._color import decoding_table
+from pyraster._ranges import is_within
 from pyraster.errors import LoadError
 
 Array = NDArray[Any]
@@ -17,7 +19,7 @@ _STEPS_ACROSS = 256  # a model's size is taken to be at most this many short ste
 
 
 def all_finite(values: Array) -> bool:
-    return not values.size or bool(np.isfinite(values.min()) and np.isfinite(values.max()))
+    return is_within(values, -sys.float_info.max, sys.float_info.max)
 
 
 def check_finite(what: str, values: Array) -> Array:
@@ -29,7 +31,7 @@ def check_finite(what: str, values: Array) -> Array:
 
 def check_indices(what: str, indices: Array, count: int, sizes: Array | None = None) -> None:
     """`sizes` is the number of indices in each row of the file, if `indices` is flat."""
-    if indices.size and indices.view(f"u{indices.itemsize}").max() >= count:  # a negative one wraps
+    if not is_within(indices.view(f"u{indices.itemsize}"), 0, count - 1):  # a negative one wraps
         place = np.argwhere((indices < 0) | (indices >= count))[0]
         row = place[0] if sizes is None else np.searchsorted(np.cumsum(sizes), place[0], side="right")
         raise LoadError(f"{what} {row} (from 0) refers to vertex {indices[tuple(place)]}, but there are only {count}")
@@ -55,7 +57,7 @@ def usable_normals(normals: Array | None) -> Array | None:
     if normals is None:
         return None
     normals = cleaned(normals)
-    return normals if normals.any() else None
+    return None if is_within(normals[:1], 0, 0) and not normals.any() else normals
 
 
 def cleaned(values: Array) -> Array:

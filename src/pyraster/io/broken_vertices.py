@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from pyraster._ranges import is_within
 from pyraster.geometry.vertex_data import MAX_COORDINATE
 from pyraster.io.array_cleaning import Array
 from pyraster.io.source import Source
@@ -17,7 +18,7 @@ class Vertices:
         self.positions = positions
         self.sound: Array | None = None  # None if all are
         self._cause = ""
-        if positions.size and not -MAX_COORDINATE <= float(positions.min()) <= float(positions.max()) <= MAX_COORDINATE:
+        if not is_within(positions, -MAX_COORDINATE, MAX_COORDINATE):
             self.sound = sound = np.asarray((np.abs(positions, dtype=np.float64) <= MAX_COORDINATE).all(axis=1))
             first, others = int(sound.argmin()), len(sound) - int(sound.sum()) - 1
             fault = "beyond 1e30" if np.isfinite(positions[first]).all() else "not finite"

@@ -47,15 +47,9 @@ class Source:
         self.has_losses = True
         self.warn(message)
 
-    @contextlib.contextmanager
-    def forgiving(self, part: str) -> Iterator[None]:
-        """A fault in the block costs `part` and one warning, unless it is a fault of the whole file."""
-        try:
-            yield
-        except WholeFileError:
-            raise
-        except (PyrasterError, ValueError) as error:
-            self.lose(f"{part} is left out: {str(error).removeprefix(f'{part}: ')}")
+    def forgiving(self, part: str) -> _Forgiving:
+        """A fault in the `with` block costs `part` and one warning, unless it is a fault of the whole file."""
+        return _Forgiving(self, part)
 
     def for_part(self, file: BinaryIO, path: Path) -> Source:
         """For a model file that this one names. It has the same root and budget, and warnings of its own."""
@@ -138,6 +132,23 @@ class Source:
         if parent not in self.listings:  # of names that differ only in case, the first in sorted order is taken
             self.listings[parent] = {entry.name.casefold(): entry for entry in sorted(parent.iterdir(), reverse=True)}
         return self.listings[parent].get(path.name.casefold())
+
+
+@dataclass(slots=True)
+class _Forgiving:
+    """Not a generator, which takes several times as long for each of a large file's parts."""
+
+    source: Source
+    part: str
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if not isinstance(error, (PyrasterError, ValueError)) or isinstance(error, WholeFileError):
+            return False
+        self.source.lose(f"{self.part} is left out: {str(error).removeprefix(f'{self.part}: ')}")
+        return True
 
 
 def readable(text: str) -> str:

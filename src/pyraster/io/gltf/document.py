@@ -85,7 +85,7 @@ class Document:
         return self._tables[name]
 
     def lookup(self, owner: Entry, index: int, table: str) -> Entry:
-        entries = self.table(table)
+        entries = self._tables.get(table) or self.table(table)
         if index >= len(entries):
             raise owner.error(f"it refers to {table}[{index}], but there are only {len(entries)}")
         return entries[index]
@@ -120,7 +120,8 @@ class Document:
 
     def view(self, view: Entry) -> memoryview:
         if view not in self._data:
-            packed = next(filter(None, (self.compressed(view, name) for name in compression.MESHOPT)), None)
+            kinds = compression.MESHOPT if "extensions" in view else ()
+            packed = next(filter(None, [self.compressed(view, name) for name in kinds]), None)
             data = self._slice(packed or view)
             if packed:
                 data = compression.decode_meshopt(packed, data, self.source.budget)

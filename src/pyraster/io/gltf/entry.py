@@ -16,6 +16,8 @@ T = TypeVar("T")
 class Entry:
     """A getter with no default requires its property. One that is null counts as absent."""
 
+    __slots__ = ("_fields", "place")
+
     def __init__(self, value: object, place: str) -> None:
         if not isinstance(value, dict):
             raise LoadError(f"{place or 'the top level'} must be a JSON object, got {reprlib.repr(value)}")
@@ -80,8 +82,10 @@ class Entry:
         return list(self._get(key, [], "a list of strings", _list_of(_is_text)))
 
     def choice(self, key: str, options: Collection[T], default: T | None = None) -> T:
-        listed = list(options)
-        if (value := self._fields.get(key, default)) not in listed:
+        value: Any = self._fields.get(key, default)
+        if type(value) in (int, str) and value in options:
+            return value  # type: ignore[no-any-return]
+        if value not in (listed := list(options)):
             value = self._get(key, default, f"one of {', '.join(map(str, listed))}", listed.__contains__)
         return listed[listed.index(value)]
 
@@ -95,8 +99,11 @@ class Entry:
         return Entry(self._fields[key] if key in self else {}, self._path(key))
 
     def children(self, key: str) -> list[Entry]:
+        if key not in self._fields:
+            return []
         values = self._get(key, [], "a list", lambda value: isinstance(value, list))
-        return [Entry(value, f"{self._path(key)}[{index}]") for index, value in enumerate(values)]
+        path = self._path(key)
+        return [Entry(value, f"{path}[{index}]") for index, value in enumerate(values)]
 
     def extension(self, name: str) -> Entry | None:
         if "extensions" not in self._fields:

@@ -69,7 +69,7 @@ def write_shape(container: Container, arrays: Arrays, deformer: Deformer | None,
         arrays, rows = arrays.unwelded, corners if isinstance(rows, slice) else rows[corners]
     values, origin = arrays.values, None
     positions = narrowed(values["positions"])
-    if positions.dtype == np.float64 and deformer is None:
+    if positions.dtype == np.float64 and deformer is None and (positions.astype(np.float32) != positions).any():
         origin = np.median(positions[:: max(len(positions) // 1024, 1)], axis=0)
         positions = positions - origin
 
