@@ -31,7 +31,9 @@ SKYLIGHT = """
         + n.y * (sky_terms[2] + n.y * sky_terms[6] + n.z * sky_terms[7]) + n.z * (sky_terms[3] + n.x * sky_terms[8]);
     // Karis 2014, "Physically based shading on mobile".
     float fit = gloss * min(gloss * gloss, exp2(-9.28 * nv)) + .0425 - .0275 * rough;
-    float white = max(1.04 * fit + .022 * rough - .04, 0.), lost = .55 * rough;
+    float white = max(1.04 * fit + .022 * rough - .04, 0.), a = rough * rough;
+    // The energy that one bounce loses, as in csrc/shade/lobes.h.
+    float lost = a * a * (.239 + 5.182 * a * nv) / (nv * (nv - 1.711 * a) + a * a * (2.986 + 5.461 * nv) + 1e-9);
     vec3 once = f0 * (1. - lost - white) + white;
     // What a rough metal's later bounces add, to first order.
     vec3 light = once * reflection + (matt + once * f0 * (metal * lost)) * irradiance;
