@@ -11,8 +11,8 @@ import pytest
 
 import pyraster as pr
 from externals import public_models
-from pyraster.rendering.attachments import OUTPUTS
 
+OUTPUTS = "color", "linear", "depth", "instance", "triangle", "barycentric", "normal", "position", "uv"
 OUTPUT_SETS = {"color": ["color"], "color, depth, instance": ["color", "depth", "instance"], "all": list(OUTPUTS)}
 BOX = pr.shapes.box(0.5)
 

@@ -18,6 +18,7 @@ from pyraster.materials.texture import Texture
 from pyraster.math import conventions, matrices
 from pyraster.math.quaternion import Quaternion
 from pyraster.rendering.frame import Frame
+from pyraster.rendering.moment import snapshot
 from pyraster.rendering.renderer import Renderer, render, render_batch
 from pyraster.scene import helpers
 from pyraster.scene.animation import Animation, Track
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from pyraster.io.robot import Joint, Robot
     from pyraster.io.trimesh_scenes import from_trimesh
     from pyraster.io.writers import save
+    from pyraster.rendering.visibility import visible
 
 # The upper layers are imported on first use, which keeps `import pyraster` quick.
 _LAZY: dict[str, str] = {
@@ -61,6 +63,7 @@ _LAZY: dict[str, str] = {
     "from_trimesh": "pyraster.io.trimesh_scenes",
     "load": "pyraster.io.loading",
     "save": "pyraster.io.writers",
+    "visible": "pyraster.rendering.visibility",
 }
 
 _moved.serve_old_modules()
@@ -124,9 +127,11 @@ __all__ = [
     "set_poses",
     "shading",
     "shapes",
+    "snapshot",
     "system_info",
     "trace",
     "view",
+    "visible",
     "world_matrices",
 ]
 

@@ -4,7 +4,9 @@ import pytest
 from PIL import Image
 
 import pyraster as pr
-from pyraster.rendering.attachments import OUTPUTS
+from pyraster.rendering import attachments
+
+OUTPUTS = [name for name in attachments.OUTPUTS if name != "flow"]  # which needs a second moment
 
 
 def draw(depth=1.234, instance_id=40000):

@@ -17,7 +17,7 @@ from pyraster.rendering.attachments import OUTPUTS
 from pyraster.rendering.options import TONE_MAPPINGS, checked_options
 from pyraster.scene.scene import parse_background
 
-_OUTPUTS = tuple(name for name in OUTPUTS if name != "color")
+_OUTPUTS = tuple(name for name in OUTPUTS if name not in ("color", "flow"))
 _BACKGROUND_WORDS = ("transparent", "none", "environment")
 _SIZE = (800, 600)
 _STILLS = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".npz")

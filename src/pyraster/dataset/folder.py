@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyraster._files import atomic_write, remove_unfinished
 from pyraster.dataset.records import file_names, is_sound
@@ -57,7 +60,16 @@ class Folder:
         for part in _PARTS:
             (self.path / part).mkdir(exist_ok=True)
 
-    def _compare(self, wanted: dict[str, Any]) -> None:
+    def settings(self) -> Settings:
+        """Those that the dataset was made with."""
+        if not self.manifest.is_file():
+            raise ValueError(f"folder must be one that generate made, but {self.path} has no dataset.json")
+        try:
+            return Settings.from_json(self._read_manifest())
+        except (KeyError, TypeError) as error:
+            raise ValueError(f"{self.manifest} is damaged ({error!r}): restore it") from None
+
+    def _read_manifest(self) -> dict[str, Any]:
         try:
             found = json.loads(self.manifest.read_bytes())
         except ValueError as error:
@@ -69,6 +81,10 @@ class Folder:
                 f"{self.path} has format version {found.get('version')}, and this pyraster writes version {VERSION}: "
                 "upgrade pyraster, or use another folder"
             )
+        return found
+
+    def _compare(self, wanted: dict[str, Any]) -> None:
+        found, wanted = {"amodal": False, **self._read_manifest()}, {"amodal": False, **wanted}
         if changes := [f"{k}={found.get(k)!r} (now {now!r})" for k, now in wanted.items() if found.get(k) != now]:
             raise ValueError(
                 f"{self.path} was made with {', '.join(changes)}: pass the same to resume, or use another folder"
@@ -85,6 +101,15 @@ class Folder:
         sized = {kind: {"path": name, "bytes": (self.path / name).stat().st_size} for kind, name in files.items()}
         with atomic_write(self._record_path(index)) as file:
             file.write(encoded({"index": index, "files": sized, **record}) + b"\n")
+
+    def write_rays(self, directions: NDArray[np.float64]) -> str:
+        """Returns their path in the folder. It follows from their bytes, so the samples of one sensor share a file."""
+        name = f"rays/{directions.shape[0]}-{hashlib.sha256(directions.tobytes()).hexdigest()[:32]}.npy"
+        if not (self.path / name).exists():
+            (self.path / "rays").mkdir(exist_ok=True)
+            with atomic_write(self.path / name, durable=True) as file:
+                np.save(file, directions)
+        return name
 
     def _record_path(self, index: int) -> str:
         return f"{self.path}/samples/{index:08}.json"
@@ -105,12 +130,20 @@ class Folder:
     def missing(self, count: int, settings: Settings) -> bytearray:
         """1 for each sample that is absent, incomplete or damaged."""
         flags = bytearray([1]) * count
+        for index in self._recorded():
+            if index < count:
+                flags[index] = not self.has(index, settings)
+        return flags
+
+    def extent(self) -> int:
+        """One more than the highest index that has a record."""
+        return max(self._recorded(), default=-1) + 1
+
+    def _recorded(self) -> Iterator[int]:
         with os.scandir(self.path / "samples") as entries:
             for entry in entries:
-                stem = entry.name.removesuffix(".json")
-                if stem.isdecimal() and int(stem) < count:
-                    flags[int(stem)] = not self.has(int(stem), settings)
-        return flags
+                if (stem := entry.name.removesuffix(".json")).isdecimal():
+                    yield int(stem)
 
     def sweep(self) -> None:
         """Removes what killed workers were writing."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import sys
+import warnings
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
@@ -19,7 +20,7 @@ from pyraster.dataset.executors import Workers, check_executor, start_workers
 from pyraster.dataset.folder import Folder
 from pyraster.dataset.job import Failure, Job, Report, SampleMaker, check_shader_outputs
 from pyraster.dataset.settings import Categories, checked_settings
-from pyraster.errors import PyrasterError
+from pyraster.errors import PyrasterError, PyrasterWarning
 
 _TASKS_A_WORKER = 2  # one running and one waiting
 _TASK_SECONDS = 0.5  # enough to hide a scheduler's overhead, while progress and Ctrl-C stay prompt
@@ -59,6 +60,7 @@ def generate(
     executor: Any = None,
     threads: int | None = None,
     progress: bool = True,
+    amodal: bool = False,
     **render_options: Any,
 ) -> Path:
     """Renders and labels those of samples 0 to `count` - 1 that the folder lacks. Returns the path of the COCO file.
@@ -70,6 +72,7 @@ def generate(
         executor: A `concurrent.futures` executor or a Dask `Client`. None uses this machine's cores.
         threads: With an executor, the threads of each render; 1 by default. Without, the cores to use.
         progress: Whether to show a progress bar.
+        amodal: Adds each object's mask and box as they would be with nothing in front, and the share that shows.
         render_options: `render`'s width, height, outputs, samples, tone_mapping, exposure and background. The outputs
             default to color, depth and instance.
     """
@@ -80,7 +83,7 @@ def generate(
     count, progress = _checks.integer("count", count, 0), _checks.boolean("progress", progress)
     threads = None if threads is None else _checks.integer("threads", threads, 1)
     check_executor(executor)
-    settings, files = checked_settings(seed, tag, categories, render_options), Folder(folder)
+    settings, files = checked_settings(seed, tag, categories, render_options, amodal), Folder(folder)
     check_shader_outputs(make_sample, settings)
     files.claim(settings)
 
@@ -94,7 +97,7 @@ def generate(
             total=count, initial=count - left, unit="sample", mininterval=interval, miniters=1, disable=not progress
         ) as bar,
     ):
-        failures = _hand_out(workers, missing, bar.update)
+        failures, messages = _hand_out(workers, missing, bar.update)
     if failures:
         raise SampleError({index: each.traceback for index, each in failures.items()}) from failures[
             min(failures)
@@ -102,15 +105,20 @@ def generate(
     while files.has(count, settings):  # a smaller count than before loses nothing
         count += 1
     files.sweep()
-    write_annotations(files, count, settings.categories)
+    write_annotations(files, count, settings.categories, files.annotations)
+    for message in sorted(messages):
+        warnings.warn(message, PyrasterWarning, stacklevel=2)
     return files.annotations
 
 
-def _hand_out(workers: Workers, missing: bytearray, advance: Callable[[int], object]) -> dict[int, Failure]:
+def _hand_out(
+    workers: Workers, missing: bytearray, advance: Callable[[int], object]
+) -> tuple[dict[int, Failure], set[str]]:
+    """Returns the failures and the warnings."""
     waiting, left = itertools.compress(itertools.count(), missing), missing.count(1)
     running: dict[Future[Report], list[int]] = {}
     failures: dict[int, Failure] = {}
-    size = 1
+    size, messages = 1, set()
     try:
         while running or (left and len(failures) < _MOST_FAILURES):
             slots = _TASKS_A_WORKER * workers.size()
@@ -128,10 +136,11 @@ def _hand_out(workers: Workers, missing: bytearray, advance: Callable[[int], obj
                     left = 0
                     continue
                 failures.update(report.failures)
+                messages |= report.warnings
                 advance(len(indices) - len(report.failures))
                 fitting = int(_TASK_SECONDS * len(indices) / max(report.seconds, 1e-6))
                 size = 1 if report.failures else max(min(fitting, 2 * len(indices), _LARGEST_TASK), 1)
     finally:
         for future in running:
             future.cancel()
-    return failures
+    return failures, messages

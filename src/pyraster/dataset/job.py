@@ -7,19 +7,24 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from pyraster._version import __version__
 from pyraster.dataset.folder import Folder, encoded
-from pyraster.dataset.labels import camera_record, object_records
+from pyraster.dataset.labels import amodal_labels, camera_record, object_records, split_models
 from pyraster.dataset.sample import Sample
 from pyraster.dataset.settings import Settings
 from pyraster.rendering.attachments import OUTPUTS
 from pyraster.rendering.options import checked_options
-from pyraster.rendering.renderer import render
+from pyraster.rendering.passes.amodal import drawn_alone
+from pyraster.rendering.renderer import default_renderer, render
+from pyraster.rendering.snapshot import take_snapshot
+from pyraster.scene.cameras.beams import RayCamera
+from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.cameras.projective import default_camera
+from pyraster.scene.transform import Transform
 
 SampleMaker: TypeAlias = Callable[[int, np.random.Generator], Sample]
 
@@ -32,6 +37,7 @@ class Failure(NamedTuple):
 class Report(NamedTuple):
     failures: dict[int, Failure]
     seconds: float
+    warnings: set[str]  # for the caller to give, since a worker's own would be lost or repeated
 
 
 @dataclass(frozen=True)
@@ -47,15 +53,16 @@ class Job:
             raise FileNotFoundError(
                 f"a worker cannot see {self.folder.manifest}: all must share the folder at that path"
             )
-        start, failures = time.perf_counter(), {}
+        start, failures, warnings = time.perf_counter(), {}, set()
         for index in indices:
             try:
-                self._make(index)
+                warnings |= self._make(index)
             except Exception as error:
                 failures[index] = Failure(traceback.format_exc(), error if _survives_pickling(error) else None)
-        return Report(failures, time.perf_counter() - start)
+        return Report(failures, time.perf_counter() - start, warnings)
 
-    def _make(self, index: int) -> None:
+    def _make(self, index: int) -> set[str]:
+        """Returns the warnings."""
         sample = _sample(self.make_sample, self.settings, index)
         try:
             encoded(sample.metadata)
@@ -66,8 +73,8 @@ class Job:
             size = checked_options(sample.scene, None, **options)
             camera = default_camera(sample.scene, size.width / size.height)
         labelled = {**options, "outputs": {*options["outputs"], "instance"}}
-        frame = render(sample.scene, camera, **labelled, threads=self.threads)
-        record = {
+        frame = render(sample.scene, camera, **labelled, threads=self.threads, flow_to=sample.flow_to)
+        record: dict[str, Any] = {
             "pyraster": __version__,
             "width": frame.width,
             "height": frame.height,
@@ -75,7 +82,20 @@ class Job:
             "objects": object_records(frame, camera, self.settings.categories),
             "metadata": sample.metadata,
         }
+        if "mesh" in frame:
+            record["meshes"] = [mesh.name for mesh in frame.meshes]
+        if isinstance(camera, RayCamera):
+            record["camera"]["directions"] = self.folder.write_rays(camera.directions)
+        if self.settings.amodal:
+            self._add_amodal_labels(sample.scene, camera, (frame.width, frame.height), record["objects"])
         self.folder.write(index, frame, options["outputs"], record)
+        return split_models(frame)
+
+    def _add_amodal_labels(self, scene: Transform, camera: Camera, size: tuple[int, int], objects: list[Any]) -> None:
+        snapshot = take_snapshot(scene, camera, checked_options(scene, camera, *size, "instance", threads=self.threads))
+        pictures = drawn_alone(snapshot, [each["id"] for each in objects], size, default_renderer._cache, self.threads)
+        for each, alone in zip(objects, pictures, strict=True):
+            each.update(amodal_labels(alone, each["area"]))
 
 
 def check_shader_outputs(make_sample: SampleMaker, settings: Settings) -> None:

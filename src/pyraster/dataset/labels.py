@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyraster.dataset.masks import run_lengths
 from pyraster.math import affine
@@ -67,6 +69,16 @@ def object_records(frame: Frame, camera: Camera, categories: dict[int, str] | No
     ]
 
 
+def amodal_labels(alone: NDArray[np.int32], area: int) -> dict[str, Any]:
+    """`alone` is the `instance` output with only this object in it, and `area` is how many of its pixels show."""
+    rows, columns = np.flatnonzero(alone.any(1)), np.flatnonzero(alone.any(0))
+    if not len(rows):
+        return {"amodal_mask": None, "amodal_bbox": None, "visible_fraction": 0.0}
+    [mask] = run_lengths(alone).values()
+    box = [columns[0], rows[0], columns[-1] + 1 - columns[0], rows[-1] + 1 - rows[0]]
+    return {"amodal_mask": mask, "amodal_bbox": box, "visible_fraction": area / np.count_nonzero(alone)}
+
+
 def _category(node: Transform) -> str | int | None:
     """The node's own, or else that of one of its parts, or else the one that it inherits."""
     parts = [node]
@@ -74,11 +86,31 @@ def _category(node: Transform) -> str | int | None:
         if part.category is not None:
             return part.category
         if node.instance_id is not None:
-            parts += [child for child in part.children if child.instance_id in (None, node.instance_id)]
-    above = node.parent
-    while above is not None and above.category is None:
-        above = above.parent
-    return None if above is None else above.category
+            parts += [child for child in part.children if _is_part(child, node)]
+    owner = _category_owner(node)
+    return None if owner is None else owner.category
+
+
+def _category_owner(node: Transform | None) -> Transform | None:
+    while node is not None and node.category is None:
+        node = node.parent
+    return node
+
+
+def _is_part(child: Transform, whole: Transform) -> bool:
+    return child.instance_id is None or child.instance_id == whole.instance_id != "auto"
+
+
+def split_models(frame: Frame) -> set[str]:
+    """A warning for each category that was given to a whole model, whose meshes are then labelled one by one."""
+    unnamed = [node for node in frame.nodes.values() if node.instance_id is getattr(node, "instance_ids", None) is None]
+    meshes = Counter(map(_category_owner, unnamed))
+    return {
+        f"a node of the category {owner.category!r} has no instance_id, so each of its meshes is an object of its own: "
+        'give it instance_id="auto" to make them one, or give that to each mesh to keep them apart'
+        for owner, count in meshes.items()
+        if owner is not None and count > 1
+    }
 
 
 def _poses(nodes: dict[int, Transform], camera: Camera) -> Iterator[tuple[int, Transform, Floats, Floats]]:

@@ -30,3 +30,21 @@ def _text(runs: NDArray[np.int64]) -> str:
     goes_on = (rest < -16) | (rest > 15)
     is_used = np.column_stack([np.ones(len(values), bool), goes_on[:, :-1]])
     return bytes((ord("0") + (rest & 31) + 32 * goes_on)[is_used].astype(np.uint8)).decode()
+
+
+def runs_of(text: str) -> NDArray[np.int64]:
+    """The reverse of `_text`."""
+    codes = np.frombuffer(text.encode(), np.uint8).astype(np.int64) - ord("0")
+    ends = np.flatnonzero(codes < 32)
+    starts = np.append(0, ends[:-1] + 1)
+    shifts = 5 * (np.arange(len(codes)) - np.repeat(starts, ends - starts + 1))
+    runs: NDArray[np.int64] = np.add.reduceat((codes & 31) << shifts, starts)
+    runs -= (codes[ends] & 16) << (shifts[ends] + 1)  # the last group's top bit is the sign
+    runs[1::2], runs[2::2] = np.cumsum(runs[1::2]), np.cumsum(runs[2::2])
+    return runs
+
+
+def decoded(text: str | None, width: int, height: int) -> NDArray[np.bool_]:
+    """A record's mask as an (H, W) array. None is an empty one."""
+    runs = np.array([width * height]) if text is None else runs_of(text)
+    return np.ascontiguousarray(np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(width, height).T)

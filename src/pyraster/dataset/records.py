@@ -32,6 +32,7 @@ def is_sound(record: Any, index: int, settings: Settings) -> bool:
             and _is_camera(record["camera"])
             and isinstance(record["objects"], list)
             and all(_is_object(each, settings.categories) for each in record["objects"])
+            and (not settings.amodal or all(map(_has_amodal_labels, record["objects"])))
         )
     except (KeyError, TypeError):  # a key is missing, or what should hold keys does not
         return False
@@ -60,6 +61,13 @@ def _is_object(entry: Any, categories: dict[int, str] | None) -> bool:
         and _is_matrix(entry["model_to_camera"], 4)
         and _is_count(entry["area"])
         and (_is_row(box, 4) and isinstance(mask, str) and mask != "" if entry["area"] else box is mask is None)
+    )
+
+
+def _has_amodal_labels(entry: Any) -> bool:
+    box, mask = entry["amodal_bbox"], entry["amodal_mask"]
+    return _is_row([entry["visible_fraction"]], 1) and (
+        box is mask is None or (_is_row(box, 4) and isinstance(mask, str) and mask != "")
     )
 
 

@@ -33,23 +33,34 @@ class Settings(NamedTuple):
     tag: str | None
     categories: dict[int, str] | None
     options: dict[str, Any]  # for `render`
+    amodal: bool = False
 
     def as_json(self) -> dict[str, Any]:
         """Equal for settings that mean the same, however they were written."""
         background = self.options["background"]
         if isinstance(background, np.ndarray):
             background = {"shape": list(background.shape), "sha256": hashlib.sha256(background.data).hexdigest()}
-        elif background is not None:
+        elif isinstance(background, tuple):
             background = list(background)
         categories = None if self.categories is None else listed(self.categories)
-        return {"seed": self.seed, "tag": self.tag, "categories": categories, **self.options, "background": background}
+        own = {"seed": self.seed, "tag": self.tag, "categories": categories, **self.options, "background": background}
+        return own | {"amodal": True} if self.amodal else own
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Settings:
+        """A background image stays as its description."""
+        names = None if stored["categories"] is None else {each["id"]: each["name"] for each in stored["categories"]}
+        options = {name: stored[name] for name in _DEFAULTS}
+        return cls(stored["seed"], stored["tag"], names, options, stored.get("amodal", False))
 
 
 def listed(categories: dict[int, str]) -> list[dict[str, Any]]:
     return [{"id": number, "name": name} for number, name in sorted(categories.items())]
 
 
-def checked_settings(seed: int, tag: str | None, categories: Categories | None, options: dict[str, Any]) -> Settings:
+def checked_settings(
+    seed: int, tag: str | None, categories: Categories | None, options: dict[str, Any], amodal: bool
+) -> Settings:
     if unknown := options.keys() - _DEFAULTS:
         raise TypeError(f"the render options are {', '.join(_DEFAULTS)} and threads, got {', '.join(sorted(unknown))}")
     options = {**_DEFAULTS, **options}
@@ -66,6 +77,7 @@ def checked_settings(seed: int, tag: str | None, categories: Categories | None, 
         None if tag is None else _checks.instance("tag", tag, str),
         None if categories is None else _names_by_id(categories),
         options,
+        _checks.boolean("amodal", amodal),
     )
 
 

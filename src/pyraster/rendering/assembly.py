@@ -1,14 +1,16 @@
 """Puts a frame together from its passes. `render`, `render_batch` and `capture` all come here.
 
 Takes a snapshot, gets arrays from frame_memory.py, and runs passes/: shadows.py, sky_shadows.py, metering.py,
-visible_surfaces.pyx and screen.py. It imports the first three only for a frame that needs them.
+visible_surfaces.pyx, flow.py and screen.py. It imports most of them only for a frame that needs them.
 """
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from pyraster.raster.light_setup import Lighting
 from pyraster.raster.raster_pass import statistics_of
-from pyraster.rendering.attachments import Attachment, find_attachments
+from pyraster.rendering.attachments import ITEM, OUTPUTS, Attachment, find_attachments
 from pyraster.rendering.cache import Cache
 from pyraster.rendering.frame import Frame
 from pyraster.rendering.frame_memory import Arrays, frame_arrays
@@ -18,13 +20,17 @@ from pyraster.rendering.passes.visible_surfaces import run_in_turn, surface_pass
 from pyraster.rendering.snapshot import Snapshot
 from pyraster.scene.cameras.optics import pixel_size
 
+if TYPE_CHECKING:
+    from pyraster.rendering.vertex_images import Meshes
+
 
 def draw_frame(snapshot: Snapshot, options: Options, cache: Cache, out: Frame | None = None) -> Frame:
     arrays = frame_arrays(attachments_of(snapshot, options), (options.height, options.width), cache, out)
     passes = FramePasses(snapshot, options, arrays, cache)
     run_in_turn(passes.surfaces, cache, options.threads)
     frame = Frame.__new__(Frame) if out is None else out
-    return frame._fill(arrays, snapshot.identities, [(snapshot.draws.camera, snapshot.optics)], [passes.finish()])
+    views, stats = [(snapshot.draws.camera, snapshot.optics)], [passes.finish()]
+    return frame._fill(arrays, snapshot.identities, views, stats, False, 0, passes.meshes)
 
 
 def attachments_of(snapshot: Snapshot, options: Options) -> tuple[Attachment, ...]:
@@ -35,18 +41,21 @@ def attachments_of(snapshot: Snapshot, options: Options) -> tuple[Attachment, ..
 
 
 class FramePasses:
-    """The passes of one frame, in their order: shadows, surfaces, effects.
+    """The passes of one frame, in their order: shadows, surfaces, derived outputs, effects.
 
     Making it draws the shadow maps. The caller then runs `surfaces`, alone or beside other frames', and calls `finish`.
     """
 
-    __slots__ = ("_arrays", "_cache", "_options", "_snapshot", "shadows", "surfaces")
+    __slots__ = ("_arrays", "_cache", "_options", "_snapshot", "meshes", "shadows", "surfaces")
 
     def __init__(self, snapshot: Snapshot, options: Options, arrays: Arrays, cache: Cache) -> None:
         draws = snapshot.draws
-        if options.for_effects:
-            arrays = arrays | frame_arrays(options.for_effects, (options.height, options.width), cache)
+        if options.intermediate:
+            arrays = arrays | frame_arrays(options.intermediate, (options.height, options.width), cache)
         self._snapshot, self._options, self._arrays = snapshot, options, arrays
+        self.meshes: Meshes | None = None
+        if options.derived:
+            arrays = {attachment: array for attachment, array in arrays.items() if attachment.source != "later pass"}
 
         self._cache, self.shadows, shadows = cache, None, None
         if draws.has_shadows and options.is_lit:
@@ -77,12 +86,28 @@ class FramePasses:
             self.surfaces.append(prepared)
 
     def finish(self) -> tuple[int, int, int, int, float, float]:
-        """Runs the effects, and returns the fields of the frame's `Stats`."""
+        """Runs the passes that follow the surfaces, and returns the fields of the frame's `Stats`."""
         options = self._options
         if self.shadows is not None:
             self.shadows.give_back(self._cache)
             self.shadows = None
+        if options.derived:
+            self._derive_outputs()
         for effect in options.effects:
             arrays = {attachment.name: array for attachment, array in self._arrays.items()}
             effect._run(Screen(arrays, pixel_size(self._snapshot.optics, options.height), options.threads))
         return statistics_of(self._snapshot.draws, self.surfaces)
+
+    def _derive_outputs(self) -> None:
+        options = self._options
+        if "mesh" in options.derived:
+            from pyraster.rendering.vertex_images import number_meshes
+
+            self.meshes, numbers = number_meshes(self._snapshot.draws)
+            numbers.take(self._arrays[ITEM], out=self._arrays[OUTPUTS["mesh"]], mode="clip")
+        if options.flow_to is not None:
+            from pyraster.rendering.passes.flow import write_flow
+
+            # A shader may have an output called "item" too.
+            arrays = {each.name: array for each, array in self._arrays.items() if each.source != "fragment shader"}
+            write_flow(self._snapshot, options.flow_to, arrays, options.threads)

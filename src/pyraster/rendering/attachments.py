@@ -15,12 +15,13 @@ from pyraster.errors import LimitError
 from pyraster.shading.shader import MAX_NAMED_OUTPUTS
 
 # What the numbers stand for, which decides how previews and image files show them.
-Quantity: TypeAlias = Literal["sRGB", "light", "distance", "id", "weights", "direction", "uv", "other"]
+Quantity: TypeAlias = Literal["sRGB", "light", "distance", "id", "weights", "direction", "uv", "motion", "other"]
 
 
 class Attachment:
     """`channels` is the shape of a pixel, and `source` is one of those that raster/raster_pass.pyx lists.
 
+    A source of "later pass" is worked out after the raster passes, from the attachments that `READS` names.
     `background` is the value where nothing shows: 0, or -1 for integers. The two colours have the scene's instead.
     """
 
@@ -48,10 +49,13 @@ OUTPUTS = {
         Attachment("position", np.float64, (3,), 0, "point position", "other"),
         Attachment("uv", np.float32, (2,), 0, "varying uv", "uv"),
         Attachment("range", np.float32, (), 0, "point range", "distance"),
+        Attachment("mesh", np.int32, (), -1, "later pass", "id"),
+        Attachment("flow", np.float32, (2,), 0, "later pass", "motion"),
     )
 }
 COLOR, LINEAR = OUTPUTS["color"], OUTPUTS["linear"]
 ITEM = Attachment("item", np.int32, (), 0, "draw list item", "id")  # counted from 1; for passes alone
+READS = {"mesh": (ITEM,), "flow": (ITEM, OUTPUTS["triangle"], OUTPUTS["barycentric"], OUTPUTS["position"])}
 
 
 @functools.lru_cache(maxsize=256)

@@ -30,7 +30,7 @@ def draw_batch(scene: Transform, plan: BatchPlan, options: Options, cache: Cache
     attachments = attachments_of(snapshot, options)
     arrays = frame_arrays(attachments, size, cache, out)
     by_frame = {key: array.reshape(len(each), *array.shape[len(size) - 2 :]) for key, array in arrays.items()}
-    views, stats, waiting = [], [], []
+    views, stats, waiting, meshes = [], [], [], None
     for index, (world, camera, own_options) in enumerate(each):
         if index:
             snapshot = take_snapshot(scene, camera, options, plan.poses, world)
@@ -55,6 +55,7 @@ def draw_batch(scene: Transform, plan: BatchPlan, options: Options, cache: Cache
             run = run_in_turn if len(waiting) == 1 else run_together
             run([view for passes in waiting for view in passes.surfaces], cache, threads)
             stats += [passes.finish() for passes in waiting]
+            meshes = waiting[0].meshes
             waiting.clear()
     frame = Frame.__new__(Frame) if out is None else out
-    return frame._fill(arrays, snapshot.identities, views, stats, is_batch=True, cameras_a_world=cameras)
+    return frame._fill(arrays, snapshot.identities, views, stats, is_batch=True, cameras_a_world=cameras, meshes=meshes)

@@ -19,7 +19,7 @@ from pyraster import _checks
 from pyraster.geometry.vertex_data import MAX_COORDINATE
 from pyraster.raster.batch_poses import Poses
 from pyraster.rendering.frame import Frame
-from pyraster.rendering.options import Options, borrowed_background
+from pyraster.rendering.options import Options, borrowed_background, with_flow_to
 from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.cameras.projective import default_camera
 from pyraster.scene.node import Drawable, Node
@@ -40,21 +40,29 @@ class PlannedFrame(NamedTuple):
 class BatchPlan:
     """`poses` has the arguments that are named in `_ROW_SHAPES`.
 
-    Cameras and backgrounds are held by world and then by camera, with one entry where that serves all.
+    Cameras, backgrounds and snapshots are held by world and then by camera, with one entry where that serves all.
     """
 
     def __init__(
-        self, cameras: Any, nodes: Any, poses: dict[str, Any], vertices: Any, backgrounds: Any, out: Frame | None
+        self,
+        cameras: Any,
+        nodes: Any,
+        poses: dict[str, Any],
+        vertices: Any,
+        backgrounds: Any,
+        flow_to: Any,
+        out: Frame | None,
     ) -> None:
         self._cameras, self.cameras_a_world = _camera_table(cameras)
         listed, arrays = _pose_arrays(nodes, poses)
         shapes = _vertex_arrays(vertices)
         self._backgrounds = None if backgrounds is None else _background_table(backgrounds, self.cameras_a_world, out)
+        self._flow_to = _snapshot_table(flow_to, self.cameras_a_world)
         named = [*arrays.items(), *((f"vertices[{mesh!r}]", rows) for mesh, rows in shapes.items())]
         lengths = [(name, len(rows)) for name, rows in named]
         if self._backgrounds is not None:
             lengths.append(("backgrounds", len(self._backgrounds)))
-        self.worlds = _common_length([*lengths, ("cameras", len(self._cameras))])
+        self.worlds = _common_length([*lengths, ("flow_to", len(self._flow_to)), ("cameras", len(self._cameras))])
         self.poses = Poses(listed, shapes, **arrays) if arrays or shapes else None
         self.vertices_a_world = sum(rows.shape[1] for rows in shapes.values())
 
@@ -75,11 +83,17 @@ class BatchPlan:
             PlannedFrame(
                 world,
                 fitted or _entry(self._cameras, world, place),
-                replace(options, background=_entry(self._backgrounds, world, place)) if self._backgrounds else options,
+                self._options(options, world, place),
             )
             for world in range(self.worlds)
             for place in range(self.cameras_a_world or 1)
         ]
+
+    def _options(self, options: Options, world: int, place: int) -> Options:
+        if self._backgrounds:
+            options = replace(options, background=_entry(self._backgrounds, world, place))
+        flow_to = _entry(self._flow_to, world, place)
+        return with_flow_to(options, flow_to) if flow_to is not None or "flow" in options.derived else options
 
 
 def _entry(table: list[list[T]], world: int, place: int) -> T:
@@ -109,6 +123,14 @@ def _camera_table(cameras: Any) -> tuple[list[list[Any]], int]:
     if len(lengths := {len(row) for row in table}) > 1 or 0 in lengths:
         raise ValueError(f"cameras must be lists of one length above 0, a list for each world, got {sorted(lengths)}")
     return [[_checks.instance("each of cameras", camera, Camera) for camera in row] for row in table], len(table[0])
+
+
+def _snapshot_table(flow_to: Any, cameras: int) -> list[list[Any]]:
+    rows = flow_to if isinstance(flow_to, (list, tuple)) else [flow_to]
+    table = [list(row) if isinstance(row, (list, tuple)) else [row] for row in rows]
+    if flow_to is not None and (wrong := {len(row) for row in table} - {cameras or 1}):
+        raise ValueError(f"flow_to must have a snapshot for each of a world's {cameras or 1} cameras, got {min(wrong)}")
+    return table
 
 
 def _pose_arrays(nodes: Any, poses: dict[str, Any]) -> tuple[list[Node], dict[str, NDArray[np.float64]]]:

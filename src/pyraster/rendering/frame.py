@@ -7,18 +7,20 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pyraster import _checks
 from pyraster.rendering.attachments import OUTPUTS, Attachment, shader_attachment
 from pyraster.rendering.instance_ids import Identities
-from pyraster.scene.cameras.camera import Camera
+from pyraster.scene.cameras.camera import FixedCamera
 from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.node import Node
 from pyraster.scene.transform import Transform
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+    from pyraster.rendering.vertex_images import Meshes
 
 
 _FROM_SHADER = "shader:"  # before the name of a shader's output in a frame's __dict__, so that it hides no method
@@ -66,11 +68,14 @@ class Frame:
     position: NDArray[np.float64]
     uv: NDArray[np.float32]
     range: NDArray[np.float32]
+    mesh: NDArray[np.int32]
+    flow: NDArray[np.float32]
 
     _identities: Identities | None
     _views: list[tuple[Node, Optics]]
     _stats: list[tuple[Any, ...]]
     _is_batch: bool
+    _meshes: Meshes | None = None
     _cameras_a_world = 0  # the length of a batch's second axis, if it has one
 
     def __init__(self) -> None:
@@ -84,10 +89,13 @@ class Frame:
         stats: list[tuple[Any, ...]],
         is_batch: bool = False,
         cameras_a_world: int = 0,
+        meshes: Meshes | None = None,
     ) -> Self:
         state: dict[str, Any] = {"_identities": None, "_views": views, "_stats": stats, "_is_batch": is_batch}
         if cameras_a_world:
             state["_cameras_a_world"] = cameras_a_world
+        if meshes is not None:
+            state["_meshes"] = meshes
         for attachment, array in arrays.items():
             name = attachment.name
             state[name if name in OUTPUTS else _FROM_SHADER + name] = array
@@ -133,8 +141,13 @@ class Frame:
             self._nodes = self._identities.nodes() if self._identities else {}
         return self._nodes
 
+    @property
+    def meshes(self) -> tuple[Any, ...]:
+        """The meshes, lines and points that were drawn, by their numbers in `mesh`. It is empty without that output."""
+        return self._meshes.nodes if self._meshes else ()
+
     def without_nodes(self) -> Frame:
-        """The same arrays with an empty `nodes`. A frame with `instance` holds its scene, and pickles it too."""
+        """The same arrays with empty `nodes` and `meshes`. Through those a frame holds its scene, and pickles it."""
         axes = self._is_batch, self._cameras_a_world
         return Frame.__new__(Frame)._fill(self._arrays(), None, self._views, self._stats, *axes)
 
@@ -174,7 +187,7 @@ class Frame:
         rows = [world * step + place for world in range(count)[part] for place in range(step)]
         views, stats = [self._views[row] for row in rows], [self._stats[row] for row in rows]
         axes = (True, cameras) if part is index else (bool(cameras), 0)
-        return Frame.__new__(Frame)._fill(arrays, self._identities, views, stats, *axes)
+        return Frame.__new__(Frame)._fill(arrays, self._identities, views, stats, *axes, self._meshes)
 
     def __contains__(self, name: object) -> bool:
         return name in self.outputs
@@ -266,6 +279,20 @@ class Frame:
         table = np.column_stack([present, left, top, right - left, bottom - top, np.add.reduceat(lengths, groups)])
         return {i: Instance(i, self.nodes.get(i), (x, y, w, h), count) for i, x, y, w, h, count in table.tolist() if i}
 
+    def interpolate(self, mesh: Transform, values: ArrayLike) -> NDArray[Any]:
+        """Values at a mesh's vertices, (V,) or (V, C), as an (H, W) or (H, W, C) image that is 0 off that mesh.
+
+        It needs the outputs `mesh`, `triangle` and `barycentric`. A float64 array gives float64, and all else float32.
+        """
+        from pyraster.rendering.vertex_images import interpolate
+
+        needed = "mesh", "triangle", "barycentric"
+        if not all(name in self for name in needed):
+            raise ValueError(f"interpolate needs more outputs: render with {(*dict.fromkeys(self.outputs + needed),)}")
+        if self._meshes is None:
+            raise ValueError("interpolate needs the frame's meshes, which without_nodes() leaves out: call it before")
+        return interpolate(self._meshes, mesh, values, self.mesh, self.triangle, self.barycentric)
+
     def point_cloud(self) -> PointCloud:
         """The surface point of each covered pixel, row by row, from `position` or else from `depth`."""
         attachment, values = self._single("position" if "position" in self.outputs else "depth")
@@ -275,14 +302,5 @@ class Frame:
         else:
             rows, columns = np.nonzero(covered)
             pixels = np.column_stack([columns, rows, values[covered]])
-            points = _PastCamera(*self._views[0]).unproject(pixels, self.width, self.height)
+            points = FixedCamera(*self._views[0]).unproject(pixels, self.width, self.height)
         return PointCloud(points, self.color[covered][:, :3] if "color" in self.outputs else None)
-
-
-class _PastCamera(Camera):
-    def __init__(self, pose: Node, optics: Optics) -> None:
-        super().__init__(position=pose.position, rotation=pose.rotation)
-        self._settings = optics
-
-    def _build_optics(self, settings: Optics, width: float, height: float) -> Optics:
-        return settings

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -14,8 +14,9 @@ from pyraster._native.runtime import MAX_THREADS, default_thread_count
 from pyraster.errors import LimitError
 from pyraster.raster.sample_patterns import SAMPLE_OFFSETS
 from pyraster.raster.viewpoint import MAX_IMAGE_SIDE
-from pyraster.rendering.attachments import OUTPUTS, Attachment, output_names
+from pyraster.rendering.attachments import OUTPUTS, READS, Attachment, output_names
 from pyraster.rendering.frame import Frame
+from pyraster.rendering.moment import Moment
 from pyraster.rendering.passes.screen import Effect, checked_effects
 from pyraster.scene.cameras.camera import Camera, image_size, own_size
 from pyraster.scene.scene import Background, parse_background, surroundings_of
@@ -39,9 +40,11 @@ class Options:
     # The rest follow from those.
     built_in: tuple[Attachment, ...]  # among the outputs
     shader_outputs: tuple[str, ...]  # the other outputs
-    for_effects: tuple[Attachment, ...]  # what the effects read that is not an output
+    derived: tuple[str, ...]  # the outputs that later passes work out
+    intermediate: tuple[Attachment, ...]  # what those passes and the effects read that is not an output
     has_ids: bool
     is_lit: bool  # some output may depend on the lights
+    flow_to: Moment | None = None
 
 
 def checked_options(
@@ -80,6 +83,14 @@ def checked_options(
     return _options(*arguments)
 
 
+def with_flow_to(options: Options, flow_to: object) -> Options:
+    if "flow" not in options.derived:
+        raise ValueError(f"flow_to is for the output 'flow': render with outputs={(*options.outputs, 'flow')}")
+    if not isinstance(flow_to, Moment):
+        raise TypeError(f"the output 'flow' needs flow_to=snapshot(scene, camera), got {type(flow_to).__name__}")
+    return replace(options, flow_to=flow_to)
+
+
 def borrowed_background(value: Any, out: Frame | None) -> Background:
     background = parse_background(value, copy=False)
     if isinstance(background, np.ndarray) and isinstance(out, Frame):
@@ -113,7 +124,9 @@ def _options(
         red, green, blue, alpha = (part + 0.0 for part in background)
         background = red, green, blue, alpha
     shader_outputs = tuple(name for name in names if name not in OUTPUTS)
-    read = dict.fromkeys(name for effect in effects for name in effect._reads if name not in names)
+    derived = tuple(name for name in names if name in READS)
+    read = [OUTPUTS[name] for effect in effects for name in effect._reads]
+    read += [attachment for name in derived for attachment in READS[name]]
     return Options(
         width,
         height,
@@ -126,8 +139,9 @@ def _options(
         effects,
         built_in=tuple(OUTPUTS[name] for name in names if name in OUTPUTS),
         shader_outputs=shader_outputs,
-        for_effects=tuple(OUTPUTS[name] for name in read),
-        has_ids="instance" in names or "instance" in read,
+        derived=derived,
+        intermediate=tuple(each for each in dict.fromkeys(read) if each.name not in names or each.name not in OUTPUTS),
+        has_ids="instance" in names or OUTPUTS["instance"] in read or bool(derived),
         is_lit="color" in names or "linear" in names or bool(shader_outputs),
     )
 

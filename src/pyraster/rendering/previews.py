@@ -36,7 +36,11 @@ def _false_color(quantity: Quantity, values: NDArray[Any]) -> Any:
         return np.column_stack([np.interp(farness, np.linspace(0, 1, len(ramp)), ramp) for ramp in _NEAR_TO_FAR.T])
     if quantity == "id":  # steps of the golden ratio keep neighbouring ids far apart in hue
         hue, brightness = values[:, None] * 0.6180339887 % 1, 1 - 0.35 * (values[:, None] * 0.2956 % 1)
-        return brightness * (0.3 + 0.7 * np.clip(np.abs((hue * 6 + (0, 4, 2)) % 6 - 3) - 1, 0, 1))
+        return brightness * (0.3 + 0.7 * _pure_color(hue))
+    if quantity == "motion":  # the hue is the direction, from red for rightward, and the fastest is saturated
+        x, y = np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0).T[:, :, None]
+        speed = np.hypot(x, y)
+        return 1 - speed / max(speed.max(), 1e-30) * (1 - _pure_color(np.arctan2(y, x) / (2 * np.pi) % 1))
     if quantity == "direction":
         return values * 0.5 + 0.5
     if quantity == "uv":
@@ -46,6 +50,10 @@ def _false_color(quantity: Quantity, values: NDArray[Any]) -> Any:
     if values.ndim == 1:
         return values[:, None]  # grey
     return np.pad(values[:, :3], ((0, 0), (0, max(3 - values.shape[1], 0))))
+
+
+def _pure_color(hue: NDArray[Any]) -> Any:
+    return np.clip(np.abs((hue * 6 + (0, 4, 2)) % 6 - 3) - 1, 0, 1)
 
 
 def _stretched(values: NDArray[Any]) -> Any:

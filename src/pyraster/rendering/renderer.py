@@ -17,7 +17,8 @@ from pyraster.rendering.batch import draw_batch
 from pyraster.rendering.batch_plan import BatchPlan
 from pyraster.rendering.cache import Cache
 from pyraster.rendering.frame import Frame
-from pyraster.rendering.options import Exposure, checked_options, checked_threads
+from pyraster.rendering.moment import Moment
+from pyraster.rendering.options import Exposure, checked_options, checked_threads, with_flow_to
 from pyraster.rendering.passes.screen import Effect
 from pyraster.rendering.snapshot import take_snapshot
 from pyraster.scene.cameras.camera import Camera
@@ -72,12 +73,15 @@ class Renderer:
         threads: int | None = None,
         out: Frame | None = None,
         effects: Iterable[Effect] = (),
+        flow_to: Moment | None = None,
     ) -> Frame:
         """As the function `render`."""
         threads = self._threads if threads is None else threads
         options = checked_options(
             scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
         )
+        if flow_to is not None or "flow" in options.derived:
+            options = with_flow_to(options, flow_to)
         return draw_frame(take_snapshot(scene, camera, options), options, self._cache, out)
 
     def render_batch(
@@ -102,11 +106,12 @@ class Renderer:
         threads: int | None = None,
         out: Frame | None = None,
         effects: Iterable[Effect] = (),
+        flow_to: Moment | Sequence[Moment] | Sequence[Sequence[Moment]] | None = None,
     ) -> Frame:
         """As the function `render_batch`."""
         threads = self._threads if threads is None else threads
         poses = {"positions": positions, "rotations": rotations, "scales": scales, "matrices": matrices}
-        plan = BatchPlan(cameras, nodes, poses, vertices, backgrounds, out)
+        plan = BatchPlan(cameras, nodes, poses, vertices, backgrounds, flow_to, out)
         first, background = plan.first_camera, plan.first_background(background)
         options = checked_options(
             scene, first, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
@@ -140,6 +145,7 @@ def render(
     threads: int | None = None,
     out: Frame | None = None,
     effects: Iterable[Effect] = (),
+    flow_to: Moment | None = None,
 ) -> Frame:
     """Draws a node and its descendants.
 
@@ -154,6 +160,7 @@ def render(
         threads: None uses every core. The result does not depend on it.
         out: An earlier frame of the same size, which is drawn over and returned.
         effects: Objects from `effects`, which change `color` in turn and leave the other outputs alone.
+        flow_to: For the output `flow`: a `snapshot` of the same nodes at another moment.
 
     >>> render(Mesh(shapes.box()), width=64, height=48).color.shape
     (48, 64, 4)
@@ -161,6 +168,8 @@ def render(
     options = checked_options(
         scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
     )
+    if flow_to is not None or "flow" in options.derived:
+        options = with_flow_to(options, flow_to)
     return draw_frame(take_snapshot(scene, camera, options), options, default_renderer._cache, out)
 
 
@@ -185,6 +194,7 @@ def render_batch(
     threads: int | None = None,
     out: Frame | None = None,
     effects: Iterable[Effect] = (),
+    flow_to: Moment | Sequence[Moment] | Sequence[Sequence[Moment]] | None = None,
 ) -> Frame:
     """B frames, equal to those of `render`, as one frame whose arrays have a leading axis. The scene is left unchanged.
 
@@ -198,6 +208,7 @@ def render_batch(
         matrices: Their local matrices, (B, N, 4, 4), in place of those three.
         vertices: A dict of meshes and (B, V, 3) positions, which each takes as `Geometry.update` would.
         backgrounds: B images or colours. With C cameras, each may be C of them.
+        flow_to: B snapshots. With C cameras, each is C of them.
     """
     return default_renderer.render_batch(
         scene,
@@ -219,4 +230,5 @@ def render_batch(
         threads=threads,
         out=out,
         effects=effects,
+        flow_to=flow_to,
     )

@@ -69,6 +69,6 @@ def _add_suns(draws: DrawList, light: EnvironmentLight) -> None:
     for (x, y, z), (red, green, blue), radius in light.filtered.suns:
         emission = Emission(DIRECTIONAL, (red, green, blue), light.intensity, light.has_shadows)
         turn = Quaternion(-y, x, 0, 1 + z) if z > -1 + 1e-12 else Quaternion(1, 0, 0, 0)  # takes +Z to the sun
-        draws.add_sun(
+        draws.append_light(
             emission._replace(softness=radius, is_ambient=not is_key, has_sharp_highlight=is_key), light.rotation * turn
         )

@@ -9,6 +9,10 @@ cdef enum:
     FLAT = 8  # in Node.signs: some inherited scale is zero
 
 
+cdef enum:
+    AUTO_ID = -1  # instance_id="auto": each frame gives the node an unused id
+
+
 cdef class Node:
     cdef PrPose pose
     # The links are raw pointers, so that a walk touches no reference count. NULL where there is none.
@@ -17,7 +21,7 @@ cdef class Node:
     cdef PyObject* next_sibling
     cdef Kind kind
     cdef bint shown
-    cdef int instance  # 0 where the node has no id of its own
+    cdef int instance  # 0 where the node has no id of its own, or AUTO_ID
     cdef PyObject* previous_sibling  # the first child's is the last child
     cdef object parent_owner, child_owner, sibling_owner  # the references behind the first three links
     cdef readonly object _name, _category

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from numpy.typing import ArrayLike
 
@@ -11,7 +11,7 @@ _Child = TypeVar("_Child", bound=Node)
 
 class Node:
     name: str | None
-    instance_id: int | None
+    instance_id: int | Literal["auto"] | None
     category: str | int | None
     visible: bool
     inherit_scale: bool
@@ -22,7 +22,7 @@ class Node:
         rotation: RotationLike = None,
         scale: ArrayLike = 1,
         name: str | None = None,
-        instance_id: int | None = None,
+        instance_id: int | Literal["auto"] | None = None,
         category: str | int | None = None,
     ) -> None: ...
     def add(self, child: _Child) -> _Child: ...

@@ -201,12 +201,20 @@ cdef class Node:
 
     @property
     def instance_id(self):
-        """What the `instance` output holds for this node and its descendants; None takes the nearest ancestor's."""
-        return self.instance or None
+        """What the `instance` output holds for this node and its descendants; None takes the nearest ancestor's.
+
+        "auto" makes the subtree one object with an id that no other has, in each copy of it too.
+        """
+        return "auto" if self.instance == AUTO_ID else self.instance or None
 
     @instance_id.setter
     def instance_id(self, value):
-        self.instance = 0 if value is None else _checks.integer("instance_id", value, 1, 2**31 - 1)
+        if not isinstance(value, str):
+            self.instance = 0 if value is None else _checks.integer("instance_id", value, 1, 2**31 - 1)
+        elif value == "auto":
+            self.instance = AUTO_ID
+        else:
+            raise TypeError(f"instance_id must be an integer, 'auto' or None, got {value!r}")
 
     @property
     def category(self):

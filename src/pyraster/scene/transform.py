@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copyreg
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,7 +37,7 @@ class NodeOptions(TypedDict, total=False):
     rotation: RotationLike
     scale: ArrayLike
     name: str | None
-    instance_id: int | None
+    instance_id: int | Literal["auto"] | None
     category: str | int | None
 
 

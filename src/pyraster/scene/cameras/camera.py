@@ -13,7 +13,7 @@ from pyraster.math.vector3 import Floats
 from pyraster.scene.cameras import fitting
 from pyraster.scene.cameras.lens import Lens
 from pyraster.scene.cameras.optics import Optics
-from pyraster.scene.node import CameraNode
+from pyraster.scene.node import CameraNode, Node
 from pyraster.scene.transform import Transform
 
 OPENCV_AXES = np.array([[1.0], [-1.0], [-1.0], [1.0]])  # the signs that turn the rows of a view matrix into OpenCV's
@@ -132,6 +132,17 @@ class Camera(CameraNode, Transform):  # in this order, or Python would allocate 
     def _image_size(self, width: int | None, height: int | None) -> tuple[int, int]:
         width, height = image_size(width, height, self._size)
         return _checks.integer("width", width, 1, 2**31), _checks.integer("height", height, 1, 2**31)
+
+
+class FixedCamera(Camera):
+    """A camera as a frame saw it: a world pose, and optics for one size of image."""
+
+    def __init__(self, pose: Node, optics: Optics) -> None:
+        super().__init__(position=pose.position, rotation=pose.rotation)
+        self._settings = optics
+
+    def _build_optics(self, settings: Optics, width: float, height: float) -> Optics:
+        return settings
 
 
 def optics_of(camera: Camera, width: float, height: float) -> Optics:

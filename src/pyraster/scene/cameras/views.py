@@ -60,6 +60,11 @@ class CubeFace:
         return self.width / 2 + right * scale, self.height / 2 - up * scale
 
 
+def face_turns() -> list[tuple[float, ...]]:
+    """The `Optics.turn` of each face."""
+    return [(*right, *up, *backward) for right, up, backward in _FACES]
+
+
 def views_of(optics: Optics, width: int, height: int) -> list[Optics]:
     if optics.rays is None:
         return [optics]
@@ -77,7 +82,7 @@ def views_of(optics: Optics, width: int, height: int) -> list[Optics]:
             optics.near,
             optics.far,
             lens=CubeFace(optics.rays, face, width, height, focal_length, scale, faces),
-            turn=(*right, *up, *backward),
+            turn=turn,
         )
-        for face, (right, up, backward) in enumerate(_FACES)
+        for face, turn in enumerate(face_turns())
     ]
