@@ -25,6 +25,23 @@ void PR_KERNEL(light_blocked)(const PrLighting *lighting, const float *const *in
         vf_store(out + i, vf_clamp(1.0f - luminance(v3_load(arriving + i)) / luminance(v3_load(unblocked + i)), 0, 1));
 }
 
+void PR_KERNEL(light_unshadowed)(const PrLighting *lighting, const float *const *in, float *out, int lanes) {
+    const float number = in[2][0];
+    const PrLight *light = number >= 0 && number < (float)lighting->light_count ? lighting->lights + (int)number : NULL;
+    EACH_VECTOR(i, lanes) {
+        vf share = vf_all(0);
+        if (light) {
+            V3 to_light = light->kind == PR_LIGHT_DIRECTIONAL
+                              ? v3_all(light->backward)
+                              : v3_unit(v3_subtract(v3_all(light->position), v3_load(in[0] + i)));
+            vi faces_light = vf_gt(v3_dot(v3_load(in[1] + i), to_light), vf_all(0));
+            share = vf_keep(faces_light, vf_all(1));
+            apply_shadow(light, in[0] + i, in[1] + i, &to_light, &faces_light, &share);
+        }
+        vf_store(out + i, share);
+    }
+}
+
 void PR_KERNEL(light_phong)(const PrLighting *lighting, const float *const *in, float *out, int lanes) {
     const float *colors = in[3], *speculars = in[4], *shininesses = in[5];
     Receivers at;

@@ -25,6 +25,7 @@ enum {
     X(standard, "3333111", 3, PR_CALL_LIGHTING, PR_KERNEL(light_standard)(lighting, in, out, lanes))                   \
     X(extended, "33334454345", 7, PR_CALL_LIGHTING, PR_KERNEL(light_extended)(lighting, in, out, lanes))               \
     X(blocked, "333", 1, PR_CALL_LIGHTING, PR_KERNEL(light_blocked)(lighting, in, out, lanes))                         \
+    X(unshadowed, "331", 1, PR_CALL_LIGHTING, PR_KERNEL(light_unshadowed)(lighting, in, out, lanes))                   \
     X(view, "3", 3, PR_CALL_LIGHTING, find_views(lighting, in[0], lanes, out))                                         \
     X(backdrop, "331", 8, PR_CALL_LIGHTING, PR_KERNEL(read_backdrop)(binding->backdrop, lighting, in, out, lanes))
 
@@ -43,6 +44,8 @@ enum {
  *
  * light_diffuse    for a white Lambert surface
  * light_blocked    instead writes one register: the share of that surface's light that shadows take
+ * light_unshadowed instead takes a position, a normal and the number of one light, the same in all lanes. It writes
+ *                  one register: 1 where that light arrives, and 0 in its shadow and on a surface that faces away
  * light_phong      then the colour, the specular colour and the shininess
  * light_standard   then the colour, metallic, roughness and occlusion
  * light_extended   then those that extended_brdf.c lists. It goes on to write the colour in which it transmits what
@@ -50,6 +53,7 @@ enum {
 #define PR_REFLECTION_KERNELS(X)                                                                                       \
     X(void, light_diffuse, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                \
     X(void, light_blocked, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                \
+    X(void, light_unshadowed, (const PrLighting *lighting, const float *const *in, float *out, int lanes))             \
     X(void, light_phong, (const PrLighting *lighting, const float *const *in, float *out, int lanes))                  \
     X(void, light_standard, (const PrLighting *lighting, const float *const *in, float *out, int lanes))               \
     X(void, light_extended, (const PrLighting *lighting, const float *const *in, float *out, int lanes))

@@ -6,6 +6,7 @@ EXTRAS = {
     "draco": ["DracoPy>=2"],
     "ktx2": ["opengl_basisu>=0.1.0a2"],
     "meshopt": ["meshopt>=0.1"],
+    "mujoco": ["mujoco>=3.4"],
     "trimesh": ["trimesh>=4.6", "lxml", "networkx", "pycollada"],
     "video": ["imageio-ffmpeg>=0.5"],
     "view": ["pygame-ce>=2.4"],

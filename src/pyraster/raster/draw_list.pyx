@@ -18,7 +18,7 @@ from pyraster.geometry.clusters cimport Clusters, arrays_of, attribute_of
 from pyraster.materials.access cimport compile_shader, known_shader
 from pyraster.math.vectors cimport normalize
 from pyraster.raster.batch_poses cimport Poses
-from pyraster.scene.node cimport DRAWABLE, LIGHT, LightNode, prefetch, prefetch_node
+from pyraster.scene.node cimport AUTO_ID, DRAWABLE, LIGHT, LightNode, prefetch, prefetch_node
 
 import os
 import threading
@@ -139,6 +139,7 @@ cdef class DrawList:
         self.sources, self.owners, self.emissions = [], [], []
         if with_ids:
             self.drawn_nodes, self.named, self.own_ids, self.listed_ids, self.unnamed = [], [], [], [], []
+            self.part_arrays = []
         self.camera = Node.__new__(Node)
         self.grow_table()
         if poses is not None:
@@ -181,9 +182,9 @@ cdef class DrawList:
         try:
             while True:
                 (<Inherited*>reserved(&path, (depth + 1) * sizeof(Inherited)))[depth] = own
-                own = Inherited((<Node>node).instance or own.instance, own.shown and (<Node>node).shown)
+                own.shown = own.shown and (<Node>node).shown
                 if with_ids:
-                    self.add_named(<Node>node)
+                    own.instance = self.own_id(<Node>node) or own.instance
                 if (<Node>node).kind == DRAWABLE:
                     if with_ids and not own.instance and (<Drawable>node)._instance_ids is None:
                         self.unnamed.append(<object>node)
@@ -211,23 +212,25 @@ cdef class DrawList:
         parallel_for((self.data.count + ITEMS_A_RUN - 1) // ITEMS_A_RUN, threads, place_run, <void*>self)
         return 0
 
-    cdef int inherited_id(self, Node root) except -1:
+    cdef int inherited_id(self, Node root) except? -1:
         cdef PyObject* above = root.parent_link
         if self.named is None:
             return 0
         while above and not (<Node>above).instance:
             above = (<Node>above).parent_link
-        if above:
-            self.add_named(<Node>above)
-        return (<Node>above).instance if above else 0
+        return self.own_id(<Node>above) if above else 0
 
-    cdef int add_named(self, Node node) except -1:
+    cdef int own_id(self, Node node) except? -1:
+        """0 if it has none. An automatic one is minus its place in `unnamed`, from 1, until `give_ids` is called."""
         listed = (<Drawable>node)._instance_ids if node.kind == DRAWABLE else None
-        if node.instance or listed is not None:
+        if node.instance > 0 or listed is not None:
             self.named.append(node)
-            self.own_ids.append(node.instance)
+            self.own_ids.append(max(node.instance, 0))
             self.listed_ids.append(listed)
-        return 0
+        if node.instance != AUTO_ID:
+            return node.instance
+        self.unnamed.append(node)
+        return -len(self.unnamed)
 
     cdef int add_light(self, Node node) except -1:
         cdef Py_ssize_t count = len(self.emissions)
@@ -313,6 +316,8 @@ cdef class DrawList:
             has_local_light |= self.has_shadows or emission.kind != DIRECTIONAL
         for i in range(count):
             arrays, material = arrays_of(self.sources[2 * i]), self.sources[2 * i + 1]
+            if self.part_arrays is not None:
+                self.part_arrays.append(arrays)
             key = arrays.features, has_local_light, shader_outputs
             shader = known_shader(material, key)
             if shader is None:
@@ -323,7 +328,7 @@ cdef class DrawList:
             self.bind_part(parts + i, arrays, shader, threads)
             parts[i].slot = slots.setdefault(shader, len(slots))
         self.data.parts, self.data.slot_count = parts, len(slots)
-        self.owners.append(slots)
+        self.shaders = list(slots)
         return 0
 
     cdef int bind_part(self, Part* part, arrays, Shader shader, int threads) except -1:
@@ -372,11 +377,11 @@ cdef class DrawList:
             raise LimitError(f"a scene may show {MAX_PRIMITIVES:,} triangles, lines and points, got {primitives:,}")
         return 0
 
-    def add_sun(self, emission, rotation):
-        """Adds a directional light that is not a node."""
+    def append_light(self, emission, rotation, position=(0, 0, 0)):
+        """Adds a light that is not a node."""
         cdef Py_ssize_t count = len(self.emissions)
         cdef Node node = Node.__new__(Node)
-        node.pose.rotation = tuple(rotation)
+        node.pose.rotation, node.pose.position = tuple(rotation), tuple(position)
         node.world(<PrWorld*>reserved(&self.light_poses, (count + 1) * sizeof(PrWorld)) + count)
         self.emissions.append(emission)
         self.has_shadows |= <bint>emission.shadows

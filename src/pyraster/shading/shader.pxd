@@ -9,3 +9,6 @@ cdef class Shader:
     cdef readonly long long revision
     cdef readonly object linked
     cdef tuple samplers
+
+    cdef Shader copy(self, tuple samplers)
+    cdef float* uniform(self, str name, Py_ssize_t count) except? NULL

@@ -188,25 +188,37 @@ cdef class Shader:
 
         It is this one if it has no such value, and None if the change calls for other code.
         """
-        cdef Py_ssize_t i, first, count = len(new)
+        cdef Py_ssize_t i, count = len(new)
         place = (<Linked>self.linked).places.get(name)
         if place is None:
             return self
-        first = place[0]
         for i in <tuple?>place[1]:
             if (<double>old[i] < 1) != (<double>new[i] < 1):
                 return None
         for i in <tuple?>place[2]:
             if old[i] != new[i]:
                 return None
-        require(0 <= first <= (<Linked>self.linked).uniform_count - count, "too few uniforms")
-        cdef Shader result = Shader.__new__(
-            Shader, self.linked, self, self.samplers, self.data.side, self.data.depth_test, self.data.depth_write,
+        cdef Shader result = self.copy(self.samplers)
+        cdef float* values = result.uniform(name, count)
+        for i in range(count):
+            values[i] = new[i]
+        return result
+
+    cdef Shader copy(self, tuple samplers):
+        """Its uniforms may be changed until a frame uses it."""
+        return Shader.__new__(
+            Shader, self.linked, self, samplers, self.data.side, self.data.depth_test, self.data.depth_write,
             self.data.wireframe, self.data.casts_shadows, self.needs_unwelding,
         )
-        for i in range(count):
-            (<float*>result.data.uniforms)[first + i] = new[i]
-        return result
+
+    cdef float* uniform(self, str name, Py_ssize_t count) except? NULL:
+        """Room for `count` floats of that value; NULL if there is no such value."""
+        place = (<Linked>self.linked).places.get(name)
+        if place is None:
+            return NULL
+        cdef Py_ssize_t first = place[0]
+        require(0 <= first <= (<Linked>self.linked).uniform_count - count, "too few uniforms")
+        return <float*>self.data.uniforms + first
 
     def __dealloc__(self):
         PyMem_Free(<void*>self.data.textures)

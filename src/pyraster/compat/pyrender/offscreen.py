@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 import pyraster as pr
 from pyraster import _checks
-from pyraster.compat.pyrender._encoding import encode_bytes
+from pyraster.compat._encoding import encode_bytes
 from pyraster.compat.pyrender._fields import Array, Field, number, positive, squeezed
 from pyraster.compat.pyrender._stage import Stage
 from pyraster.compat.pyrender.constants import RenderFlags
