@@ -19,7 +19,7 @@ test: $(TESTING)
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4
 
 bench: $(TESTING) $(VENV)/extra-bench
-	$(BIN)/pytest bench
+	MUJOCO_GL=egl $(BIN)/pytest bench
 
 lint: $(TESTING) $(VENV)/extra-lint
 	$(BIN)/ruff check

@@ -6,7 +6,7 @@ import pyraster as pr
 K = [[60, 0, 40], [0, 60, 30], [0, 0, 1]]
 EYE = np.array([0.3, 0.4, 4.0])
 CAMERAS = {
-    "perspective": pr.PerspectiveCamera(50, position=EYE),
+    "perspective": pr.PerspectiveCamera(60, position=EYE),
     "distorting": pr.CalibratedCamera(K, 80, 60, distortion=(-0.1, 0, 0, 0), position=EYE),
     "fisheye": pr.FisheyeCamera(K, 80, 60, position=EYE),
     "panorama": pr.EquirectangularCamera(position=EYE, rotation=(0, 0.4, 0, 1)),

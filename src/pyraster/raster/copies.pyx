@@ -54,7 +54,7 @@ def copies(
         result.owners.append(source)
         result.data.register_count = max(result.data.register_count, source.data.register_count)
         result.data.any_uses_draw |= source.data.any_uses_draw
-        if own is not None:
+        if own is not None and source.shaders:
             shader = source.shaders[0]
             shader = shader.copy((picture, *shader.samplers[1:]) if shader.uniform("picture", 0) else shader.samplers)
             set_uniform(shader, "own", &own[i, 0], own.shape[1])

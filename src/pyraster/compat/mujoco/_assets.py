@@ -20,7 +20,10 @@ def plane(model: Any, number: int, *, is_divided: bool) -> pr.Geometry:
     """`number` counts the model's planes alone."""
     geom = np.flatnonzero(model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE)[number]
     lines = [_grid_lines(model, geom, axis) for axis in range(2)]
-    return joined([flat_patch(*(each if is_divided else each[[0, -1]] for each in lines))])
+    patch, halves = flat_patch(*(each if is_divided else each[[0, -1]] for each in lines)), model.geom_size[geom, :2]
+    # A picture fills a side that has ends, and is 2 long on one that has none.
+    uvs = patch.positions[..., :2] * (0.5, -0.5) / np.where(halves > 0, halves, 1) + 0.5 * (halves > 0)
+    return joined([patch._replace(uvs=uvs)])
 
 
 def _grid_lines(model: Any, geom: int, axis: int) -> Floats:

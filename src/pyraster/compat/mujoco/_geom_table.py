@@ -38,7 +38,7 @@ def _memory(address: int, size: int) -> Any:
 
 @functools.cache
 def _layout() -> tuple[np.dtype[Any], int]:
-    """Of an mjvGeom, and where its `size` is. It differs between releases, so each field is changed to see where it is."""
+    """Of an mjvGeom, and where its `size` is. Releases differ, so each field is changed to see where it is."""
     scene = mujoco.MjvScene(mujoco.MjModel.from_xml_string("<mujoco/>"), 3)
     before, geom, _ = scene.geoms
     start, stride = before.size.ctypes.data, geom.size.ctypes.data - before.size.ctypes.data

@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
+from pyraster.compat.mujoco._inventory import Inventory
 from pyraster.math.quaternion import Quaternion
 from pyraster.math.vector3 import Floats
 from pyraster.scene.lights import DIRECTIONAL, SPOT, Emission
 
+_DIRECTIONAL, _SPOT = int(mujoco.mjtLightType.mjLIGHT_DIRECTIONAL), int(mujoco.mjtLightType.mjLIGHT_SPOT)
 _MOST_LIGHTS = 8  # that OpenGL's fixed pipeline has
 _WIDEST_SHADOW = 80  # degrees from a spot's axis
 
@@ -39,12 +42,16 @@ class Light(NamedTuple):
     across: Any
     along: Any
 
-    def moved(self, matrix: Floats) -> Light:
-        """Under a (3, 4) matrix that keeps lengths. The square of its shadows stays."""
-        position, direction = np.einsum(
-            "ij,nj->ni", matrix, [[*self.position[:3], 1], [*self.direction[:3], 0]]
-        ).tolist()
-        return self._replace(position=[*position, self.position[3]], direction=[*direction, self.direction[3]])
+    def mirrored(self, plane: tuple[float, ...]) -> Light:
+        """In a plane whose normal is a unit vector. The square of its shadows stays."""
+        a, b, c, offset = plane
+
+        def flipped(vector: list[float], offset: float) -> list[float]:
+            x, y, z, other = vector
+            step = 2 * (a * x + b * y + c * z + offset)
+            return [x - step * a, y - step * b, z - step * c, other]
+
+        return self._replace(position=flipped(self.position, offset), direction=flipped(self.direction, 0))
 
     def shadow_source(self) -> tuple[Emission, Quaternion, list[float]]:
         """The arguments of `DrawList.append_light`."""
@@ -62,8 +69,7 @@ def lights_of(model: Any, scene: Any, *, has_shadows: bool) -> list[Light]:
     for each in scene.lights[: min(scene.nlight, _MOST_LIGHTS)]:
         position, (x, y, z), specular = each.pos.tolist(), each.dir.tolist(), each.specular.tolist()
         length = math.hypot(x, y, z)
-        is_directional = each.type == mujoco.mjtLightType.mjLIGHT_DIRECTIONAL
-        is_spot = each.type == mujoco.mjtLightType.mjLIGHT_SPOT
+        is_directional, is_spot = each.type == _DIRECTIONAL, each.type == _SPOT
         if not (length > 0 and math.isfinite(length + sum(position)) and (is_directional or is_spot)):
             continue
         x, y, z = x / length, y / length, z / length
@@ -83,3 +89,20 @@ def lights_of(model: Any, scene: Any, *, has_shadows: bool) -> list[Light]:
             )
         )
     return lights
+
+
+def ahead_of_lights(
+    inventory: Inventory, turns: Floats, positions: Floats, lights: list[Light]
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which pieces are partly ahead of some light, and which wholly.
+
+    A directional light has a position too, and a ceiling that is behind it blocks nothing.
+    """
+    is_partly = is_wholly = inventory.is_unbounded | (not all(light.kind.is_directional for light in lights))
+    for light in lights:
+        if light.kind.is_directional:
+            direction = np.array(light.direction[:3])
+            reach = np.einsum("nj,nj->n", np.abs(np.einsum("i,nij->nj", direction, turns)), inventory.half_sizes)
+            distance = np.einsum("i,ni->n", direction, positions - light.position[:3])
+            is_partly, is_wholly = is_partly | (distance > -reach), is_wholly | (distance > reach)
+    return is_partly, is_wholly

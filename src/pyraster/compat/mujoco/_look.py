@@ -14,6 +14,7 @@ import numpy as np
 import pyraster as pr
 from pyraster import shading as sl
 from pyraster.compat.mujoco._lights import Light, LightKind
+from pyraster.compat.mujoco._shapes import LINES, Shape
 from pyraster.shading.pixels import lit
 
 _LIGHT_ROWS = len(Light._fields) - 1
@@ -22,7 +23,8 @@ _AMBIENT_WITH_NO_LIGHTS = 0.3
 
 class Role(enum.IntEnum):
     OPAQUE, TRANSPARENT, REFLECTED, REFLECTED_TRANSPARENT, MIRROR, SKY, HAZE = range(7)
-    OUTLINE, CASTER = range(7, 9)  # these have no colour: for depth and ids, and for shadow maps
+    OUTLINE = 7  # for depth and ids
+    CASTER, CUT_CASTER = range(8, 10)  # for shadow maps; the second only where it is ahead of a light
 
 
 class Mapping(enum.IntEnum):
@@ -32,7 +34,7 @@ class Mapping(enum.IntEnum):
 class Surface(NamedTuple):
     rgba: Any
     finish: Any  # emission, specular, shininess
-    texture_scale: Any
+    texture_scale: Any  # and the shift of a 2D texture
 
 
 class Surroundings(NamedTuple):
@@ -56,6 +58,7 @@ class _Variant(NamedTuple):
     role: Role
     mapping: Mapping
     is_lit: bool
+    is_redrawn: bool = False  # unlit, and added again in the pass of each light that has shadows
 
     @property
     def shadowed(self) -> list[int]:
@@ -65,15 +68,17 @@ class _Variant(NamedTuple):
         return [number for number, kind in enumerate(self.settings.lights) if kind.has_shadows]
 
 
-def material(
-    settings: Settings, role: Role, mapping: Mapping, texture: pr.Texture | None, *, is_line: bool, is_flat: bool
-) -> pr.Material:
-    """`is_flat` shows both sides."""
-    side = "front" if settings.culls_faces and not is_flat else "both"
-    if role >= Role.OUTLINE:
+def material(settings: Settings, role: Role, shape: Shape, mapping: Mapping, texture: pr.Texture | None) -> pr.Material:
+    is_line, is_plane = shape in LINES, shape in (Shape.PLANE, Shape.SQUARE)
+    has_two_sides = shape == Shape.TRIANGLE or (is_plane and role in (Role.TRANSPARENT, Role.OUTLINE))
+    side = "front" if settings.culls_faces and not has_two_sides else "both"
+    if role in (Role.OUTLINE, Role.CASTER):
         return pr.UnlitMaterial(side=side if role == Role.OUTLINE else "both")
+    if role == Role.CUT_CASTER:
+        return _template(_Variant(settings, role, Mapping.NONE, False))
     is_backdrop = role in (Role.SKY, Role.HAZE)
-    result = _template(_Variant(settings, role, mapping, not (is_line or is_backdrop))).copy()
+    is_redrawn = shape == Shape.LINE and role == Role.OPAQUE
+    result = _template(_Variant(settings, role, mapping, not (is_line or is_backdrop), is_redrawn)).copy()
     if texture is not None:
         result.uniforms["texture"] = texture
     result.side = "back" if is_backdrop else side
@@ -91,7 +96,7 @@ def _template(variant: _Variant) -> pr.ShaderMaterial:
     if variant.role == Role.MIRROR:
         uniforms["picture"] = pr.Texture(np.zeros((1, 1, 4), np.float32))
     stages = (functools.partial(stage, variant) for stage in (_vertex, _fragment))
-    return pr.ShaderMaterial(*stages, uniforms, alpha_mode="opaque")
+    return pr.ShaderMaterial(*stages, uniforms, alpha_mode="opaque", side="both")
 
 
 def _lights(variant: _Variant, u: Any) -> list[Light]:
@@ -116,10 +121,11 @@ def _vertex(variant: _Variant, v: Any, u: Any) -> tuple[Any, dict[str, Any]]:
             else:
                 color += reflected
         varyings.update(color=sl.clamp(color, 0, 1), normal=normal, is_top=sl.flat(v.normal.z > 0.5))
-    if variant.mapping == Mapping.UV:
-        varyings["uv"] = v.uv
-    elif variant.mapping == Mapping.PLANAR:
-        varyings["uv"] = v.position.xy * surface.texture_scale.xy * (0.5, -0.5) - 0.5
+    elif variant.is_redrawn:
+        varyings["color"] *= 1 + sum(kind.has_shadows for kind in variant.settings.lights)
+    if variant.mapping in (Mapping.UV, Mapping.PLANAR):
+        uv = v.uv if variant.mapping == Mapping.UV else v.position.xy * (0.5, -0.5)
+        varyings["uv"] = uv * surface.texture_scale.xy + surface.texture_scale.w
     elif variant.mapping == Mapping.CUBE:
         x, y, z = v.position * surface.texture_scale.xyz
         varyings["direction"] = sl.vec3(x, z, -y) if variant.role == Role.SKY else sl.vec3(x, y, z)
@@ -151,6 +157,9 @@ def _fragment(variant: _Variant, f: Any, u: Any) -> Any:
     if variant.role in (Role.REFLECTED, Role.REFLECTED_TRANSPARENT):
         sl.discard_if(sl.dot(around.mirror, sl.vec4(f.world, 1)) > 0)
     color, lights = f.color, _lights(variant, u)
+    if variant.role == Role.CUT_CASTER:
+        distances = [sl.dot(f.world - light.position.xyz, light.direction.xyz) for light in lights]
+        sl.discard_if(functools.reduce(sl.max, distances) < 0)
     for place, number in enumerate(variant.shadowed):
         arrives = lit("unshadowed", f.world - u.camera_position, f.normal, place)
         color += f[f"light{number}"] * sl.where(_may_be_shadowed(lights[number], f.world), arrives, 1)

@@ -58,11 +58,10 @@ for _name, _type in _TYPES.items():
 class Pieces(NamedTuple):
     """Arrays with a row for each."""
 
-    geoms: NDArray[Any]  # the one that it is a part of
+    owners: NDArray[np.intp]  # the geom that it is a part of
     shapes: NDArray[np.intp]
     data: NDArray[np.intp]  # which of its shape it is, such as a mesh's number; else 0
-    matrices: Floats  # (N, 3, 4)
-    radii: Floats  # across its z axis, for a round shape
+    matrices: Floats  # (N, 3, 4), within its geom
 
 
 def pieces_of(geoms: NDArray[Any], line_width: float) -> Pieces:
@@ -80,13 +79,9 @@ def pieces_of(geoms: NDArray[Any], line_width: float) -> Pieces:
     if (is_sized := (shapes >= Shape.RING) & (shapes <= Shape.LINE_BOX)).any():
         data[is_sized] = _sized_data(shapes[is_sized], sizes[is_sized], line_width)
 
-    matrices, turns = np.empty((len(owners), 3, 4)), geoms["mat"]
-    matrices[..., :3] = turns * local[:, None, :3]
-    matrices[..., 3] = geoms["pos"] + turns[..., 2] * local[:, 3:]
-    matrices[shapes >= Shape.SKIN] = np.eye(3, 4)  # their vertices are in the world
-    pieces = Pieces(geoms, shapes, data, matrices, np.abs(local[:, :2]).max(1))
-    is_sound = np.isfinite(matrices).all((1, 2))
-    return pieces if is_sound.all() else Pieces(*(each[is_sound] for each in pieces))
+    matrices = np.eye(3, 4) * local[:, None]
+    matrices[:, 2, 3] = local[:, 3]
+    return Pieces(owners, shapes, data, matrices)
 
 
 def line_width(data: int) -> float:
@@ -112,7 +107,7 @@ def with_flex_frames(geoms: NDArray[Any], scene: Any) -> NDArray[Any]:
         balls["type"], balls["pos"], balls["mat"], balls["size"] = _TYPES["SPHERE"], points, np.eye(3), radius
         steps = ends[:, 1] - ends[:, 0]
         lengths = np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1e-30)
-        rods["type"], rods["pos"], rods["mat"] = _TYPES["CYLINDER"], ends.mean(1), _frames_along(steps / lengths)
+        rods["type"], rods["pos"], rods["mat"] = _TYPES["CAPSULE"], ends.mean(1), _frames_along(steps / lengths)
         rods["size"] = np.where([True, True, False], radius, lengths / 2)
         balls["matid"] = rods["matid"] = -1
         parts += [balls] * bool(scene.flexvertopt) + [rods] * bool(scene.flexedgeopt)

@@ -6,12 +6,14 @@ import enum
 from typing import Any
 
 import mujoco
+from numpy.typing import NDArray
 
 import pyraster as pr
 from pyraster.compat.mujoco import _assets
+from pyraster.compat.mujoco._inventory import Inventory, inventory_key
 from pyraster.compat.mujoco._look import Mapping, Role, Settings, material
 from pyraster.compat.mujoco._pieces import HOLE_STEPS, line_width
-from pyraster.compat.mujoco._shapes import Divisions, Shape, haze, line_ends, unit_shape
+from pyraster.compat.mujoco._shapes import LINES, Divisions, Shape, haze, line_ends, unit_shape
 from pyraster.raster.draw_list import DrawList
 
 _MOST_SETTINGS = 16
@@ -30,6 +32,7 @@ class Library:
         self._geometries: dict[tuple[int, int, int, bool], pr.Geometry] = {}
         self._textures: dict[int, pr.Texture] = {}
         self._prototypes: dict[Settings, Prototypes] = {}
+        self._latest: tuple[list[object], Inventory] | None = None
         self._planes, self._plane_sizes = model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE, b""
         skies = (model.tex_type == mujoco.mjtTexture.mjTEXTURE_SKYBOX).nonzero()[0]
         self.sky = int(skies[0]) if len(skies) else -1
@@ -40,6 +43,12 @@ class Library:
         if sizes != self._plane_sizes:
             self._geometries = {key: each for key, each in self._geometries.items() if key[0] != Shape.PLANE}
             self._plane_sizes, self._prototypes = sizes, {}
+
+    def inventory(self, geoms: NDArray[Any]) -> Inventory:
+        key, latest = inventory_key(self.model, geoms), self._latest
+        if latest is None or latest[0] != key:
+            self._latest = latest = key, Inventory(self.model, geoms)
+        return latest[1]
 
     def prototypes(self, settings: Settings) -> Prototypes:
         if (found := self._prototypes.get(settings)) is None:
@@ -90,7 +99,7 @@ class Prototypes(dict[tuple[int, ...], DrawList]):
 
     def __missing__(self, key: tuple[int, ...]) -> DrawList:
         shape, data, detail, role, *_ = key
-        if shape in (Shape.LINE, Shape.LINE_BOX):
+        if shape in LINES:
             node = pr.Lines(line_ends(Shape(shape)), width=line_width(data), material=self._material(key))
             self[key] = DrawList(node, node, False, 1)
         else:
@@ -105,15 +114,14 @@ class Prototypes(dict[tuple[int, ...], DrawList]):
 
     def _material(self, key: tuple[int, ...]) -> pr.Material:
         shape, _, _, role, texture, has_uvs = key
-        is_line = shape in (Shape.LINE, Shape.LINE_BOX)
-        is_flat = shape in (Shape.PLANE, Shape.SQUARE, Shape.TRIANGLE, Shape.RING)
-        own_key = role, texture, has_uvs, is_line, is_flat
+        if role >= Role.OUTLINE:
+            texture = -1
+        own_key = role, texture, has_uvs, shape
         if own_key not in self._materials:
             mapping, image = Mapping.NONE, None
             if texture >= 0:
                 is_cube = self._library.model.tex_type[texture] != mujoco.mjtTexture.mjTEXTURE_2D
-                mapping = Mapping.CUBE if is_cube else Mapping.UV if has_uvs else Mapping.PLANAR
+                mapping = Mapping.CUBE if is_cube else Mapping.UV if has_uvs and shape not in LINES else Mapping.PLANAR
                 image = self._library.texture(texture)
-            made = material(self._settings, Role(role), mapping, image, is_line=is_line, is_flat=is_flat)
-            self._materials[own_key] = made
+            self._materials[own_key] = material(self._settings, Role(role), Shape(shape), mapping, image)
         return self._materials[own_key]

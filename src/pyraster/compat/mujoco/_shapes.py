@@ -23,6 +23,9 @@ class Shape(enum.IntEnum):
     SKIN, FLEX = range(16, 18)  # new in each frame
 
 
+LINES = Shape.LINE, Shape.LINE_BOX
+
+
 class Divisions(NamedTuple):
     slices: int  # around the z axis
     arcs: int  # from a sphere's pole to its equator
@@ -31,10 +34,11 @@ class Divisions(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """(rows, columns, 3) arrays. It faces along the step to the next row, crossed with the step to the next column."""
+    """A grid of vertices. It faces along the step to the next row, crossed with the step to the next column."""
 
-    positions: Floats
+    positions: Floats  # (rows, columns, 3)
     normals: ArrayLike
+    uvs: ArrayLike = (0, 0)
 
 
 def unit_shape(shape: Shape, divisions: Divisions, hole: float = 0) -> pr.Geometry:
@@ -46,23 +50,27 @@ def unit_shape(shape: Shape, divisions: Divisions, hole: float = 0) -> pr.Geomet
             centre = {Shape.DOME: 1, Shape.LOWER_DOME: -1}.get(shape, 0)  # along z; it matters to a cube texture
             up = np.arange(-arcs * (centre <= 0), arcs * (centre >= 0) + 1) * (np.pi / 2 / arcs)
             radii = np.cos(up).round(15)
-            return joined([_turned(slices, radii, np.sin(up) + centre, radii, np.sin(up))])
+            return joined([_wrapped(_turned(slices, radii, np.sin(up) + centre, radii, np.sin(up)))])
         case Shape.TUBE | Shape.CYLINDER:
             tube, radii = _turned(slices, 1, np.linspace(-1, 1, stacks + 1), 1, 0), _radii(stacks // 2)
             ends = [_turned(slices, radii, -1, 0, -1), _turned(slices, radii[::-1], 1, 0, 1)]
-            return joined([tube, *ends * (shape == Shape.CYLINDER)])
+            return joined([_wrapped(tube), *ends * (shape == Shape.CYLINDER)])
         case Shape.CONE:
             radii = _radii(stacks)
-            return joined([_turned(slices, radii[::-1], radii, 1, 1), _turned(slices, radii, 0, 0, -1)])
+            return joined([_wrapped(_turned(slices, radii[::-1], radii, 1, 1)), _turned(slices, radii, 0, 0, -1)])
         case Shape.RING:
             return joined([_turned(slices, np.linspace(1, hole, len(_radii(stacks))), 0, 0, 1)])
         case Shape.BOX:
             top = flat_patch(steps, steps).positions + np.array([0, 0, 1])
             faces = [Patch(top, (0, 0, 1)), Patch(top[:, ::-1] * (1, 1, -1), (0, 0, -1))]
-            return joined(Patch(*(np.roll(each, turn, -1) for each in face)) for face in faces for turn in range(3))
+            return joined(
+                _printed(Patch(np.roll(points, turn, -1), np.roll(normal, turn)), axes)
+                for points, normal, _ in faces
+                for turn, axes in enumerate([(0, 1), (1, 2), (0, 2)])
+            )
         case Shape.SQUARE:
-            return joined([flat_patch(steps, steps)])
-    return pr.Geometry([(0, 0, 0), (1, 0, 0), (0, 1, 0)], normals=[(0, 0, 1)] * 3)
+            return joined([_printed(flat_patch(steps, steps), (0, 1))])
+    return pr.Geometry([(0, 0, 0), (1, 0, 0), (0, 1, 0)], normals=[(0, 0, 1)] * 3, uvs=[(0, 1), (1, 1), (0, 0)])
 
 
 def line_ends(shape: Shape) -> Floats:
@@ -85,7 +93,7 @@ def flat_patch(xs: Floats, ys: Floats) -> Patch:
 
 
 def joined(patches: Iterable[Patch]) -> pr.Geometry:
-    positions, normals, triangles, count = [], [], [], 0
+    positions, normals, uvs, triangles, count = [], [], [], [], 0
     for patch in patches:
         rows, columns, _ = patch.positions.shape
         grid = count + np.arange(rows * columns).reshape(rows, columns)
@@ -93,10 +101,22 @@ def joined(patches: Iterable[Patch]) -> pr.Geometry:
         triangles.append(corners[..., [0, 1, 3, 1, 2, 3]].reshape(-1, 3))  # the diagonal that Mesa gives a quad
         positions.append(patch.positions.reshape(-1, 3))
         normals.append(np.broadcast_to(patch.normals, patch.positions.shape).reshape(-1, 3))
+        uvs.append(np.broadcast_to(patch.uvs, (rows, columns, 2)).reshape(-1, 2))
         count += rows * columns
     points, indices = np.concatenate(positions, dtype=np.float32), np.concatenate(triangles)
     has_area = (points[indices] != points[np.roll(indices, 1, 1)]).any(2).all(1)
-    return pr.Geometry(points, indices[has_area], normals=np.concatenate(normals))
+    return pr.Geometry(points, indices[has_area], normals=np.concatenate(normals), uvs=np.concatenate(uvs))
+
+
+def _printed(patch: Patch, axes: tuple[int, int]) -> Patch:
+    """With a picture whose right and top are along these axes."""
+    return patch._replace(uvs=0.5 + patch.positions[..., axes] * (0.5, -0.5))
+
+
+def _wrapped(patch: Patch) -> Patch:
+    """With a picture once around a turned patch, from the last point of its profile down to the first."""
+    rows, columns, _ = patch.positions.shape
+    return patch._replace(uvs=flat_patch(np.linspace(0, 1, rows), np.linspace(1, 0, columns)).positions[..., :2])
 
 
 def _radii(count: int) -> Floats:
@@ -110,4 +130,5 @@ def _turned(slices: int, radii: ArrayLike, heights: ArrayLike, outward: ArrayLik
     def around(radius: ArrayLike, height: ArrayLike) -> Floats:
         return np.stack(np.broadcast_arrays(np.cos(angles) * radius, np.sin(angles) * radius, height), axis=-1)
 
-    return Patch(around(radii, heights), around(outward, upward))
+    points = around(radii, heights)
+    return Patch(points, around(outward, upward), 0.5 + 0.5 * points[..., :2])

@@ -48,6 +48,10 @@ class View:
         kind = "orthographic" if camera.orthographic else "perspective"
         self.optics = Optics(tuple(float(each) for row in rows for each in row), kind, near, far)
 
+    def height_over(self, plane: tuple[float, ...]) -> float:
+        (x, y, z), (a, b, c, offset) = self.eye.tolist(), plane
+        return float(a * x + b * y + c * z + offset)
+
     def pixels_a_unit(self, points: Floats, reach: Floats) -> Floats | float:
         """The most that a length within `reach` of each point is magnified."""
         scale = max(abs(self.optics.projection[0]) * self.size[0], abs(self.optics.projection[5]) * self.size[1]) / 2

@@ -87,11 +87,11 @@ class Renderer:
         self._output = "color" if self._output == "segmentation" else self._output
 
     def update_scene(self, data: Any, camera: Any = -1, scene_option: Any = None) -> None:
-        """Fills `scene` from an `MjData`. `camera` is a name, a number or an `MjvCamera`; -1 is the default free one."""
+        """Fills `scene` from an `MjData`. `camera` is a name, a number or an `MjvCamera`; -1 is the free one."""
         self._update(self.scene, self._checked_data("data", data), self._camera(camera), self._checked(scene_option))
 
     def render(self, *, out: NDArray[Any] | None = None) -> NDArray[Any]:
-        """(H, W, 3) uint8 colour, or (H, W) float32 depth, or (H, W, 2) int32 ids and types of objects, with -1 for none."""
+        """(H, W, 3) uint8 colour, (H, W) float32 depth, or (H, W, 2) int32 ids and types of objects, -1 for none."""
         library = self._open_library()
         self._check_out(out, ())
         image = self._draw(library, self._table, self._threads or default_thread_count())
@@ -159,6 +159,8 @@ class Renderer:
         return image
 
     def _update(self, scene: Any, data: Any, camera: Any, option: Any) -> None:
+        # Else an endless plane is centred under the camera of the frame before, and the picture depends on that.
+        mujoco.mjv_updateCamera(self._model, data, camera, scene)
         mujoco.mjv_updateScene(self._model, data, option, None, camera, mujoco.mjtCatBit.mjCAT_ALL.value, scene)
 
     def _take_table(self) -> GeomTable:
