@@ -107,7 +107,8 @@ def flex(scene: Any, geom: Any) -> pr.Geometry:
 
 def _rows(values: NDArray[Any], width: int, first: int, count: int) -> NDArray[Any]:
     """A simulation that has diverged gives NaN, which a geometry refuses."""
-    return np.nan_to_num(values.reshape(-1, width)[first : first + count], posinf=0, neginf=0)
+    rows = values.reshape(-1, width)[first : first + count]
+    return np.where(np.isfinite(rows), rows, 0)
 
 
 def texture(model: Any, number: int) -> pr.Texture:

@@ -83,7 +83,10 @@ def lights_of(model: Any, scene: Any, *, has_shadows: bool) -> list[Light]:
                 LightKind(is_directional, has_shadows and bool(each.castshadow), any(specular)),
                 [*position, math.cos(math.radians(each.cutoff))],
                 [x, y, z, each.exponent],
-                *([*vector.tolist(), 0] for vector in (each.attenuation, each.ambient, each.diffuse, each.specular)),
+                [*each.attenuation.tolist(), 0],
+                [*each.ambient.tolist(), 0],
+                [*each.diffuse.tolist(), 0],
+                [*specular, 0],
                 [a, b, c, half_side],
                 [y * c - z * b, z * a - x * c, x * b - y * a, 0],
             )

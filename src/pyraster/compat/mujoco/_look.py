@@ -95,8 +95,8 @@ def _template(variant: _Variant) -> pr.ShaderMaterial:
     uniforms: dict[str, Any] = {"own": np.zeros((len(Surface._fields), 4)), "common": np.zeros((rows, 4))}
     if variant.role == Role.MIRROR:
         uniforms["picture"] = pr.Texture(np.zeros((1, 1, 4), np.float32))
-    stages = (functools.partial(stage, variant) for stage in (_vertex, _fragment))
-    return pr.ShaderMaterial(*stages, uniforms, alpha_mode="opaque", side="both")
+    vertex, fragment = (functools.partial(stage, variant) for stage in (_vertex, _fragment))
+    return pr.ShaderMaterial(vertex, fragment, uniforms, alpha_mode="opaque", side="both")
 
 
 def _lights(variant: _Variant, u: Any) -> list[Light]:
@@ -133,7 +133,8 @@ def _vertex(variant: _Variant, v: Any, u: Any) -> tuple[Any, dict[str, Any]]:
 
 
 def _reflected(light: Light, surface: Surface, world: Any, normal: Any, to_eye: Any) -> Any:
-    to_light, strength = -light.direction.xyz, 1
+    to_light = -light.direction.xyz
+    strength: Any = 1
     if not light.kind.is_directional:
         distance = sl.distance(light.position.xyz, world)
         to_light = (light.position.xyz - world) / distance

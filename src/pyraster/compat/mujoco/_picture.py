@@ -36,7 +36,7 @@ _PLANE = int(mujoco.mjtGeom.mjGEOM_PLANE)
 _ALPHA_FROM_BELOW = 0.3  # of a plane
 _LARGEST_COARSE = 4  # pixels of radius, at which a coarse outline is 0.1 pixel off
 _SKY_DISTANCE = 0.7  # of the far plane's
-_SKY_SURFACE = (1,) * 11 + (0,)
+_SKY_SURFACE: tuple[float, ...] = (1,) * 11 + (0,)
 _BLACK = 0.0, 0.0, 0.0, 1.0
 _IDENTITY = np.eye(3, 4)
 
@@ -108,12 +108,12 @@ class Picture:
             return None, None
         is_partly, is_wholly = ahead_of_lights(self._inventory, self._turns, self._positions, lights)
         rows, keys = (self._inventory.casts_shadow & is_partly).nonzero()[0], self._keys.copy()
-        keys[:, ROLE], uniforms = Role.CASTER, []
+        keys[:, ROLE], own, common = Role.CASTER, None, None
         if not is_wholly[rows].all():
             keys[~is_wholly, ROLE] = Role.CUT_CASTER
-            uniforms = [self._inventory.surfaces[rows], self._common(lights)]
+            own, common = self._inventory.surfaces[rows], self._common(lights)
         listed = self._listed(self._library.prototypes(Settings(tuple(light.kind for light in lights))), keys, rows)
-        casters = copies(self._view.camera, listed, self._matrices[rows], *uniforms)
+        casters = copies(self._view.camera, listed, self._matrices[rows], own, common)
         for light in lights:
             casters.append_light(*light.shadow_source())
         snapshot = Snapshot(casters, self._view.optics, None, None, None)

@@ -57,5 +57,5 @@ class View:
         scale = max(abs(self.optics.projection[0]) * self.size[0], abs(self.optics.projection[5]) * self.size[1]) / 2
         if self.optics.kind == "orthographic":
             return scale
-        distances = np.abs(np.einsum("ni,i->n", points - self.eye, self.forward))
+        distances: Floats = np.abs(np.einsum("ni,i->n", points - self.eye, self.forward))
         return scale / np.maximum(distances - reach, self.optics.near)

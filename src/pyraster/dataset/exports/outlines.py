@@ -30,7 +30,8 @@ def _loops(mask: NDArray[np.bool_]) -> Iterator[NDArray[np.intp]]:
     along_column[by_column] = by_column.reshape(-1, 2)[:, ::-1].ravel()
     partners, is_used = along_column.tolist(), [False] * len(corners)
     for start in range(len(corners)):
-        loop, corner = [], start
+        loop: list[int] = []
+        corner = start
         while not is_used[corner]:
             along_row = corner ^ 1
             is_used[corner] = is_used[along_row] = True
