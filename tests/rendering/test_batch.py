@@ -7,7 +7,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import pyraster as pr
-from pyraster.rendering.attachments import OUTPUTS
+from pyraster.rendering import attachments
+
+OUTPUTS = [name for name in attachments.OUTPUTS if name != "flow"]  # which needs a second moment
 
 RNG = np.random.default_rng(0)
 POSES = {

@@ -6,7 +6,9 @@ import pytest
 from PIL import Image
 
 import pyraster as pr
-from pyraster.rendering.attachments import OUTPUTS
+from pyraster.rendering import attachments
+
+OUTPUTS = [name for name in attachments.OUTPUTS if name != "flow"]  # which needs a second moment
 
 
 def card(width, height, x=0, y=0, z=0, color="red", opacity=1, **options):

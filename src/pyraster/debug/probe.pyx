@@ -45,7 +45,7 @@ cdef class Probe:
         self.owner, self.p, self.workspace = owner, p, Workspace()
         self.lock = threading.RLock()
         self.geometries, self.materials = [source._arrays for source in scene.sources[::2]], scene.sources[1::2]
-        shaders = list(scene.owners[len(scene.owners) - 1])  # by slot
+        shaders = scene.shaders
         self.unwelded = [(<Shader?>shaders[p.scene.parts[i].slot]).needs_unwelding for i in range(len(self.materials))]
         self.control = Control(NO_FAILURE, 0)
         self.require(owner.bin(&self.workspace.data, &self.control, 1, True))

@@ -47,7 +47,8 @@ def copies(
         source = prototypes[i]
         if source is None or source.data.count != 1:
             raise ValueError("a prototype must have exactly one item")
-        items[i], parts[i], firsts[i + 1] = source.data.items[0], source.data.parts[0], firsts[i] + source.data.first_octets[1]
+        items[i], parts[i] = source.data.items[0], source.data.parts[0]
+        firsts[i + 1] = firsts[i] + source.data.first_octets[1]
         memcpy(items[i].m, &matrices[i, 0, 0], sizeof(items[i].m))
         items[i].part, items[i].instance, parts[i].slot = i, i + 1, i
         result.sources += source.sources

@@ -22,7 +22,7 @@ from pyraster.raster.viewpoint import Viewpoint
 from pyraster.rendering.attachments import OUTPUTS
 from pyraster.rendering.passes.visible_surfaces import run_in_turn
 from pyraster.rendering.renderer import default_renderer
-from pyraster.scene.cameras.camera import Camera, FixedCamera, optics_of
+from pyraster.scene.cameras.camera import Camera, FixedCamera, image_size, optics_of, own_size
 from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.cameras.views import LONGEST_FOCAL_LENGTH, face_of, face_turns
 from pyraster.scene.transform import Transform
@@ -57,7 +57,7 @@ def visible(
     is what would show in `depth`: culled faces and cut-out holes hide nothing.
     """
     _checks.instance("scene", scene, Transform)
-    width, height = _checks.instance("camera", camera, Camera)._image_size(width, height)
+    width, height = image_size(width, height, own_size(camera))
     given = np.asarray(points) if np.size(points) else np.empty((0, 3))
     draws, optics = DrawList(scene, camera, False, default_thread_count()), optics_of(camera, width, height)
     fixed = FixedCamera(draws.camera, optics)

@@ -9,7 +9,7 @@ from pyraster import _checks
 from pyraster._files import atomic_write
 from pyraster.dataset.coco import write_annotations
 from pyraster.dataset.exports.bop import write_bop
-from pyraster.dataset.exports.source import Source
+from pyraster.dataset.exports.samples import Source
 from pyraster.dataset.exports.yolo import write_yolo
 from pyraster.dataset.folder import encoded
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster._files import atomic_write
-from pyraster.dataset.exports.source import Source
+from pyraster.dataset.exports.samples import Source
 from pyraster.dataset.folder import encoded
 from pyraster.dataset.masks import decoded
 from pyraster.errors import PyrasterWarning

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyraster._files import atomic_write
 from pyraster.dataset.exports.outlines import outline
-from pyraster.dataset.exports.source import Source
+from pyraster.dataset.exports.samples import Source
 from pyraster.dataset.masks import decoded
 
 
