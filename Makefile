@@ -19,7 +19,8 @@ test: $(TESTING)
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4
 
 bench: $(TESTING) $(VENV)/extra-bench
-	MUJOCO_GL=egl $(BIN)/pytest bench
+	MUJOCO_GL=egl $(BIN)/pytest -s bench/test_mujoco.py
+	$(BIN)/pytest bench --ignore bench/test_mujoco.py
 
 lint: $(TESTING) $(VENV)/extra-lint
 	$(BIN)/ruff check

@@ -53,7 +53,7 @@ CHANGES = {  # a kind of material, what to set, and two values for each of 500 m
     "a shader's vector": (tinted, "tint", COLORS),
     "a shader's number": (tinted, "gain", NUMBERS),
 }
-TOO_SLOW = pytest.mark.xfail(strict=True, reason="a uniform costs twice what a built-in setting does: 3.2 to 3.9 times")
+TOO_SLOW = pytest.mark.xfail(strict=True, reason="a uniform costs twice what a built-in setting does")
 
 
 @pytest.mark.benchmark(group="changing 500 materials for each frame of 256x256")

@@ -1,4 +1,7 @@
-"""Against MuJoCo's own renderer on llvmpipe, both with their default settings. Run with MUJOCO_GL=egl."""
+"""Against MuJoCo's own renderer on llvmpipe, both with their default settings.
+
+Run it alone, with MUJOCO_GL=egl: it takes away the OpenGL context of the other benchmarks.
+"""
 
 import os
 import statistics

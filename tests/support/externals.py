@@ -12,7 +12,7 @@ def public_models():
     folder = Path(os.environ.get("PYRASTER_TEST_MODELS") or Path(__file__).resolve().parents[3] / "shared" / "models")
     if not folder.is_dir():
         pytest.skip("no public model files: set PYRASTER_TEST_MODELS to their folder")
-    return folder
+    return folder.resolve()
 
 
 def pyrender_python():
