@@ -51,7 +51,6 @@ def selection(DrawList draws not None, const int64_t[::1] chosen not None):
             raise IndexError(f"the draw list has no item {chosen[i]}")
         items[i] = draws.data.items[chosen[i]]
         firsts[i + 1] = firsts[i] + draws.data.first_octets[chosen[i] + 1] - draws.data.first_octets[chosen[i]]
-    subset.shaders = draws.shaders
     subset.data, subset.sources, subset.owners = draws.data, draws.sources, [draws]
     subset.data.items, subset.data.first_octets, subset.data.count = items, firsts, count
     return subset

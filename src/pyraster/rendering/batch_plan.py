@@ -92,8 +92,7 @@ class BatchPlan:
     def _options(self, options: Options, world: int, place: int) -> Options:
         if self._backgrounds:
             options = replace(options, background=_entry(self._backgrounds, world, place))
-        flow_to = _entry(self._flow_to, world, place)
-        return with_flow_to(options, flow_to) if flow_to is not None or "flow" in options.derived else options
+        return with_flow_to(options, _entry(self._flow_to, world, place))
 
 
 def _entry(table: list[list[T]], world: int, place: int) -> T:

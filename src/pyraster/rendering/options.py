@@ -85,6 +85,8 @@ def checked_options(
 
 def with_flow_to(options: Options, flow_to: object) -> Options:
     if "flow" not in options.derived:
+        if flow_to is None:
+            return options
         raise ValueError(f"flow_to is for the output 'flow': render with outputs={(*options.outputs, 'flow')}")
     if not isinstance(flow_to, Moment):
         raise TypeError(f"the output 'flow' needs flow_to=snapshot(scene, camera), got {type(flow_to).__name__}")

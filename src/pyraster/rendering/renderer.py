@@ -80,8 +80,7 @@ class Renderer:
         options = checked_options(
             scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
         )
-        if flow_to is not None or "flow" in options.derived:
-            options = with_flow_to(options, flow_to)
+        options = with_flow_to(options, flow_to)
         return draw_frame(take_snapshot(scene, camera, options), options, self._cache, out)
 
     def render_batch(
@@ -168,8 +167,7 @@ def render(
     options = checked_options(
         scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
     )
-    if flow_to is not None or "flow" in options.derived:
-        options = with_flow_to(options, flow_to)
+    options = with_flow_to(options, flow_to)
     return draw_frame(take_snapshot(scene, camera, options), options, default_renderer._cache, out)
 
 

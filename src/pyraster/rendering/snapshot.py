@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pyraster.materials.environment import EnvironmentLight, light_of
-from pyraster.math.quaternion import Quaternion
 from pyraster.raster.batch_poses import Poses
 from pyraster.raster.draw_list import DrawList
 from pyraster.rendering.instance_ids import Identities, assign_ids
@@ -17,7 +16,7 @@ from pyraster.rendering.options import Options
 from pyraster.scene.cameras.camera import Camera, optics_of
 from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.cameras.projective import default_camera
-from pyraster.scene.lights import DIRECTIONAL, Emission
+from pyraster.scene.lights import DIRECTIONAL, Emission, shining_from
 from pyraster.scene.scene import surroundings_of
 from pyraster.scene.transform import Transform
 
@@ -68,7 +67,7 @@ def _add_suns(draws: DrawList, light: EnvironmentLight) -> None:
     is_key = light.follows_camera
     for (x, y, z), (red, green, blue), radius in light.filtered.suns:
         emission = Emission(DIRECTIONAL, (red, green, blue), light.intensity, light.has_shadows)
-        turn = Quaternion(-y, x, 0, 1 + z) if z > -1 + 1e-12 else Quaternion(1, 0, 0, 0)  # takes +Z to the sun
+        turn = shining_from(x, y, z)
         draws.append_light(
             emission._replace(softness=radius, is_ambient=not is_key, has_sharp_highlight=is_key), light.rotation * turn
         )

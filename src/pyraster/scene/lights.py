@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from pyraster import _checks, _color
 from pyraster._color import Color
 from pyraster.math import vector3
+from pyraster.math.quaternion import Quaternion
 from pyraster.math.vector3 import Floats
 from pyraster.scene.node import LightNode
 from pyraster.scene.transform import NodeOptions, Transform
@@ -207,3 +208,8 @@ class SpotLight(_Aimed, _Local):
     def outer_angle(self, value: float) -> None:
         angle = _checks.positive("outer_angle", value)
         self._change(outer_angle=_checks.number("outer_angle", angle, self.inner_angle, math.pi / 2))
+
+
+def shining_from(x: float, y: float, z: float) -> Quaternion:
+    """The rotation of a light that lies in this unit direction from what it lights. It takes +Z to the direction."""
+    return Quaternion(-y, x, 0, 1 + z) if z > -1 + 1e-12 else Quaternion(1, 0, 0, 0)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 import pyraster as pr
 from pyraster.compat.mujoco._shapes import Patch, flat_patch, joined
-from pyraster.math.vector3 import Floats
+from pyraster.math.vector3 import Floats, unit
 
 _PLANE_CELLS = mujoco.mjMAXPLANEGRID  # the most along a side
 _LEAST_SMOOTH_COSINE = 0.8  # a vertex's normal that is farther from its face's gives way to that
@@ -72,8 +72,7 @@ def mesh(model: Any, data_id: int) -> pr.Geometry:
     if model.mesh_texcoordadr[number] >= 0:
         uvs = model.mesh_texcoord[model.mesh_texcoordadr[number] + model.mesh_facetexcoord[rows]]
         return _welded(corners, normals, uvs)
-    flat = np.cross(corners[:, 1:2] - corners[:, :1], corners[:, 2:] - corners[:, :1])
-    flat /= np.maximum(np.linalg.norm(flat, axis=2, keepdims=True), 1e-30)
+    flat = unit(np.cross(corners[:, 1:2] - corners[:, :1], corners[:, 2:] - corners[:, :1]))
     is_smooth = (normals * flat).sum(2, keepdims=True) >= _LEAST_SMOOTH_COSINE
     return _welded(corners, np.where(is_smooth, normals, flat), np.zeros_like(corners[..., :2]))
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pyraster.compat.mujoco._inventory import Inventory
 from pyraster.math.quaternion import Quaternion
 from pyraster.math.vector3 import Floats
-from pyraster.scene.lights import DIRECTIONAL, SPOT, Emission
+from pyraster.scene.lights import DIRECTIONAL, SPOT, Emission, shining_from
 
 _DIRECTIONAL, _SPOT = int(mujoco.mjtLightType.mjLIGHT_DIRECTIONAL), int(mujoco.mjtLightType.mjLIGHT_SPOT)
 _MOST_LIGHTS = 8  # that OpenGL's fixed pipeline has
@@ -56,7 +56,7 @@ class Light(NamedTuple):
     def shadow_source(self) -> tuple[Emission, Quaternion, list[float]]:
         """The arguments of `DrawList.append_light`."""
         x, y, z, _ = self.direction
-        turn = Quaternion(y, -x, 0, 1 - z) if z < 1 - 1e-9 else Quaternion(1, 0, 0, 0)  # takes -Z to the direction
+        turn = shining_from(-x, -y, -z)
         if self.kind.is_directional:
             return Emission(DIRECTIONAL, shadows=True), turn, [0, 0, 0]
         corner = math.atan(math.sqrt(2) * self.across[3])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyraster.compat.mujoco._shapes import Shape
-from pyraster.math.vector3 import Floats
+from pyraster.math.vector3 import Floats, unit
 
 HOLE_STEPS = 256  # a ring's data is its inner radius, in these parts of its outer one
 _WIDTH_STEPS = 4  # a line's data is its width, in these parts of a pixel
@@ -106,8 +106,8 @@ def with_flex_frames(geoms: NDArray[Any], scene: Any) -> NDArray[Any]:
         balls, rods = np.full(len(points), geom), np.full(len(ends), geom)
         balls["type"], balls["pos"], balls["mat"], balls["size"] = _TYPES["SPHERE"], points, np.eye(3), radius
         steps = ends[:, 1] - ends[:, 0]
-        lengths = np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1e-30)
-        rods["type"], rods["pos"], rods["mat"] = _TYPES["CAPSULE"], ends.mean(1), _frames_along(steps / lengths)
+        lengths = np.linalg.norm(steps, axis=1, keepdims=True)
+        rods["type"], rods["pos"], rods["mat"] = _TYPES["CAPSULE"], ends.mean(1), _frames_along(unit(steps))
         rods["size"] = np.where([True, True, False], radius, lengths / 2)
         balls["matid"] = rods["matid"] = -1
         parts += [balls] * bool(scene.flexvertopt) + [rods] * bool(scene.flexedgeopt)
@@ -116,6 +116,5 @@ def with_flex_frames(geoms: NDArray[Any], scene: Any) -> NDArray[Any]:
 
 def _frames_along(axes: Floats) -> Floats:
     """Rotations whose third columns are these unit vectors."""
-    across = np.cross(axes, np.eye(3)[np.abs(axes).argmin(1)])
-    across /= np.maximum(np.linalg.norm(across, axis=1, keepdims=True), 1e-30)
+    across = unit(np.cross(axes, np.eye(3)[np.abs(axes).argmin(1)]))
     return np.stack([across, np.cross(axes, across), axes], axis=2)

@@ -48,7 +48,8 @@ def write_bop(source: Source, target: Path, millimetres: float) -> None:
         record = source.folder.record(0)
         fx, _, cx, _, fy, cy, *_ = _camera(record, millimetres)["cam_K"]
         size = {"width": record["width"], "height": record["height"]}
-        _write_json(target / "camera.json", {"fx": fx, "fy": fy, "cx": cx, "cy": cy, **size, "depth_scale": 0.1})
+        camera = {"fx": fx, "fy": fy, "cx": cx, "cy": cy, **size, "depth_scale": _FINEST_DEPTH_STEP}
+        _write_json(target / "camera.json", camera)
     if shapes.varying:
         _warn(
             f"BOP has one rigid model for each category, but the scale of {', '.join(map(repr, shapes.varying))} "
