@@ -167,3 +167,21 @@ def test_errors_name_the_cause(call, error, message):
     model = world()
     with pytest.raises(error, match=message):
         call(renderer_of(model), posed(model))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda model: model.mat_texrepeat.fill(0.05),
+        lambda model: setattr(model.vis.map, "zfar", 200),
+        lambda model: setattr(model.vis.map, "haze", 0.6),
+    ],
+)
+def test_an_endless_plane_and_its_haze_follow_the_model(change):
+    model = world()
+    renderer = renderer_of(model)
+    before = picture(renderer, posed(model), "wide")
+    change(model)
+    after = picture(renderer, posed(model), "wide")
+    assert (after != before).any()
+    np.testing.assert_array_equal(after, picture(renderer_of(model), posed(model), "wide"))

@@ -26,6 +26,14 @@ def plane(model: Any, number: int, *, is_divided: bool) -> pr.Geometry:
     return joined([patch._replace(uvs=uvs)])
 
 
+def plane_key(model: Any, is_plane: NDArray[np.bool_]) -> object:
+    """All that the vertices of the model's planes are made from."""
+    sizes = model.geom_size[is_plane]
+    of_endless = model.geom_matid[is_plane][~sizes[:, :2].all(1)]
+    repeats = model.mat_texrepeat[of_endless[of_endless >= 0]]
+    return sizes.tobytes(), repeats.tobytes(), model.vis.map.zfar * model.stat.extent
+
+
 def _grid_lines(model: Any, geom: int, axis: int) -> Floats:
     half, material = model.geom_size[geom, axis], model.geom_matid[geom]
     if half > 0:

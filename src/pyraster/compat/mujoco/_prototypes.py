@@ -33,16 +33,18 @@ class Library:
         self._textures: dict[int, pr.Texture] = {}
         self._prototypes: dict[Settings, Prototypes] = {}
         self._latest: tuple[list[object], Inventory] | None = None
-        self._planes, self._plane_sizes = model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE, b""
+        self._planes = model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE
+        self._sizes: object = None
         skies = (model.tex_type == mujoco.mjtTexture.mjTEXTURE_SKYBOX).nonzero()[0]
         self.sky = int(skies[0]) if len(skies) else -1
 
     def follow_model(self) -> None:
-        """A plane's size is in its vertices, where other geoms have theirs in a matrix."""
-        sizes = self.model.geom_size[self._planes].tobytes()
-        if sizes != self._plane_sizes:
-            self._geometries = {key: each for key, each in self._geometries.items() if key[0] != Shape.PLANE}
-            self._plane_sizes, self._prototypes = sizes, {}
+        """The planes and the haze have their sizes in their vertices, where other geoms have theirs in a matrix."""
+        sizes = _assets.plane_key(self.model, self._planes), self.model.vis.map.haze
+        if sizes != self._sizes:
+            kept = self._geometries.items()
+            self._geometries = {key: each for key, each in kept if key[0] not in (Shape.PLANE, Shape.HAZE)}
+            self._sizes, self._prototypes = sizes, {}
 
     def inventory(self, geoms: NDArray[Any]) -> Inventory:
         key, latest = inventory_key(self.model, geoms), self._latest
