@@ -67,7 +67,11 @@ def extension(name: str, source: Path) -> Extension:
         [source.as_posix()],
         include_dirs=["csrc", numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_23_API_VERSION")],
-        extra_compile_args=[*FLAGS, "-O3" if ".raster." in name else "-O2", *LAST_FLAGS],
+        extra_compile_args=[
+            *FLAGS,
+            "-O3" if name.split(".")[1] in ("raster", "differentiable") else "-O2",
+            *LAST_FLAGS,
+        ],
         extra_link_args=list(LINK_FLAGS),
         depends=list(HEADERS),
     )

@@ -23,6 +23,7 @@
 #define PR_KERNELS_H
 
 #include "check.h"
+#include "differentiable/operations.h"
 #include "geometry/partition.h"
 #include "output/output.h"
 #include "output/screen_pass.h"
@@ -51,7 +52,8 @@
     PR_OCCLUSION_KERNELS(X) \
     PR_ACCUMULATION_KERNELS(X) \
     PR_OUTPUT_KERNELS(X) \
-    PR_SCREEN_KERNELS(X)
+    PR_SCREEN_KERNELS(X) \
+    PR_OPERATION_KERNELS(X)
 // clang-format on
 
 typedef struct {

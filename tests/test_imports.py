@@ -26,7 +26,7 @@ ORDER = [
     ],
     *["_attribute_advice", "_attributes"],
     *["math", "geometry", "images", "shading", "materials", "scene", "raster", "rendering", "effects", ""],
-    *["io", "debug", "dataset", "compat", "demo", "cli", "__main__"],
+    *["io", "debug", "dataset", "differentiable", "compat", "demo", "cli", "__main__"],
 ]
 STATEMENT = re.compile(r"^\s*(?:from|c?import) pyraster\b(?:\.(\w+)| c?import ([\w, ]+))?", re.MULTILINE)
 

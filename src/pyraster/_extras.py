@@ -7,6 +7,7 @@ EXTRAS = {
     "ktx2": ["opengl_basisu>=0.1.0a2"],
     "meshopt": ["meshopt>=0.1"],
     "mujoco": ["mujoco>=3.12"],
+    "torch": ["torch>=2"],
     "trimesh": ["trimesh>=4.6", "lxml", "networkx", "pycollada"],
     "video": ["imageio-ffmpeg>=0.5"],
     "view": ["pygame-ce>=2.4"],

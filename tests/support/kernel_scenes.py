@@ -129,8 +129,53 @@ def digests(arguments, outputs=OUTPUTS, **options):
     return {name: hashlib.sha256(getattr(frame, name)).hexdigest() for name in outputs}
 
 
+def fit_step_inputs(images, boundary, size=(141, 203)):
+    """Two lumpy balls that cross. The nearer one reaches past the near plane."""
+    geometry = ball(24)
+    points = geometry.positions * (1 + noise(len(geometry.positions), 1) / 8)
+    points = np.concatenate([points, points * 0.7 + (0.8, 0.3, 1.0)]) + noise(images, 1, 3) / 4
+    x, y, w = points[..., 0], points[..., 1], 3 - points[..., 2]
+    tri, is_cube = geometry.indices.astype(np.int32), boundary == "cube"
+    return {
+        "pos": np.float32(np.stack([1.5 * x, 2 * y, 1.25 * w - 3, w], -1)),
+        "tri": np.concatenate([tri, tri + len(geometry.positions)]),
+        "size": tuple(size),
+        "attr": np.float32(noise(2 * len(geometry.positions), 3 if is_cube else 2, low=-0.3, high=1.3)),
+        "tex": np.float32(noise(1, 6, 16, 16, 5) if is_cube else noise(max(images, 1), 32, 64, 3)),
+        "bias": np.float32(noise(images, *size, low=-1)),
+        "boundary": boundary,
+    }
+
+
+def fit_step(pos, tri, size, attr, tex, bias, boundary, **threads):
+    """The four differentiable operations, forward and backward. Returns `rast` first, and the gradient of `pos` last."""
+    ops = pr.differentiable
+    rast, rast_db = ops.rasterize(pos, tri, size, **threads)
+    layers = ops.depth_layers(pos, tri, size, **threads)
+    behind = [next(layers)[0] for _ in range(2)][1]
+    interpolation = attr, rast, tri, rast_db, "all"
+    uv, uv_da = ops.interpolate(*interpolation, **threads)
+    lookup = tex, uv, uv_da, bias, ops.mipmaps(tex, **threads), "auto", boundary
+    color, silhouettes = ops.texture(*lookup, **threads), ops.Silhouettes(rast, pos, tri, **threads)
+    out = ops.antialias(color, silhouettes, **threads)
+
+    grad_out = out * (rast[..., 3:] > 0)
+    grad_color, grad_edges = ops.antialias_backward(color, silhouettes, pos, grad_out, **threads)
+    grad_levels, grad_uv, grad_uv_da, grad_bias = ops.texture_backward(*lookup, grad_out=grad_color, **threads)
+    grad_attr, *grads = ops.interpolate_backward(*interpolation, grad_out=grad_uv, grad_out_da=grad_uv_da, **threads)
+    grad_tex = ops.mipmaps_backward(grad_levels, **threads)
+    grad_pos = ops.rasterize_backward(pos, tri, rast, *grads, **threads)
+    return rast, behind, out, grad_tex, grad_bias, grad_attr, grad_edges, grad_pos
+
+
 if __name__ == "__main__":  # for comparing one build or machine with another
     for make in SCENES:
         for samples in 1, 4:
             for name, digest in digests(make(), samples=samples).items():
                 print(make.__name__, samples, name, digest)
+    for boundary in "wrap", "cube":
+        print(
+            "fit_step",
+            boundary,
+            *(hashlib.sha256(each).hexdigest() for each in fit_step(**fit_step_inputs(2, boundary))),
+        )

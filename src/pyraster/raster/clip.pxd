@@ -18,3 +18,6 @@ cdef double signed_area(const double* a, const double* b, const double* c) noexc
 cdef bint clip(
     const Pass* p, const Worker* worker, const Draw* draw, const PrCluster* cluster, int primitive, Polygon* out,
 ) noexcept nogil
+cdef bint clip_corners(
+    const double* homogeneous, const PrVertex* projected, int corners, int kept_winding, double near_key, Polygon* out,
+) noexcept nogil

@@ -9,6 +9,7 @@ vertex stage put it.
 """
 
 from libc.math cimport fabs, fmax, fmin, isfinite, isnan
+from libc.string cimport memcpy
 
 from pyraster._native.cluster cimport PR_GUARD_BAND, PR_SUBPIXELS
 from pyraster.raster.vertex cimport corner_of, homogeneous_of
@@ -22,7 +23,7 @@ cdef double ROUNDING = 1e-6  # an outcode counts a vertex this near a plane, in 
 
 cdef struct Point:
     double h[4]  # X, Y, K, W
-    int vertex  # the cluster's, if it is inside all the planes; else -1
+    int vertex  # which corner it is, if it is inside all the planes; else -1
     bint on_edge
 
 
@@ -101,18 +102,32 @@ cdef bint clip(
     const Pass* p, const Worker* worker, const Draw* draw, const PrCluster* cluster, int primitive, Polygon* out,
 ) noexcept nogil:
     """Returns whether any of a triangle or line of the cluster that was projected last is left to draw."""
-    cdef Point[2][ROOM] buffers
-    cdef Point* point
-    cdef int i, vertex, corners = draw.part.mesh.corners, count = corners
-    cdef double near_key = p.view.frustum.near_key, x, y, depth_key
+    cdef double[3][4] homogeneous
+    cdef PrVertex[3] projected
+    cdef int i, vertex, corners = draw.part.mesh.corners
     if corners == 1:
         return False
     for i in range(corners):
-        point, vertex = &buffers[0][i], corner_of(cluster, primitive, i)
-        homogeneous_of(worker, draw, cluster, vertex, point.h)
-        point.vertex, point.on_edge = -1 if isnan(worker.vertices[vertex].x) else vertex, True
+        vertex = corner_of(cluster, primitive, i)
+        homogeneous_of(worker, draw, cluster, vertex, homogeneous[i])
+        projected[i] = worker.vertices[vertex]
+    return clip_corners(&homogeneous[0][0], projected, corners, draw.kept_winding, p.view.frustum.near_key, out)
+
+
+cdef bint clip_corners(
+    const double* homogeneous, const PrVertex* projected, int corners, int kept_winding, double near_key, Polygon* out,
+) noexcept nogil:
+    """As `clip`, given each corner's X, Y, K and W, and what projection made of it."""
+    cdef Point[2][ROOM] buffers
+    cdef Point* point
+    cdef int i, count = corners
+    cdef double x, y, depth_key
+    for i in range(corners):
+        point = &buffers[0][i]
+        memcpy(point.h, homogeneous + 4 * i, sizeof(point.h))
+        point.vertex, point.on_edge = -1 if isnan(projected[i].x) else i, True
     out.winding = winding_of(buffers[0]) if corners == 3 else 0
-    if out.winding * draw.kept_winding < 0:
+    if out.winding * kept_winding < 0:
         return False
     for i in range(PLANES):
         count = cut(buffers[i % 2], count, corners == 3, i, near_key, buffers[1 - i % 2])
@@ -123,7 +138,7 @@ cdef bint clip(
         point = &buffers[PLANES % 2][i]
         out.on_edge[i] = point.on_edge
         if point.vertex >= 0:
-            out.vertices[i] = worker.vertices[point.vertex]
+            out.vertices[i] = projected[point.vertex]
             continue
         x, y, depth_key = point.h[0] / point.h[3], point.h[1] / point.h[3], point.h[2] / point.h[3]
         if not (point.h[3] > 0 and isfinite(x + y + depth_key)):

@@ -38,7 +38,6 @@ cdef uint8_t[32] FIRST_THREE = [0, 1, 2, 0] * 8  # the corners of a cluster with
 cdef void open_tile(const Pass* p, Worker* worker, int index) noexcept nogil:
     cdef PrTile* tile = &worker.tile
     cdef const PlacedLensTile* placed
-    cdef int first = (1 - PR_TILE) * (PR_SUBPIXELS // 2), reach = p.pattern.reach
     worker.left, worker.top = index % p.columns * PR_TILE, index // p.columns * PR_TILE
     tile.width, tile.height = min(p.view.width - worker.left, PR_TILE), min(p.view.height - worker.top, PR_TILE)
     tile.fragment_count = worker.drawn_count = worker.opaque_count = worker.any_reordered = 0
@@ -51,9 +50,15 @@ cdef void open_tile(const Pass* p, Worker* worker, int index) noexcept nogil:
         if placed.ownership == SOME_PIXELS:
             worker.owned = &placed.owned[0]
         return
+    place_on_grid(tile, worker.left, worker.top, p.view.width, p.view.height, p.pattern.reach)
+
+
+cdef void place_on_grid(PrTile* tile, int left, int top, int image_width, int image_height, int reach) noexcept nogil:
+    """Places a tile that has its size, and no lens. `left` and `top` are in pixels."""
+    cdef int first = (1 - PR_TILE) * (PR_SUBPIXELS // 2)
     tile.lens = NULL
-    tile.centre[0] = (2 * worker.left + PR_TILE - p.view.width) * (PR_SUBPIXELS // 2)
-    tile.centre[1] = (2 * worker.top + PR_TILE - p.view.height) * (PR_SUBPIXELS // 2)
+    tile.centre[0] = (2 * left + PR_TILE - image_width) * (PR_SUBPIXELS // 2)
+    tile.centre[1] = (2 * top + PR_TILE - image_height) * (PR_SUBPIXELS // 2)
     tile.box[0] = tile.box[1] = first - reach
     tile.box[2] = first + (tile.width - 1) * PR_SUBPIXELS + reach
     tile.box[3] = first + (tile.height - 1) * PR_SUBPIXELS + reach

@@ -35,10 +35,7 @@ def frame_arrays(
         shape = size + attachment.channels
         array = None if out is None else out._array(attachment.name)
         if array is None:
-            nbytes = math.prod(size) * attachment.pixel_bytes
-            array = (
-                np.empty(shape, attachment.dtype) if nbytes < _SMALLEST else _recycled(attachment, shape, nbytes, cache)
-            )
+            array = recycled_array(shape, attachment.dtype, cache)
         elif not isinstance(array, np.ndarray) or array.shape != shape or array.dtype != attachment.dtype:
             found = f"{array.dtype} {array.shape}" if isinstance(array, np.ndarray) else type(array).__name__
             raise ValueError(f"out must be a frame whose {attachment.name} is {attachment.dtype} {shape}, got {found}")
@@ -48,11 +45,15 @@ def frame_arrays(
     return arrays
 
 
-def _recycled(attachment: Attachment, shape: tuple[int, ...], nbytes: int, cache: Cache) -> NDArray[Any]:
+def recycled_array(shape: tuple[int, ...], dtype: np.dtype[Any], cache: Cache) -> NDArray[Any]:
+    """Has undefined contents. If it is large, its memory goes to the cache once the array is dropped."""
+    nbytes = math.prod(shape) * dtype.itemsize
+    if nbytes < _SMALLEST:
+        return np.empty(shape, dtype)
     block = cache.take("frame memory", nbytes)
     if block is None:
         block = _aligned(nbytes)
-    flat = np.frombuffer(block.data, attachment.dtype)  # the base of every view, so it is the last of them to go
+    flat = np.frombuffer(block.data, dtype)  # the base of every view, so it is the last of them to go
     weakref.finalize(flat, _give_back, block, weakref.ref(cache)).atexit = False
     return flat.reshape(shape)
 

@@ -128,6 +128,7 @@ class Renderer:
 
 
 default_renderer = Renderer()
+default_cache = default_renderer._cache
 
 
 def render(
@@ -168,7 +169,7 @@ def render(
         scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
     )
     options = with_flow_to(options, flow_to)
-    return draw_frame(take_snapshot(scene, camera, options), options, default_renderer._cache, out)
+    return draw_frame(take_snapshot(scene, camera, options), options, default_cache, out)
 
 
 def render_batch(

@@ -1,7 +1,6 @@
 """pyrender 0.1.45's interface and look, without OpenGL: `import pyraster.compat.pyrender as pyrender`."""
 
-import sys
-
+from pyraster.compat._aliases import install_as
 from pyraster.compat.pyrender import trackball as trackball
 from pyraster.compat.pyrender import utils as utils
 from pyraster.compat.pyrender.camera import Camera, IntrinsicsCamera, OrthographicCamera, PerspectiveCamera
@@ -47,8 +46,4 @@ __all__ = [
 
 def install() -> None:
     """Makes `import pyrender` give this package from now on, for code whose imports you cannot change."""
-    if sys.modules.get("pyrender", sys.modules[__name__]) is not sys.modules[__name__]:
-        raise RuntimeError("pyrender itself has been imported already: call install() before that")
-    for name, module in list(sys.modules.items()):
-        if f"{name}.".startswith(f"{__name__}."):
-            sys.modules["pyrender" + name.removeprefix(__name__)] = module
+    install_as("pyrender", __name__)

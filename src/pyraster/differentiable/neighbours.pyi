@@ -1,0 +1,3 @@
+from pyraster.differentiable.operands import Integers
+
+def find_neighbours(indices: Integers) -> Integers: ...

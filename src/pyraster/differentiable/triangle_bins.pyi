@@ -1,0 +1,3 @@
+from pyraster.differentiable.operands import Floats
+
+def project(pos: Floats, width: int, height: int, threads: int) -> Floats: ...
