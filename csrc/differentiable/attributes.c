@@ -15,20 +15,31 @@ PR_INLINE unsigned find_rows(const PrAttributeJob *job, size_t first, int count,
     return lanes;
 }
 
+/* Writes up to four channels' derivatives in pairs, given how the channels change with u and v. */
+PR_INLINE void store_derivatives(float *to, int left, const float *rast_db, vf4 by_u, vf4 by_v) {
+    vf4 by_x = rast_db[0] * by_u + rast_db[2] * by_v, by_y = rast_db[1] * by_u + rast_db[3] * by_v;
+    store_four(to, left > 1 ? 4 : 2, (vf4){by_x[0], by_y[0], by_x[1], by_y[1]});
+    if (left > 2)
+        store_four(to + 4, left > 3 ? 4 : 2, (vf4){by_x[2], by_y[2], by_x[3], by_y[3]});
+}
+
 PR_INLINE void interpolate_pixel(const PrAttributeJob *job, size_t pixel, const float *const corner[3], int channels) {
     float u = job->rast[4 * pixel], v = job->rast[4 * pixel + 1];
     for (int c = 0; c < channels; c += 4) {
         int left = channels - c;
+        size_t at = pixel * (size_t)channels + (size_t)c;
         /* Measured from the last corner, so that an attribute that does not vary comes out exactly. */
         vf4 last = load_four(corner[2] + c, left);
-        vf4 change = u * (load_four(corner[0] + c, left) - last) + v * (load_four(corner[1] + c, left) - last);
-        store_four(job->out + pixel * (size_t)channels + c, left, last + change);
+        vf4 by_u = load_four(corner[0] + c, left) - last, by_v = load_four(corner[1] + c, left) - last;
+        store_four(job->out + at, left, last + (u * by_u + v * by_v));
+        if (job->derives_all)
+            store_derivatives(job->out_da + 2 * at, left, job->rast_db + 4 * pixel, by_u, by_v);
     }
-    for (int k = 0; k < job->derived_count; k++) {
+    for (int k = 0; !job->derives_all && k < job->derived_count; k++) {
         int c = job->derived[k];
-        vf4 by_u = load_four(job->rast_db + 4 * pixel, 2), by_v = load_four(job->rast_db + 4 * pixel + 2, 2);
-        vf4 derivatives = by_u * (corner[0][c] - corner[2][c]) + by_v * (corner[1][c] - corner[2][c]);
-        store_four(job->out_da + 2 * (pixel * (size_t)job->derived_count + (size_t)k), 2, derivatives);
+        store_derivatives(job->out_da + 2 * (pixel * (size_t)job->derived_count + (size_t)k), 1,
+                          job->rast_db + 4 * pixel, (vf4){corner[0][c] - corner[2][c]},
+                          (vf4){corner[1][c] - corner[2][c]});
     }
 }
 
@@ -59,42 +70,51 @@ int PR_KERNEL(interpolate_attributes)(const PrAttributeJob *given, size_t image,
     return BY_CHANNELS(job.channels, interpolate_pixels, &job, image, first, count);
 }
 
-/* `at` is where each corner's row starts, in `table` and in `sums`. */
-PR_INLINE void through_values(const PrAttributeJob *job, size_t pixel, const float *table, const size_t at[3],
-                              float *sums, int channels) {
-    float u = job->rast[4 * pixel], v = job->rast[4 * pixel + 1], weights[3] = {u, v, 1.0f - u - v};
-    vf4 by_u = {0}, by_v = {0};
-    for (int c = 0; c < channels; c += 4) {
-        int left = channels - c;
-        vf4 grad = load_four(job->grad_out + pixel * (size_t)channels + c, left);
-        if (job->grad_rast) {
-            vf4 last = load_four(table + at[2] + c, left);
-            by_u += grad * (load_four(table + at[0] + c, left) - last);
-            by_v += grad * (load_four(table + at[1] + c, left) - last);
+/* One pixel's backward pass. The sums are by channel, for the gradients of u and v and those of `rast_db`. */
+typedef struct {
+    size_t pixel, rows[3]; /* where each corner's row starts, in the table and in its gradient */
+    const float *table;
+    float *grad_table;
+    vf4 weight_sums[2], slope_sums[4];
+} Backward;
+
+/* For up to four channels from `c`. The gradients of their values and of their derivatives may each be NULL. */
+PR_INLINE void take_back(const PrAttributeJob *job, Backward *at, int c, int left, const float *grad_values,
+                         const float *grad_pairs) {
+    vf4 last = load_four(at->table + at->rows[2] + c, left), grad = {0}, to_corner[2] = {0};
+    if (grad_values)
+        grad = load_four(grad_values, left);
+    for (int i = 0; i < 2; i++) {
+        vf4 change = load_four(at->table + at->rows[i] + c, left) - last;
+        if (grad_values)
+            at->weight_sums[i] += grad * change, to_corner[i] = grad * job->rast[4 * at->pixel + (size_t)i];
+        if (grad_pairs) {
+            vf4 low = load_four(grad_pairs, left > 1 ? 4 : 2);
+            vf4 high = left > 2 ? load_four(grad_pairs + 4, left > 3 ? 4 : 2) : (vf4){0};
+            vf4 by_x = {low[0], low[2], high[0], high[2]}, by_y = {low[1], low[3], high[1], high[3]};
+            const float *slopes = job->rast_db + 4 * at->pixel + 2 * i;
+            at->slope_sums[2 * i] += by_x * change, at->slope_sums[2 * i + 1] += by_y * change;
+            to_corner[i] += by_x * slopes[0] + by_y * slopes[1];
         }
-        for (int i = 0; sums && i < 3; i++)
-            add_four(sums + at[i] + c, left, grad * weights[i]);
     }
-    if (job->grad_rast)
-        store_four(job->grad_rast + 4 * pixel, 2, (vf4){sum_of_four(by_u), sum_of_four(by_v)});
+    for (int i = 0; at->grad_table && i < 3; i++)
+        add_four(at->grad_table + at->rows[i] + c, left, i < 2 ? to_corner[i] : grad - (to_corner[0] + to_corner[1]));
 }
 
-PR_INLINE void through_derivatives(const PrAttributeJob *job, size_t pixel, const float *table, const size_t at[3],
-                                   float *sums) {
-    vf4 rast_db = vf4_load(job->rast_db + 4 * pixel), grad_db = {0};
-    for (int k = 0; k < job->derived_count; k++) {
-        size_t c = (size_t)job->derived[k];
-        const float *pair = job->grad_out_da + 2 * (pixel * (size_t)job->derived_count + (size_t)k);
-        vf4 grad = {pair[0], pair[1], pair[0], pair[1]}, products = grad * rast_db;
-        float by_u = table[at[0] + c] - table[at[2] + c], by_v = table[at[1] + c] - table[at[2] + c];
-        grad_db += grad * (vf4){by_u, by_u, by_v, by_v};
-        if (sums) {
-            float first = products[0] + products[1], second = products[2] + products[3];
-            sums[at[0] + c] += first, sums[at[1] + c] += second, sums[at[2] + c] -= first + second;
-        }
+PR_INLINE void pixel_backward(const PrAttributeJob *job, Backward *at, int channels) {
+    for (int c = 0; c < channels; c += 4) {
+        size_t first = at->pixel * (size_t)channels + (size_t)c;
+        take_back(job, at, c, channels - c, job->grad_out ? job->grad_out + first : NULL,
+                  job->derives_all && job->grad_out_da ? job->grad_out_da + 2 * first : NULL);
     }
+    for (int k = 0; !job->derives_all && job->grad_out_da && k < job->derived_count; k++)
+        take_back(job, at, job->derived[k], 1, NULL,
+                  job->grad_out_da + 2 * (at->pixel * (size_t)job->derived_count + (size_t)k));
+    if (job->grad_rast)
+        vf4_store(job->grad_rast + 4 * at->pixel, sums_of(at->weight_sums[0], at->weight_sums[1], (vf4){0}, (vf4){0}));
     if (job->grad_rast_db)
-        vf4_store(job->grad_rast_db + 4 * pixel, grad_db);
+        vf4_store(job->grad_rast_db + 4 * at->pixel,
+                  sums_of(at->slope_sums[0], at->slope_sums[1], at->slope_sums[2], at->slope_sums[3]));
 }
 
 PR_INLINE int pixel_gradients(const PrAttributeJob *job, size_t image, size_t first, int count, float *sums,
@@ -104,16 +124,15 @@ PR_INLINE int pixel_gradients(const PrAttributeJob *job, size_t image, size_t fi
     for (; count > 0; first += PR_LANES, count -= PR_LANES) {
         int32_t rows[3][PR_LANES];
         int here = smaller(count, PR_LANES);
-        clear_pixels(job->grad_rast, first, 4, here), clear_pixels(job->grad_rast_db, first, 4, here);
-        for (unsigned lanes = find_rows(job, first, here, rows, &is_valid); lanes; lanes &= lanes - 1) {
+        unsigned lanes = find_rows(job, first, here, rows, &is_valid);
+        if (lanes != PR_ALL_LANES)
+            clear_pixels(job->grad_rast, first, 4, here), clear_pixels(job->grad_rast_db, first, 4, here);
+        for (; lanes; lanes &= lanes - 1) {
             int lane = __builtin_ctz(lanes);
-            size_t at[3];
+            Backward at = {.pixel = first + (size_t)lane, .table = table, .grad_table = sums};
             for (int i = 0; i < 3; i++)
-                at[i] = (size_t)rows[i][lane] * (size_t)channels;
-            if (job->grad_out)
-                through_values(job, first + (size_t)lane, table, at, sums, channels);
-            if (job->grad_out_da)
-                through_derivatives(job, first + (size_t)lane, table, at, sums);
+                at.rows[i] = (size_t)rows[i][lane] * (size_t)channels;
+            pixel_backward(job, &at, channels);
         }
     }
     return is_valid;

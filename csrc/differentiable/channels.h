@@ -19,28 +19,39 @@
 
 PR_INLINE int smaller(int a, int b) { return a < b ? a : b; }
 
-/* The first four of the `left` floats, with zeros for any that are missing. */
+typedef uint64_t FloatPair __attribute__((aligned(4), may_alias));
+typedef uint64_t TwoPairs __attribute__((vector_size(16)));
+
+/* The first four of the `left` floats, with zeros for any that are missing. It reads them in the pieces in which
+ * store_four writes them, so that the processor can hand a sum straight to the next pixel. */
 PR_INLINE vf4 load_four(const float *from, int left) {
-    return left >= 4   ? vf4_load(from)
-           : left == 3 ? (vf4){from[0], from[1], from[2], 0}
-           : left == 2 ? (vf4){from[0], from[1], 0, 0}
-                       : (vf4){from[0], 0, 0, 0};
+    if (left >= 4)
+        return vf4_load(from);
+    vf4 value = left == 1 ? (vf4){from[0], 0, 0, 0} : (vf4)(TwoPairs){*(const FloatPair *)from, 0};
+    if (left == 3)
+        value[2] = from[2];
+    return value;
 }
 
 PR_INLINE void store_four(float *to, int left, vf4 value) {
-    if (left >= 4) {
+    if (left >= 4)
         vf4_store(to, value);
-        return;
-    }
-    to[0] = value[0];
-    if (left >= 2)
-        to[1] = value[1];
+    else if (left == 1)
+        to[0] = value[0];
+    else
+        *(FloatPair *)to = ((TwoPairs)value)[0];
     if (left == 3)
         to[2] = value[2];
 }
 
 PR_INLINE void add_four(float *to, int left, vf4 value) { store_four(to, left, load_four(to, left) + value); }
-PR_INLINE float sum_of_four(vf4 a) { return (a[0] + a[2]) + (a[1] + a[3]); }
+
+/* The sum of each argument's four channels. */
+PR_INLINE vf4 sums_of(vf4 a, vf4 b, vf4 c, vf4 d) {
+    vf4 ab = (vf4){a[0], b[0], a[1], b[1]} + (vf4){a[2], b[2], a[3], b[3]};
+    vf4 cd = (vf4){c[0], d[0], c[1], d[1]} + (vf4){c[2], d[2], c[3], d[3]};
+    return (vf4){ab[0], ab[1], cd[0], cd[1]} + (vf4){ab[2], ab[3], cd[2], cd[3]};
+}
 
 /* out[k] gets channel k of `count` pixels, and zeros in any further lanes. */
 PR_INLINE void load_pixels(const float *from, int channels, int count, vf *out) {

@@ -24,16 +24,6 @@ PR_INLINE void blend_pixels(const PrLookupJob *job, const size_t *starts, const 
     }
 }
 
-/* Whether the PR_LANES pixels from `first` hold the same bits in `array` as the pixel before them. */
-PR_INLINE int repeats(const float *array, size_t first, int channels) {
-    vi same = vi_all(-1);
-    for (int k = 0; array && k < channels; k++) {
-        const float *from = array + first * (size_t)channels + k * PR_LANES;
-        same &= vi_eq(vi_load(from), vi_load(from - channels));
-    }
-    return vi_bits(same) == PR_ALL_LANES;
-}
-
 PR_INLINE void repeat_pixel(float *out, size_t first, int channels) {
     out += first * (size_t)channels;
     for (int c = 0; c < channels; c += 4) {
@@ -47,12 +37,9 @@ void PR_KERNEL(look_up)(const PrLookupJob *given, int texture, size_t first, int
     const PrLookupJob job = *given; /* a copy, which the compiler knows that no store changes */
     size_t starts[PR_LOOKUP_LEVELS];
     find_starts(&job, texture, starts);
-    int axes = job.boundary == PR_BOUNDARY_CUBE ? 3 : 2;
     for (int done = 0; done < count; done += PR_LANES, first += PR_LANES) {
         int here = smaller(count - done, PR_LANES);
-        /* All the background looks at one place. */
-        if (done && here == PR_LANES && repeats(job.uv, first, axes) && repeats(job.uv_da, first, 2 * axes) &&
-            repeats(job.bias, first, 1)) {
+        if (done && here == PR_LANES && repeat_last_place(&job, first, PR_LANES)) {
             BY_CHANNELS(job.channels, repeat_pixel, job.out, first);
             continue;
         }
@@ -61,6 +48,8 @@ void PR_KERNEL(look_up)(const PrLookupJob *given, int texture, size_t first, int
         locate(&job, first, here, &point);
         unsigned lanes = vi_bits(point.is_valid) & first_lanes(here),
                  coarser = find_all_taps(&job, &point, lanes, taps);
+        prefetch_taps(job.levels, starts, taps, lanes, job.channels);
+        prefetch_taps(job.levels, starts, taps + 1, coarser, job.channels);
         if (lanes != PR_ALL_LANES)
             clear_pixels(job.out, first, job.channels, here);
         BY_CHANNELS(job.channels, blend_pixels, &job, starts, taps, lanes, coarser, first);

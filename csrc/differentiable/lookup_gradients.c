@@ -160,77 +160,122 @@ void PR_KERNEL(look_up_backward)(const PrLookupJob *given, int texture, size_t f
     find_starts(&job, texture, starts);
     int axes = job.boundary == PR_BOUNDARY_CUBE ? 3 : 2;
     int moves = job.filter != PR_NEAREST_TEXEL && (job.grad_uv || job.grad_uv_da || job.grad_bias);
+    TexturePoint point = {0};
+    Taps taps[2] = {0};
+    unsigned valid = 0, has_coarser = 0;
+    uint32_t stripes = 0;
+    int repeats = 0;
+    int is_one_place =
+        0; /* `point` and what follows from it are those of the last vector, all of whose pixels look at one place */
     for (int done = 0; done < count; done += PR_LANES, first += PR_LANES) {
         int here = smaller(count - done, PR_LANES);
         unsigned lanes = BY_CHANNELS(job.channels, lanes_with_gradient, job.grad_out, first, here);
-        if (touched && done % PR_STRIPE_PIXELS == 0)
-            touched[done / PR_STRIPE_PIXELS] = 0;
+        if (done % PR_STRIPE_PIXELS == 0) {
+            repeats = done && done + PR_STRIPE_PIXELS <= count && (lanes || PR_LANES < PR_STRIPE_PIXELS) &&
+                      repeat_last_place(&job, first, PR_STRIPE_PIXELS);
+            if (touched)
+                touched[done / PR_STRIPE_PIXELS] = repeats ? PR_ONE_PLACE : 0;
+        }
         if (!lanes || !moves) {
             clear_pixels(job.grad_uv, first, axes, here), clear_pixels(job.grad_uv_da, first, 2 * axes, here);
             clear_pixels(job.grad_bias, first, 1, here);
         }
-        if (!lanes)
-            continue;
-        TexturePoint point;
-        Taps taps[2];
-        locate(&job, first, here, &point);
-        lanes &= vi_bits(point.is_valid);
-        unsigned coarser = find_all_taps(&job, &point, lanes, taps);
-        if (moves)
-            coordinate_gradients(&job, starts, &point, taps, lanes, coarser, first, here);
-        for (int i = 0; touched && i < (coarser ? 2 : 1); i++)
-            touched[done / PR_STRIPE_PIXELS] |= stripes_touched(&job, texture, taps + i, i ? coarser : lanes);
+        if (lanes && !(repeats && is_one_place)) {
+            locate(&job, first, here, &point);
+            valid = vi_bits(point.is_valid) & first_lanes(here);
+            has_coarser = find_all_taps(&job, &point, valid, taps);
+            prefetch_taps(job.levels, starts, taps, valid, job.channels);
+            prefetch_taps(job.levels, starts, taps + 1, has_coarser, job.channels);
+            stripes = stripes_touched(&job, texture, taps, valid);
+            if (has_coarser)
+                stripes |= stripes_touched(&job, texture, taps + 1, has_coarser);
+        }
+        is_one_place = repeats && lanes;
+        if (lanes && moves)
+            coordinate_gradients(&job, starts, &point, taps, lanes & valid, lanes & has_coarser, first, here);
+        if (lanes && touched)
+            touched[done / PR_STRIPE_PIXELS] |= stripes;
     }
 }
 
-/* Adds each pixel's gradient to those of its taps whose lanes are set in `owned`. */
-PR_INLINE void add_to_texels(const PrLookupJob *job, const size_t *starts, const Taps taps[2], unsigned owned[2][4],
-                             size_t first, int channels) {
-    unsigned any[2], all[2];
-    for (int i = 0; i < 2; i++) {
+/* A thread's part of the second step. */
+typedef struct {
+    const PrLookupJob *job;
+    size_t starts[PR_LOOKUP_LEVELS];
+    int texture;
+    uint32_t stripes;
+} Owner;
+
+/* Adds a gradient to those taps of one level whose lanes are set in `owned`. */
+PR_INLINE void add_to_taps(const Owner *owner, const Taps *taps, const unsigned owned[4], int lane, int c, vf4 grad,
+                           int channels) {
+    float *texels = owner->job->grad_levels[taps->level[lane]] + owner->starts[taps->level[lane]] + c;
+#define ADD(k)                                                                                                         \
+    add_four(texels + (size_t)taps->texel[k][lane] * (size_t)channels, channels - c, grad * taps->weight[k][lane])
+    if ((owned[0] & owned[1] & owned[2] & owned[3]) >> lane & 1)
+        ADD(0), ADD(1), ADD(2), ADD(3);
+    else
+        for (int k = 0; k < 4; k++)
+            if (owned[k] >> lane & 1)
+                ADD(k);
+#undef ADD
+}
+
+/* Each lane stands for `merged` pixels, whose gradients are added up first. */
+PR_INLINE void add_to_texels(const Owner *owner, const Taps taps[2], unsigned owned[2][4], size_t first, int merged,
+                             int channels) {
+    unsigned any[2];
+    for (int i = 0; i < 2; i++)
         any[i] = owned[i][0] | owned[i][1] | owned[i][2] | owned[i][3];
-        all[i] = owned[i][0] & owned[i][1] & owned[i][2] & owned[i][3];
-    }
     for (unsigned lanes = any[0] | any[1]; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         for (int c = 0; c < channels; c += 4) {
-            vf4 grad = load_four(job->grad_out + (first + (size_t)lane) * (size_t)channels + c, channels - c);
-            for (int i = 0; i < 2; i++) {
-                if (!(any[i] >> lane & 1))
-                    continue;
-                float *texels = job->grad_levels[taps[i].level[lane]] + starts[taps[i].level[lane]] + c;
-                for (int k = 0; k < 4; k++)
-                    if (__builtin_expect(all[i] >> lane & 1, 1) || owned[i][k] >> lane & 1)
-                        add_four(texels + (size_t)taps[i].texel[k][lane] * (size_t)channels, channels - c,
-                                 grad * taps[i].weight[k][lane]);
-            }
+            const float *from = owner->job->grad_out + (first + (size_t)lane) * (size_t)channels + c;
+            vf4 grad = load_four(from, channels - c);
+            for (int pixel = 1; pixel < merged; pixel++)
+                grad += load_four(from + (size_t)pixel * (size_t)channels, channels - c);
+            if (any[0] >> lane & 1)
+                add_to_taps(owner, taps, owned[0], lane, c, grad, channels);
+            if (any[1] >> lane & 1)
+                add_to_taps(owner, taps + 1, owned[1], lane, c, grad, channels);
         }
     }
+}
+
+/* For one vector of pixels, or with `merged` above 1 for that many pixels that look at one place. */
+PR_INLINE void add_pixels(const Owner *owner, size_t first, int count, int merged) {
+    const PrLookupJob *job = owner->job;
+    unsigned lanes[2] = {merged > 1 ? 1 : BY_CHANNELS(job->channels, lanes_with_gradient, job->grad_out, first, count)};
+    if (!lanes[0])
+        return;
+    TexturePoint point;
+    Taps taps[2];
+    locate(job, first, count, &point);
+    lanes[0] &= vi_bits(point.is_valid);
+    lanes[1] = find_all_taps(job, &point, lanes[0], taps);
+    for (int i = 0; i < 2; i++)
+        prefetch_taps((const float *const *)job->grad_levels, owner->starts, taps + i, lanes[i], job->channels);
+    unsigned owned[2][4] = {0};
+    for (int i = 0; i < 2; i++)
+        for (int k = 0; lanes[i] && k < tap_count(job); k++) {
+            vi is_foreign = vi_eq(stripe_of(job, owner->texture, taps + i, k) & (int32_t)owner->stripes, vi_all(0));
+            owned[i][k] = lanes[i] & ~vi_bits(is_foreign | taps[i].is_missing[k]);
+        }
+    BY_CHANNELS(job->channels, add_to_texels, owner, taps, owned, first, merged);
 }
 
 void PR_KERNEL(add_texel_gradients)(const PrLookupJob *given, int texture, size_t first, int count,
                                     const uint32_t *touched, uint32_t stripes) {
     const PrLookupJob job = *given;
-    size_t starts[PR_LOOKUP_LEVELS];
-    find_starts(&job, texture, starts);
-    for (int done = 0; done < count; done += PR_LANES, first += PR_LANES) {
-        if (!(touched[done / PR_STRIPE_PIXELS] & stripes))
-            continue;
-        int here = smaller(count - done, PR_LANES);
-        unsigned lanes[2] = {BY_CHANNELS(job.channels, lanes_with_gradient, job.grad_out, first, here)};
-        if (!lanes[0])
-            continue;
-        TexturePoint point;
-        Taps taps[2];
-        locate(&job, first, here, &point);
-        lanes[0] &= vi_bits(point.is_valid);
-        lanes[1] = find_all_taps(&job, &point, lanes[0], taps);
-        unsigned owned[2][4] = {0};
-        for (int i = 0; i < 2; i++)
-            for (int k = 0; lanes[i] && k < tap_count(&job); k++) {
-                vi is_foreign = vi_eq(stripe_of(&job, texture, taps + i, k) & (int32_t)stripes, vi_all(0));
-                owned[i][k] = lanes[i] & ~vi_bits(is_foreign | taps[i].is_missing[k]);
-            }
-        BY_CHANNELS(job.channels, add_to_texels, &job, starts, taps, owned, first);
+    Owner owner = {.job = &job, .texture = texture, .stripes = stripes};
+    find_starts(&job, texture, owner.starts);
+    for (int done = 0; done < count;) {
+        int length = 0; /* in steps of PR_STRIPE_PIXELS, so that the sums do not depend on the vectors' width */
+        for (const uint32_t *word = touched + done / PR_STRIPE_PIXELS;
+             done + length < count && *word & PR_ONE_PLACE && *word & stripes; word++)
+            length += PR_STRIPE_PIXELS;
+        if (touched[done / PR_STRIPE_PIXELS] & stripes)
+            add_pixels(&owner, first + (size_t)done, smaller(count - done, PR_LANES), length ? length : 1);
+        done += length ? length : PR_LANES;
     }
 }

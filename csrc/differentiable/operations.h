@@ -13,9 +13,10 @@
 #include "raster/tile.h"
 
 #define PR_LOOKUP_LEVELS 32
-#define PR_STRIPES 32       /* the parts of a texture's gradient that different threads may fill; a bit each */
-#define PR_STRIPE_PIXELS 64 /* neighbouring pixels that share one set of those bits */
-#define PR_MUST_CLIP 0xFFu  /* in place of a box of tiles; no real box has its left beyond its right */
+#define PR_STRIPES 31       /* the parts of a texture's gradient that different threads may fill; a bit each */
+#define PR_STRIPE_PIXELS 16 /* neighbouring pixels that share one set of those bits */
+#define PR_ONE_PLACE (1u << PR_STRIPES) /* a further bit: they all look where the pixel before them does */
+#define PR_MUST_CLIP 0xFFu              /* in place of a box of tiles; no real box has its left beyond its right */
 
 /* The caller has checked the indices. Kernels still clamp them, in case another thread changes the array. */
 typedef struct {
@@ -43,6 +44,7 @@ typedef struct {
     size_t attribute_stride; /* as `position_stride` */
     int channels, derived_count;
     const int32_t *derived; /* the channels whose derivatives by X and Y go into `out_da`, in pairs */
+    int derives_all;        /* `derived` is every channel, in order */
     const float *rast, *rast_db, *grad_out, *grad_out_da;
     float *out, *out_da, *grad_rast, *grad_rast_db;
 } PrAttributeJob;

@@ -156,7 +156,35 @@ PR_INLINE unsigned find_all_taps(const PrLookupJob *job, const TexturePoint *poi
     return lanes;
 }
 
+PR_INLINE vi equal_to_last(const float *array, size_t first, int count, int channels) {
+    vi same = vi_all(-1);
+    for (int k = 0; array && k < count * channels; k += PR_LANES) {
+        const float *from = array + first * (size_t)channels + k;
+        same &= vi_eq(vi_load(from), vi_load(from - channels));
+    }
+    return same;
+}
+
+/* Whether whole vectors of pixels look just where the pixel before them does, as all of a background does. */
+PR_INLINE int repeat_last_place(const PrLookupJob *job, size_t first, int count) {
+    int axes = job->boundary == PR_BOUNDARY_CUBE ? 3 : 2;
+    return vi_bits(equal_to_last(job->uv, first, count, axes)) == PR_ALL_LANES &&
+           vi_bits(equal_to_last(job->uv_da, first, count, 2 * axes) & equal_to_last(job->bias, first, count, 1)) ==
+               PR_ALL_LANES;
+}
+
 PR_INLINE int tap_count(const PrLookupJob *job) { return job->filter == PR_NEAREST_TEXEL ? 1 : 4; }
+
+/* Asks for both rows of each lane's texels at once, so that the waits for memory overlap. */
+PR_INLINE void prefetch_taps(const float *const *levels, const size_t *starts, const Taps *taps, unsigned lanes,
+                             int channels) {
+    for (lanes &= 0x5555; lanes; lanes &= lanes - 1) { /* neighbours mostly share their cache lines */
+        int lane = __builtin_ctz(lanes);
+        const float *texels = levels[taps->level[lane]] + starts[taps->level[lane]];
+        __builtin_prefetch(texels + (size_t)taps->texel[1][lane] * (size_t)channels);
+        __builtin_prefetch(texels + (size_t)taps->texel[3][lane] * (size_t)channels);
+    }
+}
 
 /* Where one texture of the batch starts in each level, in floats. */
 PR_INLINE void find_starts(const PrLookupJob *job, int texture, size_t starts[PR_LOOKUP_LEVELS]) {

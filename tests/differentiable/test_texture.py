@@ -131,3 +131,17 @@ def test_a_background_that_looks_at_one_place():
     corners = tex[:, [0, 0, -1, -1], [0, -1, 0, -1]].mean(1)
     torch.testing.assert_close(out[:, 2:9], corners[:, None, None].expand(-1, 7, 37, -1))
     assert not torch.autograd.grad(out.sum(), uv_da)[0][:, 2:9].any()
+
+
+@pytest.mark.parametrize("boundary", ["zero", "cube"])
+def test_runs_of_pixels_that_look_at_one_place(boundary):
+    """Their gradients are added up before they go to the texture. Rows here are such runs, and some have none."""
+    tex, *others = inputs(boundary)
+    others = [each[:, :, :1].repeat_interleave(100, 2) for each in others]
+    counts = (torch.arange(100) // 20 % 3 > 0)[:, None]
+    reference.assert_agree(
+        lambda *each: [dr.texture(*each, boundary_mode=boundary) * counts],
+        lambda tex, *others: [reference.texture(reference.pyramid(tex), *others, FILTERS[3], boundary) * counts],
+        [tex, *others],
+        TOLERANCE,
+    )

@@ -142,13 +142,13 @@ def fit_step_inputs(images, boundary, size=(141, 203)):
         "size": tuple(size),
         "attr": np.float32(noise(2 * len(geometry.positions), 3 if is_cube else 2, low=-0.3, high=1.3)),
         "tex": np.float32(noise(1, 6, 16, 16, 5) if is_cube else noise(max(images, 1), 32, 64, 3)),
-        "bias": np.float32(noise(images, *size, low=-1)),
+        "bias": np.float32(noise(images, *size, low=-1) * (np.arange(size[0]) % 3 == 0)[:, None]),
         "boundary": boundary,
     }
 
 
 def fit_step(pos, tri, size, attr, tex, bias, boundary, **threads):
-    """The four differentiable operations, forward and backward. Returns `rast` first, and the gradient of `pos` last."""
+    """The four differentiable operations, forward and backward. Returns `rast` first, and `grad_pos` last."""
     ops = pr.differentiable
     rast, rast_db = ops.rasterize(pos, tri, size, **threads)
     layers = ops.depth_layers(pos, tri, size, **threads)
@@ -159,7 +159,7 @@ def fit_step(pos, tri, size, attr, tex, bias, boundary, **threads):
     color, silhouettes = ops.texture(*lookup, **threads), ops.Silhouettes(rast, pos, tri, **threads)
     out = ops.antialias(color, silhouettes, **threads)
 
-    grad_out = out * (rast[..., 3:] > 0)
+    grad_out = out * ((rast[..., 3:] > 0) | (bias[..., None] == 0))  # some of the background has no gradient
     grad_color, grad_edges = ops.antialias_backward(color, silhouettes, pos, grad_out, **threads)
     grad_levels, grad_uv, grad_uv_da, grad_bias = ops.texture_backward(*lookup, grad_out=grad_color, **threads)
     grad_attr, *grads = ops.interpolate_backward(*interpolation, grad_out=grad_uv, grad_out_da=grad_uv_da, **threads)

@@ -25,6 +25,7 @@ cdef extern from "differentiable/operations.h" nogil:
         size_t attribute_stride
         int channels, derived_count
         const int32_t* derived
+        bint derives_all
         const float* rast
         const float* rast_db
         const float* grad_out

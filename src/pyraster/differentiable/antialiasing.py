@@ -25,7 +25,7 @@ from pyraster.rendering.options import checked_threads
 from pyraster.rendering.renderer import default_cache
 
 _INPUTS = "color", "pos"
-_MOST_CACHED = 1 << 26  # bytes of all the topologies that nobody asked to keep
+_MOST_CACHED = 1 << 26  # bytes of topologies, unless one alone is larger; some fits make new triangles at each step
 
 
 class Topology:
@@ -108,5 +108,5 @@ def _cached_topology(tri: Integers) -> Topology:
     topology: Topology | None = default_cache.find("topology", tri)
     if topology is None:
         topology = Topology(tri)
-        default_cache.keep("topology", topology, topology, 2 * tri.nbytes, _MOST_CACHED)
+        default_cache.keep("topology", topology, topology, 2 * tri.nbytes, max(2 * tri.nbytes, _MOST_CACHED))
     return topology

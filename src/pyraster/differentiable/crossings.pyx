@@ -110,7 +110,11 @@ cdef bint search_chunk(const void* context, size_t image, size_t first, int coun
     cdef Found* found = search.found + image * search.chunks_an_image + start // CHUNK_PIXELS
     cdef float last_name = search.outlines.job.mesh.triangle_count
     cdef uint64_t eight
-    cdef int i = 0, are_known = True
+    cdef int i
+    for i in range(count):
+        if not (names[4 * i] >= 0 and names[4 * i] <= last_name):
+            return False
+    i = 0
     while i < 2 * count:
         if i % 8 == 0 and i + 8 <= 2 * count:
             memcpy(&eight, marks + i, 8)
@@ -120,9 +124,7 @@ cdef bint search_chunk(const void* context, size_t image, size_t first, int coun
         if marks[i]:
             examine_pair(search, pose, first + i // 2, i % 2, found)
         i += 1
-    for i in range(count):
-        are_known &= (names[4 * i] >= 0) & (names[4 * i] <= last_name)
-    return are_known
+    return True
 
 
 cdef object gather(const Found* found, size_t chunks):

@@ -115,11 +115,12 @@ cdef void mark_edges(void* context, int64_t task, int worker) noexcept nogil:
     cdef Triangles some = triangles_of(outlines, task)
     cdef uint8_t* marks = outlines.marks + 2 * some.pose * outlines.job.width * outlines.job.height
     cdef uint32_t triangle
+    cdef const int32_t* neighbours = outlines.neighbours
     cdef int32_t neighbour
     cdef int edge
     for triangle in range(some.first, some.end):
         for edge in range(3):
-            neighbour = outlines.neighbours[3 * triangle + edge]
+            neighbour = neighbours[3 * triangle + edge]
             # Of the two triangles at an edge, the later one marks it.
             if is_silhouette(some.facing, triangle, neighbour) and neighbour >> 1 < <int32_t>triangle:
                 mark_edge(

@@ -20,7 +20,7 @@ from pyraster.differentiable.operands import new_array
 cnp.import_array()
 
 cdef enum:
-    OWNERS_A_THREAD = 4  # a mesh seldom uses its texture evenly, so a thread that ends early takes more stripes
+    OWNERS_A_THREAD = 3  # a mesh seldom uses its texture evenly, so a thread that ends early takes more stripes
 
 
 cdef struct Lookups:

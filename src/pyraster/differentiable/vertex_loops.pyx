@@ -41,6 +41,7 @@ cdef PrAttributeJob attribute_job(attr, rast, tri, rast_db, derived) except *:
     job.mesh, job.attributes, job.attribute_stride = indexed_mesh(tri, attr), floats_of(attr), image_stride(attr)
     job.channels, job.rast, job.rast_db = length_of(attr, -1), floats_of(rast), floats_of(rast_db)
     job.derived, job.derived_count = <int32_t*>data_of(derived), length_of(derived, 0)
+    job.derives_all = derived.tolist() == list(range(job.derived_count)) and job.derived_count == job.channels > 0
     return job
 
 
