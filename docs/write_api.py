@@ -15,7 +15,7 @@ PAGE = Path(__file__).with_name("api.md")
 INTRODUCTION = """\
 # API reference
 
-Every public name, with `import pyraster as pr`. Whatever is not listed here or in the pyrender layer is private,
+Every public name, with `import pyraster as pr`. Whatever is not listed here or in a compatible layer is private,
 whether or not it starts with an underscore. A class lists only what it adds to its base, and `**options` are its base's
 keywords. `make api` writes this page from the source."""
 # By the part of the package that a name comes from.
@@ -97,7 +97,9 @@ def prose(thing: Any) -> list[str]:
     """A docstring's paragraphs, with its arguments as a list and without its examples."""
     paragraphs = []
     for paragraph in inspect.cleandoc(thing.__doc__ or "").split("\n\n"):
-        if paragraph.startswith(("Args:", "Attributes:")):
+        if paragraph.startswith("Returns:"):
+            paragraphs.append(" ".join(paragraph.split()).replace("Returns:", "*Returns*:", 1))
+        elif paragraph.startswith(("Args:", "Attributes:")):
             items = re.split(r"\n {4}(?=\S)", paragraph)[1:]
             paragraphs.append("\n".join(re.sub(r"^([^:]+):", r"- *\1*:", " ".join(item.split())) for item in items))
         elif paragraph and not paragraph.startswith((">>>", " ", f"{getattr(thing, '__name__', '')}(")):

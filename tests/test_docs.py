@@ -30,6 +30,8 @@ def program_of(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if program_of(page).strip()], ids=lambda page: page.name)
 def test_the_code_runs(page, tmp_path, monkeypatch):
+    if "import torch" in program_of(page):
+        pytest.importorskip("torch")
     monkeypatch.setenv("PYTHONPATH", str(Path(pr.__file__).resolve().parents[1]))
     (tmp_path / "page.py").write_text(program_of(page), encoding="utf-8")
     done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300)
@@ -59,7 +61,8 @@ def test_the_pictures_can_be_drawn(script, tmp_path, monkeypatch):
 
 def test_the_examples_in_docstrings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = [found.name for found in pkgutil.walk_packages(pr.__path__, "pyraster.") if "__main__" not in found.name]
+    names = [found.name for found in pkgutil.walk_packages(pr.__path__, "pyraster.")]
+    names = [name for name in names if "__main__" not in name and ".torch" not in name]
     known = {"np": np, "pr": pr, **{name: getattr(pr, name) for name in pr.__all__}}
     results = []
     for module in map(importlib.import_module, names):

@@ -1,5 +1,6 @@
-"""The pictures of gallery.md and debugging.md, which the examples draw themselves."""
+"""The pictures that the examples draw themselves. Those of differentiable.md need PyTorch."""
 
+import importlib.util
 import subprocess
 import sys
 from pathlib import Path
@@ -8,5 +9,6 @@ EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
 
 def draw(folder: Path):
-    for script in sorted(EXAMPLES.glob("*.py")):
+    fits = EXAMPLES.glob("fitting/*.py") if importlib.util.find_spec("torch") else []
+    for script in sorted([*EXAMPLES.glob("*.py"), *fits]):
         subprocess.run([sys.executable, script], cwd=folder, check=True, stdout=subprocess.DEVNULL)

@@ -34,3 +34,7 @@ __all__ = [
     "texture",
     "texture_backward",
 ]
+
+
+def __dir__() -> list[str]:
+    return __all__

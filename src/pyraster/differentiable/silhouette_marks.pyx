@@ -40,7 +40,8 @@ cdef struct Triangles:  # one task's
 
 cdef Triangles triangles_of(const Outlines* outlines, int64_t task) noexcept nogil:
     cdef uint32_t count = outlines.job.mesh.triangle_count
-    cdef size_t tasks = divide_up(count, TRIANGLES_A_TASK), pose = task // tasks, first = task % tasks * TRIANGLES_A_TASK
+    cdef size_t tasks = divide_up(count, TRIANGLES_A_TASK)
+    cdef size_t pose = task // tasks, first = task % tasks * TRIANGLES_A_TASK
     return Triangles(
         outlines.job.positions + pose * outlines.job.position_stride, outlines.facing + pose * count, pose, first,
         min(first + TRIANGLES_A_TASK, count),

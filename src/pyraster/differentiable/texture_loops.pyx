@@ -4,7 +4,7 @@
 """
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
 from pyraster._native.operations cimport PR_STRIPE_PIXELS, PR_STRIPES, PrLevelPair, PrLookupJob
@@ -72,16 +72,15 @@ cdef bint chunk_backward(const void* context, size_t image, size_t first, int co
 
 cdef void fill_stripes(void* context, int64_t owner, int worker) noexcept nogil:
     lookups = <const Lookups*>context
-    cdef uint32_t stripes = (
-        (<uint64_t>1 << (owner + 1) * PR_STRIPES // lookups.owners) - (<uint64_t>1 << owner * PR_STRIPES // lookups.owners)
-    )
-    cdef size_t image, chunk, first, pixels = lookups.chunks.pixels
+    cdef int first_stripe = owner * PR_STRIPES // lookups.owners, end = (owner + 1) * PR_STRIPES // lookups.owners
+    cdef uint32_t stripes = (1U << end) - (1U << first_stripe)
+    cdef size_t image, chunk, first, count, pixels = lookups.chunks.pixels
     for image in range(lookups.chunks.images):
         for chunk in range(<size_t>divide_up(pixels, CHUNK_PIXELS)):
             first = image * pixels + chunk * CHUNK_PIXELS
+            count = min(<size_t>CHUNK_PIXELS, (image + 1) * pixels - first)
             kernels().add_texel_gradients(
-                &lookups.job, texture_of(lookups, image), first, min(<size_t>CHUNK_PIXELS, (image + 1) * pixels - first),
-                touched_from(lookups, image, first), stripes,
+                &lookups.job, texture_of(lookups, image), first, count, touched_from(lookups, image, first), stripes,
             )
 
 

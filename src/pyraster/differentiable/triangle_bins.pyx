@@ -103,7 +103,8 @@ cdef uint32_t box_of_clipped(const Images* images, int image, int triangle) noex
     if not clip_triangle(images, image, triangle, &polygon):
         return NO_TILES
     for i in range(polygon.count):
-        column, row = tile_at(polygon.vertices[i].x, images.job.width), tile_at(polygon.vertices[i].y, images.job.height)
+        column = tile_at(polygon.vertices[i].x, images.job.width)
+        row = tile_at(polygon.vertices[i].y, images.job.height)
         left, right, bottom, top = min(left, column), max(right, column), min(bottom, row), max(top, row)
     return left | right << 8 | bottom << 16 | top << 24
 
@@ -180,7 +181,8 @@ cdef object bin_triangles(const Images* images, TriangleBins* bins, int threads)
     sorting.run_length = divide_up(most, sorting.runs)
     cdef int64_t runs = <int64_t>images.count * sorting.runs
     kept, kept_counts = new_array((runs, 2, sorting.run_length + LIST_PADDING), np.int32), new_array((runs,), np.int32)
-    places, starts = new_array((runs, sorting.tiles), np.int64), new_array((images.count * sorting.tiles + 1,), np.int64)
+    places = new_array((runs, sorting.tiles), np.int64)
+    starts = new_array((images.count * sorting.tiles + 1,), np.int64)
     sorting.kept, sorting.kept_counts = <int32_t*>data_of(kept), <int32_t*>data_of(kept_counts)
     sorting.places, bins.starts = <int64_t*>data_of(places), <int64_t*>data_of(starts)
     with nogil:

@@ -122,9 +122,9 @@ class Texture(torch.autograd.Function):
         grad_levels, *others = differentiable.texture_backward(
             tex, uv, uv_da, bias, mip, *ctx.modes, grad_out=array(grad_out), wanted=wanted, threads=threads
         )
-        grad_tex, *grad_mip = grad_levels or [None] * (1 + len(mip))
         if grad_levels and ctx.mip_follows_tex:
-            grad_tex, grad_mip = differentiable.mipmaps_backward(grad_levels, threads=threads), [None] * len(mip)
+            grad_levels = [differentiable.mipmaps_backward(grad_levels, threads=threads)]
+        grad_tex, *grad_mip = [*(grad_levels or []), *[None] * (1 + len(mip))][: 1 + len(mip)]
         return _tensors([grad_tex, *others, None, None, *grad_mip])
 
 

@@ -76,7 +76,7 @@ def rasterize(
         `(B, H, W, 4)` of u, v, z/w and the triangle's row plus 1, and `(B, H, W, 4)` of du/dX, du/dY, dv/dX and dv/dY.
     """
     draw = _raster_call(differentiable.rasterize, glctx, pos, tri, resolution, ranges)
-    return Rasterize.apply(pos, tri, draw, _checks.boolean("grad_db", grad_db))  # type: ignore[no-any-return]
+    return Rasterize.apply(pos, tri, draw, _checks.boolean("grad_db", grad_db))
 
 
 class DepthPeeler:
@@ -106,7 +106,7 @@ class DepthPeeler:
         """As `rasterize`, for the nearest surfaces that lie behind those of the last call."""
         if self._layers is None:
             raise RuntimeError("call rasterize_next_layer inside `with DepthPeeler(...) as peeler:`")
-        return Rasterize.apply(self._pos, self._tri, self._layers.__next__, self._grad_db)  # type: ignore[no-any-return]
+        return Rasterize.apply(self._pos, self._tri, self._layers.__next__, self._grad_db)
 
 
 def interpolate(
@@ -127,7 +127,7 @@ def interpolate(
     check_tensors(torch.int32, tri=tri)
     if isinstance(diff_attrs, Iterable) and not isinstance(diff_attrs, str):
         diff_attrs = list(diff_attrs)  # the backward pass reads it again
-    return Interpolate.apply(attr, rast, rast_db, tri, diff_attrs)  # type: ignore[no-any-return]
+    return Interpolate.apply(attr, rast, rast_db, tri, diff_attrs)
 
 
 class _Pyramid(NamedTuple):
@@ -180,7 +180,7 @@ def texture(
     levels = (mip.levels if isinstance(mip, _Pyramid) else mip)[:max_mip_level]
     check_tensors(torch.float32, **{f"mip[{number}]": level for number, level in enumerate(levels)})
     modes, follows_tex = (filter_mode, boundary_mode), isinstance(mip, _Pyramid)
-    return Texture.apply(tex, uv, uv_da, mip_level_bias, modes, follows_tex, *levels)  # type: ignore[no-any-return]
+    return Texture.apply(tex, uv, uv_da, mip_level_bias, modes, follows_tex, *levels)
 
 
 def antialias_construct_topology_hash(tri: Tensor) -> differentiable.Topology:
@@ -213,7 +213,7 @@ def antialias(
     check_tensors(torch.int32, tri=tri)
     boost, threads = _checks.number("pos_gradient_boost", pos_gradient_boost), torch.get_num_threads()
     silhouettes = differentiable.Silhouettes(array(rast), array(pos), array(tri), topology_hash, threads=threads)
-    return Antialias.apply(color, pos, silhouettes, boost)  # type: ignore[no-any-return]
+    return Antialias.apply(color, pos, silhouettes, boost)
 
 
 def _given(**tensors: Tensor | None) -> dict[str, Tensor]:
