@@ -11,6 +11,7 @@
  * Rasterization   raster/small_triangles.h,          each sample learns the depth and id of what it sees
  *                 large_triangles.c,
  *                 thin_triangles.c, points.c
+ * Filtering       raster/fragment_filter.c           clip planes, coarse depth, and lines that lie on surfaces
  * Alpha test      shade/cutouts.c                    the samples that a cut-out keeps count as opaque
  * Peeling         raster/peel.c                      for a backdrop, the nearest glass is removed
  * Ordering        raster/sort_fragments.c            what is not opaque is sorted into layers
@@ -28,6 +29,7 @@
 #include "output/output.h"
 #include "output/screen_pass.h"
 #include "raster/flat_layers.h"
+#include "raster/fragment_filter.h"
 #include "shade/backdrop.h"
 #include "shade/calls.h"
 #include "shade/cutouts.h"
@@ -41,6 +43,7 @@
     PR_CLUSTER_KERNELS(X) \
     PR_TILE_KERNELS(X) \
     PR_FLAT_LAYER_KERNELS(X) \
+    PR_FRAGMENT_FILTER_KERNELS(X) \
     PR_PACKET_KERNELS(X) \
     PR_CUTOUT_KERNELS(X) \
     PR_INTERPOLATION_KERNELS(X) \

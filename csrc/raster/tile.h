@@ -65,6 +65,13 @@ typedef struct {
     float stretch[4]; /* by row: from a step in the real image to one that is at least as long in the pinhole image */
 } PrLensTile;
 
+/* Where a primitive lies, for lines on surfaces (fragment_filter.h). A triangle's four floats are its depth key's
+ * slopes along x and y, its least width in subpixels, and infinity. A line's are its two ends, in tile coordinates.
+ * Those of any other primitive are 0. */
+typedef struct {
+    float values[4];
+} PrPlacement;
+
 typedef struct {
     const PrPattern *pattern;
     const PrLensTile *lens; /* or NULL */
@@ -75,9 +82,20 @@ typedef struct {
     PrSamples *samples;    /* by block, then by sample; +infinity deep outside the image */
     PrFragment *fragments; /* the caller keeps room for what one kernel call can add */
     size_t fragment_count;
+    PrPlacement *placements; /* by id, for set-up to fill; or NULL */
 } PrTile;
 
 typedef enum { PR_SHAPE_TRIANGLE, PR_SHAPE_LINE, PR_SHAPE_POINT, PR_SHAPE_WIRE } PrShape;
+
+/* Of points and lines. */
+typedef enum {
+    PR_STYLE_SQUARE,
+    PR_STYLE_ROUND,   /* a round point, or a line with two round ends */
+    PR_STYLE_SPHERE,  /* a round point whose shader knows where in it a pixel is */
+    PR_STYLE_STRIP,   /* lines that are joined by a round start, which the first one lacks */
+    PR_STYLE_LOOP,    /* the same, with the first one too */
+    PR_STYLE_CONTOUR, /* lines with round ends, along the outline of a smooth surface */
+} PrStyle;
 
 typedef struct {
     int shape, depth_mode;
@@ -85,7 +103,19 @@ typedef struct {
     float half_width; /* of lines and points, in whole subpixels */
     float nearest;    /* depth keys are clamped to this, so that occlusion culling by it is exact */
     int32_t first_id;
+    int style, sides;   /* `sides` of the polygon that stands for a circle: from 4 to 64, or 0 for the square style */
+    const float *sizes; /* of points, in pixels, by row of the geometry's vertices; NULL if all are as wide */
 } PrRasterState;
+
+/* How many triangles each primitive becomes. */
+static inline int pr_piece_count(const PrRasterState *state) {
+    if (state->shape == PR_SHAPE_TRIANGLE || state->shape == PR_SHAPE_WIRE)
+        return state->shape == PR_SHAPE_WIRE ? 6 : 1;
+    if (!state->sides)
+        return 2;
+    int round_ends = state->style == PR_STYLE_STRIP || state->style == PR_STYLE_LOOP ? 1 : 2;
+    return state->shape == PR_SHAPE_POINT ? state->sides - 2 : 2 + round_ends * (state->sides / 2 - 1);
+}
 
 /* In view coordinates, within the guard band. */
 typedef struct {
@@ -123,9 +153,8 @@ typedef struct {
  *                    tile that has one sample a pixel and no lens. Otherwise it does nothing, and returns 0.
  * farthest_key       the smallest depth key in a box of blocks (left, top, right, bottom, inclusive). It stops
  *                    early, and returns `enough`, once it meets one that is no larger.
- * set_up             sorts the primitives in `groups` (a bit each) into small, thin, large and to be clipped. Lines and
- *                    points are two triangles each and wireframe triangles six, so they take a call for each
- *                    `piece`. `tile_xy` (cluster.h) is NULL if any vertex must be clipped.
+ * set_up             sorts the primitives in `groups` (a bit each) into small, thin, large and to be clipped. It takes
+ * a call for each `piece`, up to pr_piece_count. `tile_xy` (cluster.h) is NULL if any vertex must be clipped.
  * raster_small       draws what set_up left in `small`
  * raster_large       draws one triangle of any size; `kept_winding` is as in PrRasterState
  * raster_thin        draws the thin triangles that set_up left

@@ -1,6 +1,6 @@
 /* Set-up. Takes a cluster's projected vertices (project.c), snaps them to subpixels, and drops the primitives that
- * face away or miss the tile. Lines, points and wireframes become triangles here. The rest are handed on in four
- * lists:
+ * face away or miss the tile. Lines, points and wireframes become triangles here (outlines.h). The rest are handed on
+ * in four lists:
  *
  * small triangles     with edge functions, a depth plane and a block list, to small_triangles.h
  * thin triangles      as they are, to thin_triangles.c
@@ -11,6 +11,7 @@
  * list. */
 #define PR_WIDE
 #include "raster/block_list.h"
+#include "raster/outlines.h"
 
 /* Under this many subpixels across, corners and edges fit int16 and edge functions int32, with no bits dropped. */
 #define SMALL_EXTENT ((PR_TILE - 2) * PR_SUBPIXELS)
@@ -183,59 +184,51 @@ PR_INLINE void set_up_triangles(Setup *setup, const Corner v[3], unsigned lanes,
     setup->box_count += vi_compress(setup->boxes + setup->box_count, box, lanes);
 }
 
-/* Moves a corner by (dx, dy) in the final image, so that points and lines keep their size through a lens, and brings
- * it nearer by `lift`. */
-PR_INLINE Corner moved(const PrLensTile *lens, Corner from, vf dx, vf dy, vf lift) {
-    if (lens) {
-        vf x = dx * lens->stretch[0] + dy * lens->stretch[1], y = dx * lens->stretch[2] + dy * lens->stretch[3];
-        dx = vf_from(vi_round(vf_clamp(x, -PR_HALF_WIDEST, PR_HALF_WIDEST)));
-        dy = vf_from(vi_round(vf_clamp(y, -PR_HALF_WIDEST, PR_HALF_WIDEST)));
+static __attribute__((noinline)) void note_placements(const Setup *setup, const Corner v[3], unsigned lanes,
+                                                      int first) {
+    float by_lane[4 * PR_LANES];
+    if (setup->state->shape == PR_SHAPE_LINE) {
+        float x = (float)setup->tile->centre[0], y = (float)setup->tile->centre[1];
+        vf_interleave4(by_lane, v[0].x - x, v[0].y - y, v[1].x - x, v[1].y - y);
+    } else {
+        vf x1 = v[1].x - v[0].x, y1 = v[1].y - v[0].y, x2 = v[2].x - v[0].x, y2 = v[2].y - v[0].y;
+        vf area = x1 * y2 - y1 * x2, extent = vf_max(vf_max(vf_abs(x1), vf_abs(y1)), vf_max(vf_abs(x2), vf_abs(y2)));
+        vf rise1 = (v[1].depth_key - v[0].depth_key) / area, rise2 = (v[2].depth_key - v[0].depth_key) / area;
+        vf_interleave4(by_lane, rise1 * y2 - rise2 * y1, rise2 * x1 - rise1 * x2, vf_abs(area) / extent,
+                       vf_all(PR_INFINITY));
     }
-    return (Corner){vf_from(vi_round(from.x)) + dx, vf_from(vi_round(from.y)) + dy, from.depth_key + lift,
-                    from.inverse_w};
-}
-
-/* Half of the rectangle around the segment from a to b. Returns the lanes that have a length. */
-PR_INLINE unsigned half_of_line(const PrLensTile *lens, Corner a, Corner b, float half_width, vf lift, int half,
-                                Corner out[3]) {
-    vf dx = b.x - a.x, dy = b.y - a.y, length = vf_sqrt(dx * dx + dy * dy);
-    vi has_length = vf_gt(length, vf_all(0.5f));
-    if (lens) { /* the line's direction in the real image, which a lens may have turned: the inverse of `stretch` */
-        vf across = dx * lens->stretch[3] - dy * lens->stretch[1], down = dy * lens->stretch[0] - dx * lens->stretch[2];
-        dx = across, dy = down, length = vf_sqrt(dx * dx + dy * dy), has_length &= vf_gt(length, vf_all(0));
+    PrPlacement *placements = setup->tile->placements + setup->state->first_id;
+    for (; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        vf4_store(placements + primitive_in(setup, first + lane), vf4_load(by_lane + 4 * lane));
     }
-    vf scale = (half ? -half_width : half_width) / length;
-    vf side_x = vf_from(vi_round(-dy * scale)), side_y = vf_from(vi_round(dx * scale));
-    Corner from = half ? b : a, to = half ? a : b;
-    out[0] = moved(lens, from, side_x, side_y, lift), out[1] = moved(lens, from, -side_x, -side_y, lift);
-    out[2] = moved(lens, to, side_x, side_y, lift);
-    return vi_bits(has_length);
 }
 
-/* Replaces a triangle by half of the line along one of its edges. The line is brought nearer by as much as the face's
- * depth changes across the line's width, so that the face does not hide it. */
-PR_INLINE unsigned piece_of_wire(const PrLensTile *lens, const PrRasterState *state, int piece, Corner v[3]) {
-    vf x1 = v[1].x - v[0].x, y1 = v[1].y - v[0].y, x2 = v[2].x - v[0].x, y2 = v[2].y - v[0].y, area = x1 * y2 - y1 * x2;
-    vf rise1 = v[1].depth_key - v[0].depth_key, rise2 = v[2].depth_key - v[0].depth_key;
-    vf slope = (vf_abs(rise1 * y2 - rise2 * y1) + vf_abs(rise2 * x1 - rise1 * x2)) / vf_abs(area);
-    vf range = vf_max3(v[0].depth_key, v[1].depth_key, v[2].depth_key) -
-               vf_min3(v[0].depth_key, v[1].depth_key, v[2].depth_key);
-    vf lift = vf_min(slope * (state->half_width + 4), range) + vf_abs(v[0].depth_key) * 1e-5f;
-    unsigned facing = ~vi_bits(vf_lt(area * (float)state->kept_winding, vf_all(0)));
-    return facing & half_of_line(lens, v[piece / 2], v[(piece / 2 + 1) % 3], state->half_width, lift, piece % 2, v);
+/* In whole subpixels, and no more than culling allowed for. */
+PR_INLINE vf point_radii(const Setup *setup, const PrCluster *cluster, int first) {
+    vf largest = vf_all(setup->state->half_width);
+    if (!setup->state->sizes)
+        return largest;
+    float sizes[PR_LANES];
+    for (int lane = 0; lane < PR_LANES; lane++)
+        sizes[lane] = setup->state->sizes[cluster->vertices[setup->list[first + lane] & 0xFF]];
+    return whole(vf_min(vf_load(sizes) * (float)(PR_SUBPIXELS / 2), largest));
 }
 
-static __attribute__((noinline)) void set_up_outline(Setup *setup, Corner v[3], unsigned lanes, int first, int piece) {
+static __attribute__((noinline)) void set_up_outline(Setup *setup, const PrCluster *cluster, Corner v[3],
+                                                     unsigned lanes, int first, int piece) {
     const PrRasterState *state = setup->state;
     const PrLensTile *lens = setup->tile->lens;
     if (state->shape == PR_SHAPE_POINT) {
-        vf reach = vf_all(piece ? -state->half_width : state->half_width), zero = {0};
-        v[1] = moved(lens, v[0], -reach, reach, zero), v[2] = moved(lens, v[0], reach, -reach, zero);
-        v[0] = moved(lens, v[0], reach, reach, zero);
-    } else if (state->shape == PR_SHAPE_LINE) {
+        piece_of_point(lens, state->sides, point_radii(setup, cluster, first), piece, v);
+    } else if (state->shape == PR_SHAPE_WIRE) {
+        lanes &= piece_of_wire(lens, state, piece, v);
+    } else if (piece < 2) {
         lanes &= half_of_line(lens, v[0], v[1], state->half_width, vf_all(0), piece, v);
     } else {
-        lanes &= piece_of_wire(lens, state, piece, v);
+        lanes &= piece_of_end(lens, state, piece - 2, v);
+        for (int lane = 0; state->style == PR_STYLE_STRIP && lane < PR_LANES; lane++) /* its first end stays square */
+            lanes &= ~((unsigned)(cluster->rows[primitive_in(setup, first + lane)] == 0) << lane);
     }
     set_up_triangles(setup, v, lanes, first, 0);
 }
@@ -312,7 +305,7 @@ void PR_KERNEL(set_up)(const PrTile *tile, const PrRasterState *state, const PrC
                        PrDeferred *deferred) {
     check_tile(tile), check_cluster(given);
     PR_ASSERT(state->first_id >= 0);
-    PR_ASSERT_RANGE(piece, 0, state->shape == PR_SHAPE_TRIANGLE ? 0 : state->shape == PR_SHAPE_WIRE ? 5 : 1);
+    PR_ASSERT_RANGE(piece, 0, pr_piece_count(state) - 1);
     const PrCluster cluster = *given;
     Setup setup;
     setup.tile = tile, setup.state = state, setup.small = small, setup.deferred = deferred;
@@ -330,10 +323,12 @@ void PR_KERNEL(set_up)(const PrTile *tile, const PrRasterState *state, const PrC
         gather_listed(vertices, setup.list + first, v);
         if (!tile_xy)
             lanes &= ~defer_clipped(&setup, v, lanes, first);
+        if (__builtin_expect(tile->placements != NULL, 0) && !piece && state->shape <= PR_SHAPE_LINE)
+            note_placements(&setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first);
         if (state->shape == PR_SHAPE_TRIANGLE)
             set_up_triangles(&setup, v, lanes, first, kept_winding);
         else
-            set_up_outline(&setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first, piece);
+            set_up_outline(&setup, given, (Corner[3]){v[0], v[1], v[2]}, lanes, first, piece);
     }
     PR_ASSERT(setup.box_count + deferred->large_count + deferred->clip_count <= count);
     list_blocks(setup.boxes, setup.box_count, is_tall(state), tile->pattern, small);

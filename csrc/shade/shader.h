@@ -28,7 +28,8 @@ typedef enum {
     PR_SOURCE_UV2,         /* 2, zero if absent */
     PR_SOURCE_COLOR,       /* 4, vertex colour times face colour, one if absent */
     PR_SOURCE_FACING,      /* 1: 1 on a front face and 0 on a back one */
-    PR_SOURCE_BARYCENTRIC, /* 3 */
+    PR_SOURCE_BARYCENTRIC, /* 3; on a sphere-shaded point the last two run from -1 to 1, rightward and downward */
+    PR_SOURCE_SCALAR,      /* 1: a vertex attribute, scaled so that its limits are 0 and 1 */
     PR_SOURCE_VERTEX,      /* registers of the vertex stage */
 } PrSource;
 
@@ -88,6 +89,9 @@ typedef struct {
     int named_registers[PR_MAX_NAMED_OUTPUTS], named_widths[PR_MAX_NAMED_OUTPUTS];
 
     int alpha_mode, side, depth_test, depth_write, wireframe, casts_shadows;
+
+    int clip_plane_count;
+    const double *clip_planes; /* in the world, four numbers each */
 } PrShader;
 
 typedef struct {

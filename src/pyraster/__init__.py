@@ -37,17 +37,22 @@ from pyraster.scene.shear import ShearReport
 from pyraster.scene.transform import Transform
 
 if TYPE_CHECKING:
-    from pyraster import dataset, effects
+    from pyraster import dataset, differentiable, effects
     from pyraster.debug.capturing import capture
     from pyraster.debug.diagnosis import diagnose
     from pyraster.debug.tracing import trace
     from pyraster.debug.viewer import view
+    from pyraster.images.colormaps import colormap
     from pyraster.io.loading import load
     from pyraster.io.model import Model
     from pyraster.io.robot import Joint, Robot
     from pyraster.io.trimesh_scenes import from_trimesh
     from pyraster.io.writers import save
+    from pyraster.materials.scalar import ScalarMaterial
+    from pyraster.rendering.filming import save_film
     from pyraster.rendering.visibility import visible
+    from pyraster.scene.edges import Edges
+    from pyraster.scene.label import Label
 
 # The upper layers are imported on first use, which keeps `import pyraster` quick.
 _LAZY: dict[str, str] = {
@@ -65,6 +70,11 @@ _LAZY: dict[str, str] = {
     "load": "pyraster.io.loading",
     "save": "pyraster.io.writers",
     "visible": "pyraster.rendering.visibility",
+    "Edges": "pyraster.scene.edges",
+    "Label": "pyraster.scene.label",
+    "ScalarMaterial": "pyraster.materials.scalar",
+    "colormap": "pyraster.images.colormaps",
+    "save_film": "pyraster.rendering.filming",
 }
 
 _moved.serve_old_modules()
@@ -74,6 +84,7 @@ __all__ = [
     "CalibratedCamera",
     "Camera",
     "DirectionalLight",
+    "Edges",
     "Environment",
     "EquirectangularCamera",
     "FisheyeCamera",
@@ -81,6 +92,7 @@ __all__ = [
     "Geometry",
     "InstancedMesh",
     "Joint",
+    "Label",
     "LambertMaterial",
     "Light",
     "LimitError",
@@ -101,6 +113,7 @@ __all__ = [
     "RayCamera",
     "Renderer",
     "Robot",
+    "ScalarMaterial",
     "Scene",
     "ShaderError",
     "ShaderMaterial",
@@ -114,6 +127,7 @@ __all__ = [
     "Transform",
     "UnlitMaterial",
     "capture",
+    "colormap",
     "conventions",
     "dataset",
     "diagnose",
@@ -126,6 +140,7 @@ __all__ = [
     "render",
     "render_batch",
     "save",
+    "save_film",
     "set_poses",
     "shading",
     "shapes",

@@ -92,11 +92,6 @@ def test_a_wireframe_does_not_fight_its_own_surface(geometry, kind, scale, step,
     )  # hidden edges, where they leave the outline
 
 
-@pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="a line has one depth across its width, so the floor hides the half that lies toward the camera",
-)
 @pytest.mark.parametrize("kind", [pr.PerspectiveCamera, pr.OrthographicCamera])
 @pytest.mark.parametrize("samples", [1, 4])
 def test_a_line_that_lies_on_a_floor_keeps_its_whole_width(kind, samples):

@@ -121,7 +121,23 @@ def general_matrix():
     return materials() | {"camera": pr.MatrixCamera(projection, position=(0, 0, 5))}
 
 
+def figure():
+    geometry, planes = ball(), [(0.3, 0.1, -1, 0.4), (-1, 0.2, 0, 0.7)]
+    geometry.update(attributes={"height": geometry.positions[:, 1]})
+    mesh = pr.Mesh(geometry, pr.ScalarMaterial("height", clip_planes=planes, cap_color="gray"), scale=2)
+    pr.Edges(mesh, width=3)
+    balls = pr.Points(noise(40, 3, low=-3, high=3), size=noise(40, high=30), shape="sphere")
+    ink = pr.UnlitMaterial("red", opacity=0.5, clip_planes=planes[:1])
+    on_floor = noise(12, 3, low=-6, high=6) * (1, 0, 1) - (0, 2.5, 0)
+    return stage([], mesh, balls, pr.Lines(on_floor, strip=True, width=7, material=ink), pr.Lines(-on_floor, width=2))
+
+
+def coarse_depth():
+    return figure() | {"depth_bits": 16}
+
+
 SCENES = [materials, shadows, environment, layers, outlines, shaders, crowd, flat_faces, lens, general_matrix]
+SCENES += [figure, coarse_depth]
 
 
 def digests(arguments, outputs=OUTPUTS, **options):

@@ -3,7 +3,7 @@ from libc.stdint cimport uint8_t, uint32_t
 
 cdef extern from "geometry/cluster.h" nogil:
     enum:
-        PR_CLUSTER_BITS, PR_CLUSTER_SIZE, PR_SUBPIXELS, PR_GUARD_BAND
+        PR_CLUSTER_BITS, PR_CLUSTER_SIZE, PR_SUBPIXELS, PR_GUARD_BAND, PR_OUT_NEAR
         PR_KEY_RECIPROCAL, PR_KEY_NEGATED, PR_KEY_GENERAL
 
     ctypedef struct PrCluster:

@@ -4,6 +4,7 @@ from pyraster._native.accumulation cimport PrAccumulation
 from pyraster._native.backdrop cimport PrBackdrop, PrPyramid
 from pyraster._native.cluster cimport PrCluster, PrClusterBounds, PrFootprints, PrFrustum, PrUnprojection, PrVertex
 from pyraster._native.flat_layers cimport PrFlatLayer
+from pyraster._native.fragment_filter cimport PrFragmentFilter, PrLineTest
 from pyraster._native.interpolation cimport PrFetch, PrRecords, PrVisible
 from pyraster._native.lighting cimport PrChannel, PrEnvironment, PrLighting, PrTexture
 from pyraster._native.occlusion cimport PrOcclusion, PrSurvey
@@ -48,6 +49,10 @@ cdef extern from "kernels.h" nogil:
         void (*raster_small)(PrTile*, const PrRasterState*, const PrSmallTriangles*) noexcept nogil
         void (*raster_large)(PrTile*, const PrRasterState*, const PrTriangle*, int) noexcept nogil
         void (*raster_thin)(PrTile*, const PrRasterState*, const PrDeferred*, int) noexcept nogil
+        void (*filter_fragments)(PrTile*, size_t, const PrFragmentFilter*) noexcept nogil
+        void (*keep_fragments)(PrTile*, size_t) noexcept nogil
+        void (*merge_lines)(PrTile*, PrSamples*, const PrLineTest*) noexcept nogil
+        void (*fragments_of)(PrTile*, PrSamples*) noexcept nogil
         int (*raster_points)(PrTile*, const PrRasterState*, const PrCluster*, const PrVertex*, unsigned) noexcept nogil
         int (*is_in_order)(const PrTile*, uint8_t*) noexcept nogil
         size_t (*count_layers)(const PrTile*, size_t*, uint32_t*) noexcept nogil

@@ -6,7 +6,7 @@ cdef extern from "shade/shader.h" nogil:
     enum:
         PR_PACKET, PR_MAX_VARYINGS, PR_MAX_ATTRIBUTES, PR_MAX_NAMED_OUTPUTS
         PR_SOURCE_POSITION, PR_SOURCE_NORMAL, PR_SOURCE_TANGENT, PR_SOURCE_UV, PR_SOURCE_UV2, PR_SOURCE_COLOR
-        PR_SOURCE_FACING, PR_SOURCE_BARYCENTRIC, PR_SOURCE_VERTEX
+        PR_SOURCE_FACING, PR_SOURCE_BARYCENTRIC, PR_SOURCE_SCALAR, PR_SOURCE_VERTEX
         PR_SMOOTH, PR_FLAT, PR_NOPERSPECTIVE
         PR_ALPHA_OPAQUE, PR_ALPHA_MASK, PR_ALPHA_BLEND, PR_ALPHA_ADD
         PR_SIDE_BOTH, PR_SIDE_FRONT, PR_SIDE_BACK
@@ -44,6 +44,8 @@ cdef extern from "shade/shader.h" nogil:
         int named_registers[PR_MAX_NAMED_OUTPUTS]
         int named_widths[PR_MAX_NAMED_OUTPUTS]
         int alpha_mode, side, depth_test, depth_write, wireframe, casts_shadows
+        int clip_plane_count
+        const double* clip_planes
 
     ctypedef struct PrBinding:
         const PrShader* shader

@@ -7,6 +7,7 @@ cdef extern from "raster/tile.h" nogil:
         PR_SMALL_BLOCKS, PR_SMALL_POINT
         PR_DEPTH_OPAQUE, PR_DEPTH_CUTOUT, PR_DEPTH_SORTED, PR_DEPTH_OVERLAY, PR_DEPTH_UNDERLAY
         PR_SHAPE_TRIANGLE, PR_SHAPE_LINE, PR_SHAPE_POINT, PR_SHAPE_WIRE
+        PR_STYLE_SQUARE, PR_STYLE_ROUND, PR_STYLE_SPHERE, PR_STYLE_STRIP, PR_STYLE_LOOP, PR_STYLE_CONTOUR
 
     ctypedef struct PrSamples:
         float depth_key[8]
@@ -28,6 +29,9 @@ cdef extern from "raster/tile.h" nogil:
         float row_boxes[4][32]
         float stretch[4]
 
+    ctypedef struct PrPlacement:
+        float values[4]
+
     ctypedef struct PrTile:
         const PrPattern* pattern
         const PrLensTile* lens
@@ -38,11 +42,16 @@ cdef extern from "raster/tile.h" nogil:
         PrSamples* samples
         PrFragment* fragments
         size_t fragment_count
+        PrPlacement* placements
 
     ctypedef struct PrRasterState:
         int shape, depth_mode, kept_winding
         float half_width, nearest
         int32_t first_id
+        int style, sides
+        const float* sizes
+
+    int pr_piece_count(const PrRasterState* state)
 
     ctypedef struct PrTriangle:
         float x[3]

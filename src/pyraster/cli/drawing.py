@@ -130,19 +130,28 @@ class Run:
 
     def _frame(self, stage: Stage) -> pr.Frame:
         options: dict[str, Any] = self._render_options | {"exposure": stage.exposure}
-        return pr.render(stage.scene, stage.camera, *stage.size, **options)
+        frames = [pr.render(stage.scene, camera, *stage.size, **options) for camera in stage.cameras]
+        return frames[0] if len(frames) == 1 else _side_by_side(frames)
 
     def _write_film(self, stage: Stage, picture: Path) -> None:
-        from pyraster.images import films
+        from pyraster.images.films import playable
+        from pyraster.rendering.filming import write_film
 
-        count, fps = films.playable(self._arguments.suffix, stage.frame_count, self._arguments.fps)
-        films.write_film(picture, self._arguments.suffix, self._film_frames(stage, count), count, fps)
+        count, fps = playable(self._arguments.suffix, stage.frame_count, self._arguments.fps)
+        write_film(self._film_frames(stage, count), picture, self._arguments.suffix, fps)
 
     def _film_frames(self, stage: Stage, count: int) -> Iterator[NDArray[np.uint8]]:
         """The stage's whole motion, in `count` even steps."""
         for number in progress(range(count), "frame", quiet=self._arguments.quiet):
             stage.pose(number * stage.frame_count / count)
             yield self._frame(stage).color
+
+
+def _side_by_side(frames: list[pr.Frame]) -> pr.Frame:
+    """Fit only to be saved, because it keeps the first view's camera."""
+    for name in frames[0].outputs:
+        vars(frames[0])[name] = np.concatenate([frame[name] for frame in frames], axis=1)
+    return frames[0]
 
 
 def _write_stills(frame: pr.Frame, picture: Path, suffix: str, extras: dict[str, Path]) -> None:

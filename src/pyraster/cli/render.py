@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import os
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 import pyraster as pr
+from pyraster._color import rgba
 from pyraster._files import is_stream
 from pyraster.cli import flags, targets
 from pyraster.cli.reporting import describe, report
@@ -37,7 +39,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("view").add_argument
     add("--size", type=flags.size, metavar="WxH", help="default: 800x600, or the background image's")
-    add("--view", type=flags.view, help=f"{', '.join(flags.VIEWS)}, or degrees around and up: 30,20")
+    advice = f"{', '.join(flags.VIEWS)}, or degrees around and up: 30,20; repeat it for views side by side"
+    add("--view", type=flags.view, action="append", default=[], help=advice)
     flags.add_up_option(add)
     add("--orthographic", action="store_true", help="draw with no perspective")
     add("--camera", nargs="?", const="0", metavar="NAME", help="use the file's camera: the first, or by name or number")
@@ -47,6 +50,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--samples", type=flags.positive, default=4, metavar="N", help="for each pixel (default: 4)")
     add("--shadows", action="store_true", help="let the model block the light, with soft shadows")
     add("--ground", action="store_true", help="also show its shadow on a clear ground")
+    add("--edges", action="store_true", help="draw borders, creases and outlines")
+    add("--smooth", type=_angle, metavar="ANGLE", help="smooth the shading where faces meet at up to so many degrees")
+    add("--color", type=_color, metavar="COLOR", help="give the whole model one colour")
     add("--variant", metavar="NAME", help="use one of the file's sets of materials")
     add("--environment", type=Path, metavar="IMAGE", help="light the model with a panorama, such as an .hdr file")
     add("--ignore-lights", action="store_true", help="leave out the file's own lights")
@@ -70,6 +76,20 @@ def _outputs(text: str) -> tuple[str, ...]:
     if not set(names) <= set(_OUTPUTS):
         raise argparse.ArgumentTypeError(f"expected some of {', '.join(_OUTPUTS)}, got {text!r}")
     return names
+
+
+def _angle(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 <= float(text) <= 180:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"expected degrees from 0 to 180, got {text!r}")
+
+
+def _color(text: str) -> tuple[float, ...]:
+    try:
+        return rgba("it", text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected a CSS colour such as tomato or '#8899aa', got {text!r}") from None
 
 
 def _exposure(text: str) -> float | str:

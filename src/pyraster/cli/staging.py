@@ -16,6 +16,7 @@ from pyraster.io.model import Model
 from pyraster.io.wires import point_size
 from pyraster.math.vector3 import Floats
 from pyraster.scene.cameras.camera import Camera
+from pyraster.scene.cameras.fitting import DEPTH_ROOM, MARGIN
 from pyraster.scene.cameras.projective import default_camera
 
 T = TypeVar("T", Camera, pr.Animation)
@@ -55,13 +56,18 @@ class Stage:
             holder.position = -bounds.mean(axis=0)
         if arguments.variant is not None:
             model.set_variant(arguments.variant)
+        if arguments.edges or arguments.smooth is not None or arguments.color is not None:
+            from pyraster.cli.restyling import restyle
+
+            restyle(model, arguments)
         needs_extremes = self.frame_count > 1 or arguments.ground
         extremes = np.reshape(list(self._extremes()), (-1, 3)) if needs_extremes else _bulk(model)
         if arguments.ground and extremes is not None and len(extremes):
             extremes = np.vstack([extremes, lighting.add_ground(self.scene, extremes)])
-        self.camera = (
-            self._fitted(extremes) if arguments.camera is None else pick(model.cameras, arguments.camera, "camera")
+        self.cameras = (
+            self._fitted(extremes) if arguments.camera is None else [pick(model.cameras, arguments.camera, "camera")]
         )
+        self.camera = self.cameras[0]
         self.size: tuple[int, int] = arguments.size
         if (aspect := self.camera._aspect) is not None and not arguments.has_own_size:
             longest = max(self.size)
@@ -94,20 +100,22 @@ class Stage:
             if node.parent is not None:
                 node.parent.remove(node)
 
-    def _fitted(self, extremes: Floats | None) -> Camera:
-        width, height = self._arguments.size
+    def _fitted(self, extremes: Floats | None) -> list[Camera]:
+        """One for each view."""
+        (width, height), views = self._arguments.size, self._arguments.view
         subject = self._model if extremes is None else pr.Points(extremes)
-        camera: Camera = default_camera(subject, width / height)
-        if subject.bounds is None or not (self._arguments.view or self._arguments.orthographic):
-            return camera
-        direction, up = camera.transform_directions([(0, 0, -1), (0, 1, 0)])
-        if self._arguments.view:
-            azimuth, elevation = map(math.radians, self._arguments.view)
-            turn = pr.Quaternion.from_euler("YX", (azimuth, -elevation))
+        usual = default_camera(subject, width / height)
+        if (bounds := subject.bounds) is None or not (views or self._arguments.orthographic):
+            return [usual] * max(len(views), 1)
+        turns = [pr.Quaternion.from_euler("YX", (math.radians(around), -math.radians(up))) for around, up in views]
+        cameras: list[Camera] = []
+        for turn in turns or [usual.rotation]:
             direction, up = turn.apply([(0, 0, -1), (0, 1, 0)])
-        camera = pr.OrthographicCamera() if self._arguments.orthographic else camera
-        camera.fit(subject, width / height, direction=direction, up=up)
-        return camera
+            camera = pr.OrthographicCamera() if self._arguments.orthographic else usual.copy()
+            cameras.append(camera.fit(subject, width / height, direction=direction, up=up))
+        if len(cameras) > 1:
+            _share_scale(cameras, bounds, width / height)
+        return cameras
 
     def _extremes(self) -> Iterator[Sequence[float]]:
         """Points round all the space that the model passes through."""
@@ -132,6 +140,22 @@ class Stage:
         for node in self._model.traverse():
             if isinstance(node, pr.Points):
                 node.size = size
+
+
+def _share_scale(cameras: list[Camera], bounds: Floats, aspect: float) -> None:
+    """Aims them all at the middle of a box, from one distance and with one zoom, so that their pictures line up."""
+    middle, radius = bounds.mean(axis=0), float(np.linalg.norm(bounds[1] - bounds[0])) / 2 or 1
+    corners = np.array(list(itertools.product(*bounds.T))) - middle
+    x, y, z = np.abs(np.vstack([camera.rotation.inverse().apply(corners) for camera in cameras])).T
+    reach = np.maximum(x / aspect, y) / (1 - 2 * MARGIN)  # half the height that each corner needs
+    for camera in cameras:
+        distance = 3 * radius
+        if isinstance(camera, pr.OrthographicCamera):
+            camera.view_height = 2 * float(reach.max()) or 1
+        else:
+            distance = float((z + reach * camera.projection_matrix(aspect)[1, 1]).max()) or 1
+        camera.position = middle + camera.rotation.apply((0, 0, distance))
+        camera._frame(distance / 1000, DEPTH_ROOM * (distance + radius), 1)
 
 
 def _bulk(model: Model) -> Floats | None:

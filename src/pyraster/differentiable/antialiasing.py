@@ -9,7 +9,6 @@ import numpy as np
 from pyraster import _checks
 from pyraster.differentiable.crossings import find_crossings
 from pyraster.differentiable.edge_blending import blend, edge_gradients
-from pyraster.differentiable.neighbours import find_neighbours
 from pyraster.differentiable.operands import (
     Floats,
     Integers,
@@ -21,6 +20,7 @@ from pyraster.differentiable.operands import (
     operand,
     unknown_triangle,
 )
+from pyraster.geometry.neighbours import find_neighbours
 from pyraster.rendering.options import checked_threads
 from pyraster.rendering.renderer import default_cache
 

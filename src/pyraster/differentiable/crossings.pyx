@@ -15,7 +15,7 @@ from pyraster._native.operations cimport PrRasterJob, vertex_of
 from pyraster.differentiable.chunks cimport (
     CHUNK_PIXELS, Chunks, data_of, divide_up, floats_of, image_stride, indexed_mesh, length_of, run_chunks,
 )
-from pyraster.differentiable.neighbours cimport edge_end, edge_start, is_silhouette
+from pyraster.geometry.neighbours cimport edge_end, edge_start, is_silhouette
 from pyraster.differentiable.silhouette_marks cimport Outlines, mark_silhouettes
 
 import numpy as np

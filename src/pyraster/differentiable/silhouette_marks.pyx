@@ -11,7 +11,7 @@ from libc.stdint cimport int64_t, uint32_t
 from pyraster._native.operations cimport vertex_of
 from pyraster._native.runtime cimport parallel_for
 from pyraster.differentiable.chunks cimport clear_array, data_of, divide_up
-from pyraster.differentiable.neighbours cimport edge_end, edge_start, is_silhouette
+from pyraster.geometry.neighbours cimport edge_end, edge_start, is_silhouette
 
 import numpy as np
 

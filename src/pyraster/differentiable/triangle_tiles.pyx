@@ -144,10 +144,10 @@ cdef void draw_tile(void* context, int64_t index, int thread) noexcept nogil:
     if count:
         place_on_grid(tile, left, first_row, images.job.width, images.job.height, 0)
         tile.pattern, tile.far_key, tile.samples = &CENTRE_ONLY, FAR_KEY, worker.samples
-        tile.fragments, tile.fragment_count = worker.fragments, 0
+        tile.fragments, tile.fragment_count, tile.placements = worker.fragments, 0, NULL
         worker.peeled = drawing.peeled + index * 8 * PR_BLOCKS if drawing.peeled else NULL
         depth_mode = PR_DEPTH_SORTED if drawing.peeled else PR_DEPTH_OPAQUE
-        worker.state = PrRasterState(PR_SHAPE_TRIANGLE, depth_mode, 0, 0, NEAR_KEY, 0)
+        worker.state = PrRasterState(PR_SHAPE_TRIANGLE, depth_mode, 0, 0, NEAR_KEY, 0, 0, 0, NULL)
         draw_bin(images, image, triangles, count, worker)
         if worker.peeled:
             note_layer(worker)

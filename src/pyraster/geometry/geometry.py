@@ -44,7 +44,7 @@ class Geometry(WarnsOfMistakes):
         uvs: (N, 2); v = 0 is a texture's top row.
         colors: (N, 3) or (N, 4), multiplying the material's colour. Floats are linear and uint8 is sRGB.
         face_colors: The same for each triangle.
-        attributes: Further inputs for a vertex shader, by name: (N,) or (N, 1 to 4).
+        attributes: Further inputs for a vertex shader or a `ScalarMaterial`, by name: (N,) or (N, 1 to 4).
         uvs2: A second set of texture coordinates.
         tangents: (N, 4), as in glTF, or "mikktspace" for those that most normal maps are baked against, which needs
             normals and `uvs`. Without them, normal maps follow the texture coordinates at each pixel.
@@ -74,14 +74,32 @@ class Geometry(WarnsOfMistakes):
         self._arrays = checked(3, dict(zip(_NAMES, given, strict=True)))
 
     @classmethod
-    def points(cls, positions: ArrayLike, *, colors: Color | None = None) -> Self:
+    def points(
+        cls,
+        positions: ArrayLike,
+        *,
+        colors: Color | None = None,
+        normals: ArrayLike | None = None,
+        attributes: Mapping[str, ArrayLike] | None = None,
+    ) -> Self:
         """The geometry of a `Points` node."""
-        return cls._of(checked(1, {"positions": positions, "colors": colors}))
+        return cls._of(
+            checked(1, {"positions": positions, "colors": colors, "normals": normals, "attributes": attributes})
+        )
 
     @classmethod
-    def lines(cls, positions: ArrayLike, indices: ArrayLike | None = None, *, colors: Color | None = None) -> Self:
+    def lines(
+        cls,
+        positions: ArrayLike,
+        indices: ArrayLike | None = None,
+        *,
+        colors: Color | None = None,
+        attributes: Mapping[str, ArrayLike] | None = None,
+    ) -> Self:
         """The geometry of a `Lines` node. Without indices, each two positions are a segment."""
-        return cls._of(checked(2, {"positions": positions, "indices": indices, "colors": colors}))
+        return cls._of(
+            checked(2, {"positions": positions, "indices": indices, "colors": colors, "attributes": attributes})
+        )
 
     @classmethod
     def _adopt(cls, corners: int, positions: ArrayLike, indices: ArrayLike | None = None, **arrays: Any) -> Self:

@@ -38,6 +38,7 @@ class Layouts:
 
     def __init__(self, positions: NDArray[Any], indices: NDArray[np.uint32]) -> None:
         self._indices = indices
+        self.adjacency: object = None  # feature_edges.py keeps it here
         self._ordered: Layout | None = None
         self._latest: tuple[weakref.ref[NDArray[Any]], Layout] | None = None
         # A large mesh's first positions, until their layout is needed and takes their place.

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyraster import _checks
+from pyraster.errors import LimitError
 from pyraster.geometry.geometry import Geometry
+from pyraster.geometry.vertex_data import MAX_COUNT
 from pyraster.math import vector3
 from pyraster.math.vector3 import Floats
 
@@ -22,10 +24,26 @@ _BOX_FACES = ((-_Z, _Y), (_Z, _Y), (_X, -_Z), (_X, _Z), (_X, _Y), (-_X, _Y))  # 
 _MOST_SEGMENTS = 2**20
 
 
-def plane(width: float = 1, height: float = 1) -> Geometry:
-    """A rectangle that faces +Z."""
-    corners = _SQUARE * (_checks.positive("width", width), _checks.positive("height", height))
-    return Geometry(np.pad(corners, ((0, 0), (0, 1))), _SQUARE_TRIANGLES, normals=[_Z] * 4, uvs=_SQUARE_UVS)
+def plane(width: float = 1, height: float = 1, *, segments: int | tuple[int, int] = 1) -> Geometry:
+    """A rectangle that faces +Z.
+
+    `segments` is the number of cells along each side, or those across and down. With more than one cell, the vertices
+    are in rows from the top-left corner, so that an image of heights or values fits them as `image.ravel()`.
+    """
+    size = _checks.positive("width", width), _checks.positive("height", height)
+    counts = segments if isinstance(segments, tuple | list) and len(segments) == 2 else (segments, segments)
+    across, down = (_segments("segments", count, 1) for count in counts)
+    uvs, triangles = _SQUARE_UVS, _SQUARE_TRIANGLES
+    if across * down > 1:
+        if 2 * across * down > MAX_COUNT:
+            raise LimitError(
+                f"a geometry may have {MAX_COUNT:,} triangles, got {2 * across * down:,}: use fewer segments"
+            )
+        uvs = np.stack(np.meshgrid(np.arange(across + 1) / across, np.arange(down + 1) / down), -1).reshape(-1, 2)
+        top_lefts = (np.arange(down)[:, None] * (across + 1) + np.arange(across)).reshape(-1, 1, 1)
+        triangles = (top_lefts + np.array([across + 1, across + 2, 1, 0])[_SQUARE_TRIANGLES]).reshape(-1, 3)
+    positions = np.pad((uvs - 0.5) * (1, -1) * size, ((0, 0), (0, 1)))
+    return Geometry(positions, triangles, normals=np.tile(_Z, (len(uvs), 1)), uvs=uvs)
 
 
 def box(size: ArrayLike = 1) -> Geometry:

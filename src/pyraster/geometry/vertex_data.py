@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -34,6 +34,7 @@ class Features(NamedTuple):
     color_width: int  # 0 without colours
     is_translucent: bool
     attributes: tuple[tuple[str, int], ...]  # names and widths
+    is_spheres: bool = False  # points that are shaded as spheres
 
 
 T = TypeVar("T")
@@ -98,6 +99,37 @@ class Arrays:
         """The rows behind a vertex shader's input."""
         rows = self.values.get(SHADER_NAMES[name]) if name in SHADER_NAMES else self.values["attributes"].get(name)
         return rows
+
+    def remembered(self, kind: str, key: Hashable, make: Callable[[], T], most: int) -> T:
+        """What `make` gives, kept with the arrays. When `most` of one kind are kept, they are all dropped."""
+        kept: dict[Hashable, T] = self.__dict__.setdefault(kind, {})
+        if (value := kept.get(key)) is None:
+            if len(kept) >= most:
+                kept.clear()
+            value = kept[key] = make()
+        return value
+
+    def scalars(self, name: str) -> NDArray[np.float32]:
+        """(N, 1): the attribute that a ScalarMaterial shows."""
+        rows: NDArray[np.float32] | None = self.values["attributes"].get(name)
+        if rows is None:
+            known = ", ".join(map(repr, self.values["attributes"])) or "none"
+            raise ValueError(
+                f"a ScalarMaterial shows the attribute {name!r}, but the geometry has {known}: call"
+                f" geometry.update(attributes={{{name!r}: values}})"
+            )
+        if rows.shape[1] != 1:
+            raise ValueError(
+                f"a ScalarMaterial needs one number for each vertex, but {name!r} has {rows.shape[1]}: show one of"
+                " them, or their length"
+            )
+        return rows
+
+    def scalar_range(self, name: str) -> tuple[float, float]:
+        rows = self.scalars(name)
+        return self.remembered(
+            "range", name, lambda: (float(rows.min()), float(rows.max())) if len(rows) else (0, 0), 16
+        )
 
     @_Derived
     def drawn_positions(self) -> NDArray[Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import os
 import shutil
 import signal
 import subprocess
@@ -20,6 +21,9 @@ from pyraster._extras import install_advice
 from pyraster._files import atomic_write
 from pyraster.errors import PyrasterError
 
+Picture = NDArray[np.uint8]
+
+SUFFIXES = ".gif", ".webp", ".mp4"
 _TIME_STEP = {".gif": 10, ".webp": 1}  # milliseconds; a frame lasts a whole number of them
 _HIGHEST_FPS = {".gif": 50, ".webp": 90}  # browsers show a frame of 10 ms or less for 100 ms
 # Left alone, ffmpeg converts by BT.601 and writes no tag, and players then assume BT.709 for all but small films.
@@ -40,32 +44,75 @@ def playable(suffix: str, count: int, fps: int) -> tuple[int, Fraction]:
     return (fewer, Fraction(fewer * fps, count)) if fewer else (1, Fraction(highest))
 
 
-def write_film(path: Path, suffix: str, frames: Iterator[NDArray[np.uint8]], count: int, fps: Fraction) -> None:
-    """`frames` are (H, W, 4) sRGB. `count` and `fps` are as `playable` gives them."""
+def write_film(path: str | os.PathLike[str], suffix: str, frames: Iterator[Picture], fps: Fraction) -> None:
+    """`frames` are (H, W, 4) sRGB, of one size, and at least one. Memory does not grow with their number."""
     with atomic_write(path) as file:
         if suffix == ".mp4":
             _write_mp4(file, frames, fps)
         else:
-            _write_loop(file, suffix, frames, _durations(count, fps, _TIME_STEP[suffix]))
+            (_write_gif if suffix == ".gif" else _write_webp)(file, _timed(frames, fps, suffix))
 
 
-def _durations(count: int, fps: Fraction, step: int) -> list[int]:
-    """In milliseconds. Each frame's start is rounded, not its length, so the errors do not add up."""
-    starts = [step * math.floor(1000 * number / (fps * step) + Fraction(1, 2)) for number in range(count + 1)]
-    return [end - start for start, end in itertools.pairwise(starts)]
+def _timed(frames: Iterator[Picture], fps: Fraction, suffix: str) -> Iterator[tuple[Picture, int]]:
+    """Each with its duration in milliseconds. A frame is left out if it comes too soon for a browser to show it.
+
+    Each frame's start is rounded, not its length, so the errors do not add up.
+    """
+    step = _TIME_STEP[suffix]
+    shortest = step * math.floor(1000 / (_HIGHEST_FPS[suffix] * step))
+    ends = (step * math.floor(1000 * number / (fps * step) + Fraction(1, 2)) for number in itertools.count(1))
+    shown, shown_from, held, start, end = None, 0, None, 0, 0
+    for frame, end in zip(frames, ends, strict=False):
+        held = frame.copy() if held is None else held  # the caller may draw the next one into the same array
+        if end - start >= shortest:
+            if shown is not None:
+                yield shown, start - shown_from
+            shown, shown_from, held, start = held, start, None, end
+    last = held if shown is None else shown
+    assert last is not None
+    yield last, max(end - shown_from, shortest)
 
 
-def _write_loop(file: BinaryIO, suffix: str, frames: Iterator[NDArray[np.uint8]], durations: list[int]) -> None:
+def _write_gif(file: BinaryIO, frames: Iterator[tuple[Picture, int]]) -> None:
+    """Pillow's own writer of animations would hold every frame."""
+    from PIL import GifImagePlugin, Image
+
+    for number, (frame, duration) in enumerate(frames):
+        is_clear = frame[..., 3] < 128
+        # With an alpha channel, Pillow picks the colours by a method that leaves bands.
+        image, options = Image.fromarray(frame[..., :3]).quantize(256 - int(is_clear.any())), {}
+        if is_clear.any():
+            image.putpalette([*(image.getpalette() or ()), *[0] * 768][:768])
+            image.paste(255, mask=Image.fromarray(is_clear))
+            options = {"transparency": 255}
+        if not number:
+            file.writelines(GifImagePlugin.getheader(image.copy(), info={"loop": 0, **options})[0])
+        file.writelines(
+            GifImagePlugin.getdata(image, duration=duration, disposal=2, include_color_table=True, **options)
+        )
+    file.write(b";")
+
+
+def _write_webp(file: BinaryIO, frames: Iterator[tuple[Picture, int]]) -> None:
+    """Pillow needs the number of frames first, so they wait in a temporary file."""
     from PIL import Image
 
-    # With an alpha channel, Pillow picks a GIF's colours by a method that leaves bands, so opaque frames drop theirs.
-    images = (Image.fromarray(frame[..., :3] if frame[..., 3].min() == 255 else frame) for frame in frames)
-    options = {"disposal": 2} if suffix == ".gif" else {"quality": 90}
-    duration = durations if len(durations) > 1 else durations[0]
-    next(images).save(file, suffix[1:], save_all=True, append_images=images, duration=duration, loop=0, **options)
+    class Spooled(Image.Image):
+        def seek(self, frame: int) -> None:
+            spool.seek(frame * picture.nbytes)
+            self.im = Image.frombytes("RGBA", self.size, spool.read(picture.nbytes)).im
+
+    with tempfile.TemporaryFile() as spool:
+        durations = []
+        for picture, duration in frames:
+            spool.write(picture.data)
+            durations.append(duration)
+        film = Spooled()
+        vars(film).update(vars(Image.fromarray(picture)), n_frames=len(durations))
+        film.save(file, "webp", save_all=True, duration=durations, loop=0, quality=90)
 
 
-def _write_mp4(file: BinaryIO, frames: Iterator[NDArray[np.uint8]], fps: Fraction) -> None:
+def _write_mp4(file: BinaryIO, frames: Iterator[Picture], fps: Fraction) -> None:
     try:
         import imageio_ffmpeg
     except ImportError:
@@ -83,12 +130,12 @@ def _write_mp4(file: BinaryIO, frames: Iterator[NDArray[np.uint8]], fps: Fractio
             shutil.copyfileobj(written, file)
 
 
-def _with_even_sides(frame: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def _with_even_sides(frame: Picture) -> Picture:
     """H.264 needs them. The last row or column is repeated."""
     return np.pad(frame, [(0, frame.shape[0] % 2), (0, frame.shape[1] % 2), (0, 0)], "edge")
 
 
-def _run_ffmpeg(command: list[str], frames: Iterator[NDArray[np.uint8]]) -> None:
+def _run_ffmpeg(command: list[str], frames: Iterator[Picture]) -> None:
     """imageio-ffmpeg's own writer ignores the exit status, and so takes a cut file for a whole one."""
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)

@@ -101,7 +101,7 @@ def _inflate(stream: bytes, pixels: NDArray[np.uint8]) -> None:
         raise ValueError("the image's data ends early")
 
 
-def encode(pixels: NDArray[Any]) -> bytes:
+def encode(pixels: NDArray[Any], dpi: float | None = None) -> bytes:
     """The file for a uint8 or uint16 array of shape (H, W) or (H, W, 1 to 4)."""
     height, width = pixels.shape[:2]
     header = Header(width, height, 8 * pixels.itemsize, _COLOR_TYPES[pixels[0, 0].size])
@@ -115,6 +115,8 @@ def encode(pixels: NDArray[Any]) -> bytes:
         np.subtract(band[1:], band[:-1], out=filtered[1:, 1:])
         parts.append(deflater.compress(filtered.data))
     data = [_chunk(b"IDAT", part) for part in (*parts, deflater.flush()) if part]
+    if dpi is not None:
+        data.insert(0, _chunk(b"pHYs", struct.pack(">IIB", *[round(dpi / 0.0254)] * 2, 1)))  # pixels a metre
     return b"".join([SIGNATURE, _chunk(b"IHDR", _FIELDS.pack(*header)), *data, _chunk(b"IEND", b"")])
 
 

@@ -32,8 +32,9 @@ def format_of(suffix: str) -> str | None:
     return kind if kind in Image.SAVE else None
 
 
-def write_still(path: str | os.PathLike[str], pixels: NDArray[Any], kind: str) -> None:
-    data = png.encode(pixels) if kind == "PNG" else encode(pixels, kind, **_SETTINGS.get(kind, {}))
+def write_still(path: str | os.PathLike[str], pixels: NDArray[Any], kind: str, dpi: float | None = None) -> None:
+    settings = _SETTINGS.get(kind, {}) | ({} if dpi is None else {"dpi": (dpi, dpi)})
+    data = png.encode(pixels, dpi) if kind == "PNG" else encode(pixels, kind, **settings)
     with atomic_write(path) as file:
         file.write(data)
 

@@ -6,10 +6,15 @@ import copy
 from collections.abc import Hashable, Iterable
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from pyraster import _checks, _memory
 from pyraster._attributes import WarnsOfMistakes
+from pyraster._color import Color
 from pyraster._threads import share_out
 from pyraster.geometry.vertex_data import Features
+from pyraster.materials.clipping import Cut, Planes, checked_planes, optional_color
 from pyraster.materials.properties import NumericSetting, Setting
 from pyraster.materials.texture import Texture
 from pyraster.materials.texture_image import Pixels
@@ -38,6 +43,8 @@ class Material(WarnsOfMistakes):
         alpha_mode: "opaque" ignores alpha, "mask" cuts out (at 0.5 if there is no cutoff), "blend" covers what is
             behind in part and "add" adds to it. "auto" is "mask" with a cutoff, "blend" with any alpha below 1, and
             otherwise "opaque".
+        clip_planes: Up to eight (a, b, c, d). Only what has ax + by + cz + d >= 0 for each, in the world, is drawn.
+        cap_color: Fills the cut through a closed mesh.
     """
 
     opacity = NumericSetting(fraction, uniform=".opacity")
@@ -52,6 +59,10 @@ class Material(WarnsOfMistakes):
     wireframe = Setting(_checks.boolean)
     casts_shadows = Setting(_checks.boolean)
     alpha_mode = Setting(lambda name, value: _checks.choice(name, value, ALPHA_MODES))
+    clip_planes = Setting(checked_planes)
+    cap_color = Setting(optional_color)
+    _clip_planes: Planes = ()  # a pickle from 0.1.0 has neither
+    _cap_color = None
 
     def __init__(
         self,
@@ -64,6 +75,8 @@ class Material(WarnsOfMistakes):
         wireframe: bool = False,
         casts_shadows: bool = True,
         alpha_mode: str = "auto",
+        clip_planes: ArrayLike | None = None,
+        cap_color: Color | None = None,
         name: str | None = None,
     ) -> None:
         self.opacity = opacity
@@ -74,6 +87,8 @@ class Material(WarnsOfMistakes):
         self.wireframe = wireframe
         self.casts_shadows = casts_shadows
         self.alpha_mode = alpha_mode
+        if clip_planes is not None or cap_color is not None:
+            self.clip_planes, self.cap_color = clip_planes, cap_color
         self.name = None if name is None else _checks.instance("name", name, str)
 
     def copy(self) -> Self:
@@ -122,7 +137,22 @@ class Material(WarnsOfMistakes):
         casts = self.casts_shadows and self.depth_test and self.depth_write and not self.wireframe
         state = SIDES.index(self.side), self.depth_test, self.depth_write, self.wireframe, casts
         _memory.watch(self, 4 * len(uniforms))
-        return Shader(linked, uniforms, tuple(samplers), *state, by_face)
+        return Shader(linked, uniforms, tuple(samplers), *state, by_face, self._cut(), self._scalar())
+
+    def _cut(self) -> Cut | None:
+        if not (planes := self._clip_planes):
+            return None
+        others = [] if self.cap_color is None else [planes[:i] + planes[i + 1 :] for i in range(len(planes))]
+        shared = {name: getattr(self, name) for name in ("depth_test", "depth_write", "casts_shadows")}
+        return Cut(np.array(planes), tuple(self._cap_material(clip_planes=each, **shared) for each in others))
+
+    def _cap_material(self, **options: Any) -> Material:
+        """A plain one of `cap_color`."""
+        raise TypeError(f"{type(self).__name__} cannot have a cap_color")
+
+    def _scalar(self) -> tuple[str, tuple[float, float] | None] | None:
+        """The name and the limits of the attribute that the material shows, if it shows one."""
+        return None
 
 
 def prepare_textures(materials: Iterable[Material], threads: int) -> None:

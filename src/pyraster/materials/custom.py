@@ -11,6 +11,7 @@ from typing import Any, Self, cast
 from pyraster.errors import ShaderError
 from pyraster.geometry.vertex_data import Features
 from pyraster.materials.base import Material
+from pyraster.materials.surfaces import LambertMaterial
 from pyraster.materials.texture import Texture
 from pyraster.materials.uniforms import Uniforms, checked_uniform, split_uniforms
 from pyraster.shading.graph import Node, fold
@@ -121,6 +122,9 @@ class ShaderMaterial(Material):
 
     def _textures(self) -> Iterable[Texture]:
         return [value for value in self._uniforms.values() if isinstance(value, Texture)]
+
+    def _cap_material(self, **options: Any) -> Material:
+        return LambertMaterial(self.cap_color, **options)
 
     def _record(self, signature: Signature, widths: dict[str, int]) -> Recording:
         for known, recorded in self._recordings:

@@ -76,11 +76,15 @@ class _Variant(NamedTuple):
     has_colors: bool
     has_tangents: bool
     needs_position: bool
+    is_scalar: bool  # the texture is a colour map
+    is_spheres: bool
     alpha_mode: str
     has_cutoff: bool
 
 
-class _Surface(Material):
+class Surface(Material):
+    """The base of the built-in materials."""
+
     _model: str | None = None  # an operation in csrc/shade/calls.h
 
     color = NumericSetting(_color.rgba, width=4, high=1e30)
@@ -103,27 +107,35 @@ class _Surface(Material):
     def _values_for(self, features: Features) -> dict[str, Any]:
         return self._values()
 
+    def _lighting_model(self) -> str | None:
+        return self._model
+
+    def _cap_material(self, **options: Any) -> Material:
+        return (LambertMaterial if self._lighting_model() else UnlitMaterial)(self.cap_color, **options)
+
     def _compile(self, features: Features, has_local_light: bool, outputs: tuple[str, ...] = ()) -> Shader:
-        values = self._values_for(features)
+        values, model, is_scalar = self._values_for(features), self._lighting_model(), self._scalar() is not None
         reads, atlases = place_maps(_maps(values), hides_clear=self._hides_clear())
         signature, floats, samplers = _gather_uniforms(values, atlases)
-        translucent = self.color[3] < 1 or features.is_translucent
+        translucent = self.color[3] < 1 or (features.is_translucent and not is_scalar)
         if self.texture and self.alpha_mode == "auto":
             translucent |= not self.texture._pixels.is_opaque()
         variant = _Variant(
-            self._model,
+            model,
             signature,
             reads,
             tuple(name for name, _ in signature if features.has_uvs2 and getattr(values[name], "uv_set", 0) == 1),
-            features.color_width > 0,
+            features.color_width > 0 and not is_scalar,
             features.has_tangents,
-            has_local_light or self._model != "diffuse",
+            has_local_light or model != "diffuse",
+            is_scalar,
+            features.is_spheres,
             *self._alpha(translucent),
         )
         return self._shader(_linked(variant), floats, samplers)
 
 
-class UnlitMaterial(_Surface):
+class UnlitMaterial(Surface):
     """A colour, times the texture and the vertex colours, whatever the light. See `Material` for the options."""
 
     _color: tuple[float, ...]  # where the `color` setting is stored
@@ -143,7 +155,7 @@ class UnlitMaterial(_Surface):
         return values
 
 
-class ShadowCatcher(_Surface):
+class ShadowCatcher(Surface):
     """A ground that shows only the shadows on it: black, with the share of the light that is blocked as its alpha.
 
     It casts no shadow, and stays out of depth and ids. `opacity` lightens the shadows, and `color` tints them.
@@ -155,7 +167,7 @@ class ShadowCatcher(_Surface):
         super().__init__(color, **{"alpha_mode": "blend", "depth_write": False, "casts_shadows": False, **options})
 
 
-class LitMaterial(_Surface):
+class LitMaterial(Surface):
     emissive = NumericSetting(_color.rgb, width=3, high=1e30, uniform="emissive", times="emissive_strength")
     emissive_strength = NumericSetting(not_negative, high=1e30, uniform="emissive", times="emissive_strength")
     emissive_texture = Setting(optional_texture)
@@ -234,10 +246,18 @@ def _linked(variant: _Variant) -> Linked:
     return link(recorded, variant.alpha_mode, variant.has_cutoff, places=places)
 
 
+def _point_of_sphere(f: Any) -> Value:
+    """On the unit sphere that a point stands for, in the camera's axes."""
+    x, y = f.barycentric.y, -f.barycentric.z
+    return sl.vec3(x, y, sl.sqrt(sl.max(1 - x * x - y * y, 0.01)))
+
+
 def _shade(variant: _Variant, f: Any, u: Any) -> Value:
     reads = {read.name: read for read in variant.reads}
 
     def coordinates(leader: str) -> Any:
+        if variant.is_scalar:
+            return sl.vec2(f.scalar, 0.5)
         return f.uv2 if leader in variant.second_uvs else f.uv
 
     def texel(name: str) -> Value:
@@ -249,7 +269,10 @@ def _shade(variant: _Variant, f: Any, u: Any) -> Value:
 
     base: Value = u.color * texel("texture") * (f.color if variant.has_colors else 1)
     emissive = u.emissive * texel("emissive_texture").rgb if "emissive" in u else 0
+    sphere = _point_of_sphere(f) if variant.is_spheres else None
     if variant.model is None:
+        if sphere is not None:  # as if a lamp stood above and to the left of the camera
+            base = sl.vec4(base.rgb * (0.2 + 0.8 * sl.max(sl.dot(sphere, (-0.36, 0.48, 0.8)), 0)), base.a)
         return sl.vec4(base.rgb + emissive, base.a) if "emissive" in u else base
     if variant.model == "blocked":
         return sl.vec4(base.rgb, base.a * lit("blocked", f.position, f.normal, f.normal))
@@ -267,6 +290,9 @@ def _shade(variant: _Variant, f: Any, u: Any) -> Value:
         return frame(name) @ ((texel(name).xyz * 2 - 1) * sl.vec3(scale, scale, 1))
 
     surface = f.position if variant.needs_position else sl.vec3(0), normal_of(""), f.normal
+    if sphere is not None:
+        normal = sl.transpose(sl.mat3(u.view)) @ sphere
+        surface = surface[0], normal, normal
     if variant.model == "diffuse":
         light = lit("diffuse", *surface) * base.rgb + emissive
     elif variant.model == "phong":

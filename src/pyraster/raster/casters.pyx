@@ -45,7 +45,8 @@ cdef class Casters:
             box_of(item, part, &caster[i].box)
             caster[i].mesh_revision, caster[i].is_unbounded = part.mesh_revision, part.shader.position.program != NULL
             # Any other material casts the same shadow, whatever its colour.
-            if caster[i].is_unbounded or part.shader.discard >= 0 or caster[i].maps & GLASS_MAPS:
+            has_holes = part.shader.discard >= 0 or part.shader.clip_plane_count
+            if caster[i].is_unbounded or has_holes or caster[i].maps & GLASS_MAPS:
                 caster[i].shader_revision = part.shader_revision
             self.has_glass |= caster[i].maps & GLASS_MAPS != 0
 

@@ -14,11 +14,12 @@ from libc.string cimport memcpy, memset
 from pyraster._native.buffer cimport pr_release, pr_reserve
 from pyraster._native.pose cimport PrPose, PrWorld, pr_affine_multiply, pr_compose_world, pr_local_matrix
 from pyraster._native.runtime cimport parallel_for
+from pyraster._native.tile cimport PR_STYLE_SPHERE
 from pyraster.geometry.clusters cimport Clusters, arrays_of, attribute_of
 from pyraster.materials.access cimport compile_shader, known_shader
 from pyraster.math.vectors cimport normalize
 from pyraster.raster.batch_poses cimport Poses
-from pyraster.scene.node cimport AUTO_ID, DRAWABLE, LIGHT, LightNode, prefetch, prefetch_node
+from pyraster.scene.node cimport AUTO_ID, DRAWABLE, LABEL, LIGHT, LightNode, prefetch, prefetch_node
 
 import os
 import threading
@@ -29,6 +30,7 @@ from pyraster.errors import LimitError
 from pyraster.materials.base import prepare_textures
 from pyraster.scene.drawables import MAX_DRAWS
 from pyraster.scene.lights import DIRECTIONAL
+from pyraster.scene.styles import cap_deriver
 
 cnp.import_array()
 
@@ -136,7 +138,7 @@ cdef class DrawList:
         self, Node root not None, Node camera not None, bint with_ids, int threads,
         tuple shader_outputs not None=(), Poses poses=None, int frame=0, bint is_occluded=False,
     ):
-        self.sources, self.owners, self.emissions = [], [], []
+        self.sources, self.owners, self.emissions, self.labels, self.slots, self.styles = [], [], [], [], {}, {}
         if with_ids:
             self.drawn_nodes, self.named, self.own_ids, self.listed_ids, self.unnamed = [], [], [], [], []
             self.part_arrays = []
@@ -151,16 +153,21 @@ cdef class DrawList:
         finally:
             if poses is not None:
                 poses.restore()
-        if self.any_deformed and poses is not None:
+        if self.any_own_part and poses is not None:
             with deforming:  # a skin is posed in Python, so another batch could mistake these poses for the scene's
                 poses.apply(frame)
                 try:
-                    self.deform()
+                    self.open_own_parts()
                 finally:
                     poses.restore()
-        elif self.any_deformed:
-            self.deform()
-        self.resolve_parts(shader_outputs, is_occluded, threads)
+        elif self.any_own_part:
+            self.open_own_parts()
+        cdef bint has_local_light = is_occluded
+        for emission in self.emissions:
+            self.has_shadows |= <bint>emission.shadows
+            has_local_light |= self.has_shadows or emission.kind != DIRECTIONAL
+        self.shader_key = has_local_light, shader_outputs
+        self.resolve_parts(0, threads)
         self.count_octets()
 
     def __dealloc__(self):
@@ -170,6 +177,7 @@ cdef class DrawList:
         pr_release(&self.first_octets)
         pr_release(&self.table)
         pr_release(&self.light_poses)
+        pr_release(&self.label_poses)
 
     cdef int walk(self, Node root) except -1:
         """Runs no Python code and creates no container, so no thread or finaliser can change the tree meanwhile."""
@@ -194,6 +202,8 @@ cdef class DrawList:
                     self.has_light = True
                     if own.shown:
                         self.add_light(<Node>node)
+                elif (<Node>node).kind == LABEL and own.shown:
+                    self.add_label(<LabelNode>node)
                 if (<Node>node).first_child:
                     node, depth = (<Node>node).first_child, depth + 1
                     continue
@@ -243,6 +253,12 @@ cdef class DrawList:
                 aim_through_scale(node, <PrWorld*>self.light_poses.data + count)
         return 0
 
+    cdef int add_label(self, LabelNode node) except -1:
+        cdef Py_ssize_t count = len(self.labels)
+        node.world(<PrWorld*>reserved(&self.label_poses, (count + 1) * sizeof(PrWorld)) + count)
+        self.labels.append(node._sprites)
+        return 0
+
     cdef int add_items(self, Drawable node, int instance) except -1:
         cdef const double* matrices = NULL
         cdef const int32_t* ids = NULL
@@ -254,10 +270,11 @@ cdef class DrawList:
                 ids = <const int32_t*>rows_of(node._instance_ids, cnp.NPY_INT32, count)
         if self.data.count + count > most_draws:
             raise LimitError(f"a scene may show {MAX_DRAWS:,} meshes and instances: merge some into one geometry")
-        cdef int part = self.part_of(node._geometry if node._deformer is None else node, node._material)
+        cdef bint has_own_part = node._deformer is not None or node._style is not None
+        cdef int part = self.part_of(node if has_own_part else node._geometry, node._material)
         cdef size_t total = self.data.count + count
         cdef Origin* origin = <Origin*>reserved(&self.origins, total * sizeof(Origin)) + self.data.count
-        self.any_deformed |= node._deformer is not None
+        self.any_own_part |= has_own_part
         if matrices or not node.parent_link:
             node.refresh()
         elif not (<Node>node.parent_link).current:  # the last step is left to `place_items`, which has all the threads
@@ -299,39 +316,54 @@ cdef class DrawList:
             table[at & self.table_mask] = part
         return 0
 
-    cdef int deform(self) except -1:
-        cdef Py_ssize_t i
-        for i in range(0, len(self.sources), 2):
-            if isinstance(self.sources[i], Drawable):
-                self.sources[i] = (<Drawable>self.sources[i])._deformer(self.sources[i])
+    cdef int open_own_parts(self) except -1:
+        """Replaces each node among the sources by its geometry as it is posed now, and notes its style."""
+        cdef Drawable node
+        cdef int part
+        for part in range(len(self.sources) // 2):
+            if isinstance(self.sources[2 * part], Drawable):
+                node = self.sources[2 * part]
+                self.sources[2 * part] = node._geometry if node._deformer is None else node._deformer(node)
+                self.styles[part] = style = node._style
+                if style is not None and style.derives:
+                    self.add_deriver(part, (<object>node)._deriver())
         return 0
 
-    cdef int resolve_parts(self, tuple shader_outputs, bint has_local_light, int threads) except -1:
+    cdef int add_deriver(self, int part, deriver) except -1:
+        if self.derivers is None:
+            self.derivers = {}
+        self.derivers[part] = deriver
+        return 0
+
+    cdef int resolve_parts(self, int first, int threads) except -1:
         cdef Py_ssize_t i, count = len(self.sources) // 2
         cdef Part* parts = <Part*>reserved(&self.parts, count * sizeof(Part))
         cdef bint textures_are_ready = False
-        cdef dict slots = {}
-        for emission in self.emissions:
-            self.has_shadows |= <bint>emission.shadows
-            has_local_light |= self.has_shadows or emission.kind != DIRECTIONAL
-        for i in range(count):
+        cdef Shader shader
+        has_local_light, shader_outputs = self.shader_key
+        for i in range(first, count):
             arrays, material = arrays_of(self.sources[2 * i]), self.sources[2 * i + 1]
             if self.part_arrays is not None:
                 self.part_arrays.append(arrays)
-            key = arrays.features, has_local_light, shader_outputs
+            features, style = arrays.features, self.styles.get(i) if self.styles else None
+            if style is not None and style.kind == PR_STYLE_SPHERE:
+                features = features._replace(is_spheres=True)
+            key = features, has_local_light, shader_outputs
             shader = known_shader(material, key)
             if shader is None:
                 if not textures_are_ready:
                     prepare_textures(self.sources[2 * i + 1 :: 2], threads)
                     textures_are_ready = True
                 shader = compile_shader(material, key)
-            self.bind_part(parts + i, arrays, shader, threads)
-            parts[i].slot = slots.setdefault(shader, len(slots))
-        self.data.parts, self.data.slot_count = parts, len(slots)
-        self.shaders = list(slots)
+            self.bind_part(parts + i, arrays, shader, style, threads)
+            parts[i].slot = self.slots.setdefault(shader, len(self.slots))
+            if shader.cut is not None and shader.cut.caps and features.corners == 3:
+                self.add_deriver(i, cap_deriver(arrays, shader.cut))
+        self.data.parts, self.data.slot_count = parts, len(self.slots)
+        self.shaders = list(self.slots)
         return 0
 
-    cdef int bind_part(self, Part* part, arrays, Shader shader, int threads) except -1:
+    cdef int bind_part(self, Part* part, arrays, Shader shader, style, int threads) except -1:
         cdef int i
         if arrays.makes_tangents:
             arrays = arrays.with_tangents[0]
@@ -351,6 +383,20 @@ cdef class DrawList:
             part.inputs[i] = attribute_of(rows, clusters.vertex_count)
             part.position_input = i if name == "position" else part.position_input
             part.color_input = i if name == "color" else part.color_input
+        part.style = 0 if style is None else style.kind
+        part.is_derived, part.sizes, part.scalar.values = False, NULL, NULL
+        if style is not None and style.sizes is not None:
+            if len(style.sizes) != clusters.vertex_count:
+                raise ValueError(
+                    f"Points have {len(style.sizes)} sizes, but now {clusters.vertex_count} positions: set `size` again"
+                )
+            self.owners.append(rows := style.sizes[:, None])
+            part.sizes = attribute_of(rows, clusters.vertex_count).values
+        if shader.scalar is not None:
+            name, limits = shader.scalar
+            self.owners.append(rows := arrays.scalars(name))
+            part.scalar = attribute_of(rows, clusters.vertex_count)
+            part.scalar_limits[0], part.scalar_limits[1] = limits or arrays.scalar_range(name)
         self.data.any_glass |= shader.data.glass >= 0
         self.data.any_uses_draw |= shader.data.fragment.uses_draw
         self.data.register_count = max(
@@ -367,7 +413,7 @@ cdef class DrawList:
         cdef int i
         self.data.items, self.data.first_octets = <Item*>self.items.data, firsts
         for i in range(self.data.count):
-            mesh = self.data.parts[(<Origin*>self.origins.data)[i].part].mesh
+            mesh = self.data.parts[self.data.items[i].part].mesh
             firsts[i] = octets
             octets += (mesh.cluster_count + 7) // 8
             primitives += mesh.primitive_count
@@ -385,6 +431,11 @@ cdef class DrawList:
         node.world(<PrWorld*>reserved(&self.light_poses, (count + 1) * sizeof(PrWorld)) + count)
         self.emissions.append(emission)
         self.has_shadows |= <bint>emission.shadows
+
+    def label_positions(self):
+        """(N, 3), in the world."""
+        cdef const PrWorld* poses = <PrWorld*>self.label_poses.data
+        return np.array([[poses[i].m[3], poses[i].m[7], poses[i].m[11]] for i in range(len(self.labels))])
 
     def give_ids(self, const int32_t[::1] ids not None):
         """Gives each of `unnamed` its id."""

@@ -11,8 +11,8 @@ from pyraster._native.interpolation cimport (
     PR_FETCH_FACING, PR_FETCH_POSITION, PR_FETCH_TABLE,
 )
 from pyraster._native.shader cimport (
-    PR_PACKET, PR_SOURCE_COLOR, PR_SOURCE_FACING, PR_SOURCE_NORMAL, PR_SOURCE_POSITION, PR_SOURCE_TANGENT, PR_SOURCE_UV,
-    PR_SOURCE_UV2, PR_SOURCE_VERTEX,
+    PR_PACKET, PR_SOURCE_COLOR, PR_SOURCE_FACING, PR_SOURCE_NORMAL, PR_SOURCE_POSITION, PR_SOURCE_SCALAR,
+    PR_SOURCE_TANGENT, PR_SOURCE_UV, PR_SOURCE_UV2, PR_SOURCE_VERTEX,
 )
 from pyraster.geometry.clusters cimport Attribute, MeshData
 from pyraster.raster.vertex cimport homogeneous_of
@@ -72,6 +72,18 @@ cdef void place_vertices(const double* model, ProjectedCluster* projected, PrFet
     fetch.kind, fetch.values = PR_FETCH_TABLE, projected.table
 
 
+cdef void scale_scalars(ProjectedCluster* projected, PrFetch* fetch) noexcept nogil:
+    """In float64, because the limits may be close together and far from 0. Equal limits give 0, as in matplotlib."""
+    part = projected.draw.part
+    cdef double low = part.scalar_limits[0], span = part.scalar_limits[1] - low, share
+    cdef int vertex
+    memset(projected.table, 0, 4 * projected.cluster.vertex_count * sizeof(float))
+    for vertex in range(projected.cluster.vertex_count if span and part.scalar.values else 0):
+        share = (part.scalar.values[projected.cluster.vertices[vertex]] - low) / span
+        projected.table[4 * vertex] = min(max(share, -1e30), 1e30)
+    fetch.kind, fetch.values = PR_FETCH_TABLE, projected.table
+
+
 cdef void fetch_normal(const Pass* p, const Worker* worker, ProjectedCluster* projected, PrFetch* fetch) noexcept nogil:
     cdef const MeshData* mesh = projected.draw.part.mesh
     cdef int i
@@ -120,6 +132,8 @@ cdef void choose_fetch(
     elif source == PR_SOURCE_COLOR:
         fetch.kind, fetch.values, fetch.width = PR_FETCH_ATTRIBUTE, mesh.colors.values, mesh.colors.width
         fetch.face_values, fetch.face_width = mesh.face_colors.values, mesh.face_colors.width
+    elif source == PR_SOURCE_SCALAR:
+        scale_scalars(projected, fetch)
     elif source == PR_SOURCE_VERTEX:
         from_registers(p, projected, varying.vertex_register, varying.width, fetch)
     else:

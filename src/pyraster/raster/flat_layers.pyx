@@ -11,7 +11,7 @@ from pyraster._native.interpolation cimport PrRecords
 from pyraster._native.packet cimport PR_PACKET_CONSTANT, PrPacket
 from pyraster._native.shader cimport PR_PACKET, PrShader
 from pyraster.raster.interpolate cimport build_records
-from pyraster.raster.rasterize cimport rasterize_flat_layers
+from pyraster.raster.draw_cluster cimport rasterize_flat_layers
 from pyraster.raster.shade cimport records_of
 from pyraster.raster.state cimport BinEntry
 from pyraster.raster.vertex cimport bind

@@ -11,8 +11,8 @@ from libc.string cimport memset
 from pyraster._native.buffer cimport pr_reserve
 from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_SUBPIXELS, PrCluster
 from pyraster._native.interpolation cimport PR_REBASED_SCALE, PR_RECORD_FLOATS, PrFetch, PrPlanes, PrVisible
-from pyraster._native.shader cimport PR_NOPERSPECTIVE, PR_PACKET, PrShader
-from pyraster._native.tile cimport PR_SHAPE_LINE, PR_TILE, PrTile
+from pyraster._native.shader cimport PR_NOPERSPECTIVE, PR_PACKET, PR_SOURCE_BARYCENTRIC, PrShader
+from pyraster._native.tile cimport PR_SHAPE_LINE, PR_SHAPE_TRIANGLE, PR_STYLE_SPHERE, PR_TILE, PrTile
 from pyraster.geometry.clusters cimport Attribute, MeshData
 from pyraster.raster.fetch cimport ProjectedCluster, choose_fetch
 from pyraster.raster.state cimport NO_MEMORY, BinEntry, Draw, fail, prefetch
@@ -129,6 +129,31 @@ cdef void write_limits(
             planes.b2_dx = planes.b2_dy = 0
 
 
+cdef void span_discs(
+    const Worker* worker, const Draw* draw, const PrCluster* cluster, const PrVisible* visible, float* records,
+    int stride,
+) noexcept nogil:
+    """Gives sphere-shaded points the planes of two weights that run from -1 to 1 across them."""
+    cdef float[4] inverse = [1, 0, 0, 1]  # of the lens's stretch
+    cdef float radius, determinant
+    cdef int i
+    if worker.tile.lens:
+        stretch = &worker.tile.lens.stretch[0]
+        determinant = stretch[0] * stretch[3] - stretch[1] * stretch[2]
+        inverse[0], inverse[1] = stretch[3] / determinant, -stretch[1] / determinant
+        inverse[2], inverse[3] = -stretch[2] / determinant, stretch[0] / determinant
+    for i in range(visible.count):
+        planes, radius = <PrPlanes*>(records + i * stride), draw.half_width
+        if draw.part.sizes:
+            radius = max(draw.part.sizes[cluster.vertices[vertex_of(visible, i, 0)]] * (PR_SUBPIXELS // 2), 1)
+        planes.b1_dx, planes.b1_dy = inverse[0] / radius, inverse[1] / radius
+        planes.b2_dx, planes.b2_dy = inverse[2] / radius, inverse[3] / radius
+        if is_multisampled(worker):  # limits so wide that no pixel is moved
+            (<PrWeightLimits*>(records + (i + 1) * stride) - 1)[0] = PrWeightLimits([1e9, 1e9, 1e9], 1)
+    if is_multisampled(worker):
+        (<PrRecordsHeader*>worker.records.data).shading_points = PR_ON_REBASED
+
+
 cdef void write_records(
     const Pass* p, Worker* worker, const BinEntry* entry, const PrVarying* varyings, int varying_count,
     bint for_outputs,
@@ -137,7 +162,7 @@ cdef void write_records(
     cdef const Draw* draw = p.draws + entry.draw
     cdef const PrCluster* cluster = draw.part.mesh.clusters + entry.cluster
     cdef const PrShader* shader = draw.part.shader
-    cdef int i, stride = record_stride(worker, varying_count)
+    cdef int i, shape, stride = record_stride(worker, varying_count)
     cdef ProjectedCluster projected
     cdef PrFetch fetch
     projected.draw, projected.index, projected.cluster, projected.registers = draw, entry.draw, cluster, NULL
@@ -153,11 +178,15 @@ cdef void write_records(
                 rebase(worker, draw, cluster, visible, i, <PrPlanes*>(records + i * stride))
     if is_multisampled(worker):
         write_limits(visible, draw.shape, <PrRecordsHeader*>worker.records.data, records, stride)
+    cdef bint is_sphere = draw.part.style == PR_STYLE_SPHERE and not for_outputs
+    if is_sphere:
+        span_discs(worker, draw, cluster, visible, records, stride)
     for i in range(varying_count):
         if varyings[i].interpolation == PR_NOPERSPECTIVE:
             note_depths(worker, visible)
         choose_fetch(p, worker, &projected, varyings + i, &fetch)
-        p.kernels.write_varying(cluster, &fetch, draw.shape, visible, records, stride, i)
+        shape = PR_SHAPE_TRIANGLE if is_sphere and varyings[i].source == PR_SOURCE_BARYCENTRIC else draw.shape
+        p.kernels.write_varying(cluster, &fetch, shape, visible, records, stride, i)
 
 
 cdef inline void prefetch_rows(const PrCluster* cluster, Attribute rows) noexcept nogil:

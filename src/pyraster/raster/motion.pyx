@@ -75,13 +75,14 @@ cdef inline bint track(const Tracking* job, int64_t pixel) noexcept nogil:
     cdef const Item* later = job.later.items + job.successors[item]
     cdef const Shape* shape = job.now.shapes + now.part
     cdef const Shape* later_shape = job.later.shapes + later.part
-    if not 0 <= primitive < min(shape.primitive_count, later_shape.primitive_count):
-        return False
     cdef const double* point = job.points + 3 * pixel
-    cdef double[3] local, step, offset, change
+    cdef double[3] local = [0, 0, 0], step = [0, 0, 0], offset, change
     cdef int i, k
-    point_on(shape, primitive, job.weights + 3 * pixel, local)
-    point_on(later_shape, primitive, job.weights + 3 * pixel, step)
+    if primitive >= min(shape.primitive_count, later_shape.primitive_count):
+        return False
+    if primitive >= 0:  # caps and edges have no rows, and move with their nodes
+        point_on(shape, primitive, job.weights + 3 * pixel, local)
+        point_on(later_shape, primitive, job.weights + 3 * pixel, step)
     # The pixel's point lies off the stored geometry on a wide line, or where a vertex shader has moved the surface.
     for i in range(3):
         step[i] -= local[i]
@@ -119,11 +120,12 @@ cdef cnp.ndarray shapes_of(DrawList draws):
 
 
 def primitive_counts(DrawList draws not None):
-    """By item."""
+    """By item; 0 for one that was derived, whose primitives are not followed."""
     cdef int64_t[::1] counts = np.empty(draws.data.count, np.int64)
     cdef int i
     for i in range(draws.data.count):
-        counts[i] = draws.data.parts[draws.data.items[i].part].mesh.primitive_count
+        part = draws.data.parts + draws.data.items[i].part
+        counts[i] = 0 if part.is_derived else part.mesh.primitive_count
     return counts.base
 
 

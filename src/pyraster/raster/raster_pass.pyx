@@ -135,6 +135,13 @@ cdef class RasterPass:
         p.lens, p.view.frustum.sample_box = &table.data, table.sample_box
         self.owners.append(table)
 
+    def round_depth(self, int bits):
+        """To whole numbers of that many bits between the near and far planes, as in OpenGL's depth buffer."""
+        frustum = &self.data.view.frustum
+        if frustum.far_key <= -FLT_MAX:
+            raise ValueError("depth_bits needs a far plane on an orthographic camera: give it a finite `far`")
+        self.data.key_step = (<double>frustum.near_key - frustum.far_key) / ((1 << bits) - 1)
+
     def find_all_receivers(self):
         """Has a pass with no colour find blended surfaces that write no depth, since shadows fall on them too."""
         self.data.finds_all_receivers = True

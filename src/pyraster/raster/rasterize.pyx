@@ -1,38 +1,39 @@
 """The rasterization stage: finds which primitive each sample of a tile sees.
 
-Sorts the tile's clusters roughly front to back, and skips those that are already hidden. The others go through
-vertex.pyx, and then csrc/raster/triangle_setup.c, which chooses a rasterizer for each primitive. Hands shade.pyx the
+Sorts the tile's clusters roughly front to back, and skips those that are already hidden. The others go to
+draw_cluster.pyx, and where a plain depth test will not do, through csrc/raster/fragment_filter.h. Hands shade.pyx the
 visibility buffer, and fragments for the surfaces that are not opaque.
 """
 
-from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.math cimport INFINITY, fabs, sqrt
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from pyraster._native.buffer cimport pr_reserve
-from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_CLUSTER_SIZE, PR_SUBPIXELS, PrCluster, PrVertex
-from pyraster._native.flat_layers cimport PR_MAX_FLAT_LAYERS, PrFlatLayer
-from pyraster._native.shader cimport PR_ALPHA_BLEND
+from pyraster._native.cluster cimport PR_CLUSTER_SIZE, PR_KEY_NEGATED, PR_KEY_RECIPROCAL, PR_SUBPIXELS, PrCluster
+from pyraster._native.fragment_filter cimport PR_STEEPEST, PrFragmentFilter
 from pyraster._native.tile cimport (
     PR_BLOCKS, PR_DEPTH_CUTOUT, PR_DEPTH_OPAQUE, PR_DEPTH_OVERLAY, PR_DEPTH_SORTED, PR_SHAPE_LINE, PR_SHAPE_POINT,
-    PR_SHAPE_TRIANGLE, PR_SHAPE_WIRE, PR_SMALL_POINT, PR_TILE, PrFragment, PrRasterState, PrTile,
+    PR_SHAPE_TRIANGLE, PR_STYLE_CONTOUR, PR_STYLE_SQUARE, PR_TILE, PrPlacement, PrSamples, PrTile,
 )
-from pyraster.raster.clip cimport Polygon, clip
+from pyraster.raster.clip_planes cimport find_planes
 from pyraster.raster.cutouts cimport cut_holes_in_glass, test_cutouts
-from pyraster.raster.interrupt cimport should_continue
-from pyraster.raster.state cimport (
-    MAX_TILE_FRAGMENTS, NO_MEMORY, SOME_PIXELS, TOO_MANY_LAYERS, BinEntry, Draw, PlacedLensTile, fail, prefetch,
+from pyraster.raster.draw_cluster cimport (
+    FAILED, NOTHING, SOMETHING, clear_if_blank, draw_cluster, make_room, rasterize_flat_layers,
 )
-from pyraster.raster.vertex cimport project
+from pyraster.raster.interrupt cimport should_continue
+from pyraster.raster.state cimport NO_MEMORY, SOME_PIXELS, BinEntry, Draw, PlacedLensTile, fail, prefetch
 
 cdef enum:
     BUCKETS = 256
     CLUSTERS_A_POLL = 64
-    NOTHING = 0  # this and the next two are flags that the draw_ functions return
-    SOMETHING = 1
-    FAILED = 2
 
-cdef uint8_t[32] FIRST_THREE = [0, 1, 2, 0] * 8  # the corners of a cluster with one primitive
+cdef enum:  # the phases, in which a tile's entries are drawn
+    SOLID  # opaque and cut-out ones, but for lines
+    SOLID_LINES
+    LAYERS
+    STROKES  # blended lines with round ends, whose pieces overlap and must still blend only once
+    PHASES
 
 
 cdef void open_tile(const Pass* p, Worker* worker, int index) noexcept nogil:
@@ -42,7 +43,7 @@ cdef void open_tile(const Pass* p, Worker* worker, int index) noexcept nogil:
     tile.width, tile.height = min(p.view.width - worker.left, PR_TILE), min(p.view.height - worker.top, PR_TILE)
     tile.fragment_count = worker.drawn_count = worker.opaque_count = worker.any_reordered = 0
     worker.flat_count, worker.has_layers, worker.cutouts_are_tested, worker.owned = -1, False, False, NULL
-    worker.has_glass, worker.peeled = False, 0
+    worker.has_glass, worker.peeled, worker.spare_is_ready, tile.placements = False, 0, False, NULL
     if p.lens:
         placed = p.lens.tiles + index
         tile.lens, tile.centre[0], tile.centre[1] = &placed.lens, placed.centre[0], placed.centre[1]
@@ -71,164 +72,141 @@ cdef inline uint32_t farness(float depth_key) noexcept nogil:
     return bits if bits >> 31 else 0x7FFFFFFFU - bits
 
 
-cdef void sort_entries(
-    const Pass* p, const BinEntry* entries, int count, int32_t* order, int32_t* buckets,
+cdef inline int phase_of(const Pass* p, const Draw* draw) noexcept nogil:
+    if draw.depth_mode <= PR_DEPTH_CUTOUT:
+        return SOLID_LINES if draw.shape == PR_SHAPE_LINE else SOLID
+    if draw.shape == PR_SHAPE_LINE and draw.depth_mode == PR_DEPTH_SORTED and draw.part.style != PR_STYLE_SQUARE:
+        return LAYERS if p.key_step else STROKES  # both would need the spare buffer
+    return LAYERS
+
+
+cdef bint sort_entries(
+    const Pass* p, const BinEntry* entries, int count, int32_t* order, int32_t* buckets, int* ends,
 ) noexcept nogil:
-    """The opaque and cut-out ones and then the others, each roughly front to back. The order changes no pixel."""
-    cdef int32_t[2 * BUCKETS + 1] starts
-    cdef int i, size = min(4 * count, BUCKETS)
+    """By phase, and in each roughly front to back. The order changes no pixel. A stroke's entries stay together.
+
+    `ends` gets the end of each phase. Returns whether some line may lie on a surface.
+    """
+    cdef int32_t[3 * BUCKETS + 2] starts
+    cdef int i, phase, size = min(4 * count, BUCKETS)
     cdef uint32_t low = 0xFFFFFFFFU, high = 0
+    cdef bint any_line = False, any_surface = False
     for i in range(count):
         prefetch(p.draws + entries[i].draw)
         prefetch(&p.draws[entries[i].draw].depth_mode)
         low, high = min(low, farness(entries[i].nearest)), max(high, farness(entries[i].nearest))
     cdef uint64_t scale = ((<uint64_t>size << 32) - 1) // (<uint64_t>(high - low) + 1)
-    memset(starts, 0, (2 * size + 1) * sizeof(int32_t))
+    memset(starts, 0, (3 * size + 2) * sizeof(int32_t))
     for i in range(count):
         draw = p.draws + entries[i].draw
-        depth_mode = draw.depth_mode
+        phase = phase_of(p, draw)
         prefetch(draw.part.mesh.clusters + entries[i].cluster)
-        buckets[i] = (farness(entries[i].nearest) - low) * scale >> 32 if depth_mode <= PR_DEPTH_SORTED else 0
-        buckets[i] += size * (depth_mode > PR_DEPTH_CUTOUT)
+        buckets[i] = size * phase
+        if draw.depth_mode <= PR_DEPTH_SORTED and phase != STROKES:
+            buckets[i] += (farness(entries[i].nearest) - low) * scale >> 32
         starts[buckets[i] + 1] += 1
-    for i in range(2 * size):
+        any_line |= draw.shape == PR_SHAPE_LINE and draw.depth_mode <= PR_DEPTH_SORTED
+        any_surface |= draw.shape == PR_SHAPE_TRIANGLE and phase == SOLID
+    for i in range(3 * size + 1):
         starts[i + 1] += starts[i]
+    for phase in range(PHASES):
+        ends[phase] = starts[min((phase + 1) * size, 3 * size + 1)]
     for i in range(count - 1, -1, -1):  # at equal depth the later one is in front
         order[starts[buckets[i]]] = i
         starts[buckets[i]] += 1
+    return any_line and any_surface
 
 
-cdef inline bint make_room(const Pass* p, Worker* worker, const PrRasterState* state, size_t blocks) noexcept nogil:
-    if state.depth_mode == PR_DEPTH_OPAQUE:
-        return True
-    if worker.tile.fragment_count > MAX_TILE_FRAGMENTS:
-        return fail(p, TOO_MANY_LAYERS)
-    cdef size_t count = worker.tile.fragment_count + blocks * p.pattern.sample_count + 1
-    worker.tile.fragments = <PrFragment*>pr_reserve(&worker.fragments, count * sizeof(PrFragment))
-    return worker.tile.fragments != NULL or fail(p, NO_MEMORY)
+cdef inline double column_length(const double* matrix, int column) noexcept nogil:
+    cdef const double* m = matrix + column
+    return sqrt(m[0] * m[0] + m[4] * m[4] + m[8] * m[8])
 
 
-cdef bint rasterize_flat_layers(const Pass* p, Worker* worker) noexcept nogil:
-    """Makes fragments of the triangles that were held back."""
-    cdef const PrFlatLayer* flat_layers = <PrFlatLayer*>worker.flat_layers.data
-    cdef int i, count = worker.flat_count
-    worker.flat_count = -1
+cdef inline float reach_of(const Draw* draw) noexcept nogil:
+    """How far a line's samples can be from its axis, in subpixels. A lens may skew it, and its corners are rounded."""
+    return draw.margin * <float>(1 if draw.margin == draw.half_width else 1.5) + 16
+
+
+cdef bint open_line_test(const Pass* p, Worker* worker) noexcept nogil:
+    """Has set-up note where each primitive lies."""
+    cdef size_t i, count = worker.entry_count
+    cdef bint any_contour = False
+    cdef int32_t* is_contour = <int32_t*>pr_reserve(&worker.contour_flags, count * sizeof(int32_t))
+    worker.tile.placements = <PrPlacement*>pr_reserve(&worker.placements, count * PR_CLUSTER_SIZE * sizeof(PrPlacement))
+    if not (is_contour and worker.tile.placements):
+        return fail(p, NO_MEMORY)
+    memset(worker.tile.placements, 0, sizeof(PrPlacement))  # idle lanes read it, and stray subnormals are slow
+    worker.line_test.reach = 0
     for i in range(count):
-        if not make_room(p, worker, &flat_layers[i].state, PR_BLOCKS):
-            return False
-        p.kernels.raster_large(
-            &worker.tile, &flat_layers[i].state, &flat_layers[i].triangle, flat_layers[i].state.kept_winding,
-        )
+        draw = p.draws + (<BinEntry*>worker.entries.data)[i].draw
+        is_contour[i] = -(draw.part.style == PR_STYLE_CONTOUR)
+        if draw.shape == PR_SHAPE_LINE:
+            worker.line_test.reach = max(worker.line_test.reach, reach_of(draw))
+        any_contour |= is_contour[i]
+    unprojection, test = &p.view.unprojection, &worker.line_test
+    cdef double subpixel = column_length(&unprojection.to_world[0], 0)
+    test.is_contour, test.unit_scale, test.unit_constant = is_contour if any_contour else NULL, 0, subpixel
+    if unprojection.key_kind == PR_KEY_RECIPROCAL:
+        test.unit_scale, test.unit_constant = subpixel, 0
+    elif unprojection.key_kind != PR_KEY_NEGATED:
+        test.unit_constant = subpixel / column_length(&unprojection.to_world[0], 2)
     return True
 
 
-cdef inline bint hold_as_flat_layers(const Pass* p, Worker* worker, const PrRasterState* state) noexcept nogil:
-    cdef const BinEntry* entry = <BinEntry*>worker.entries.data + (state.first_id >> PR_CLUSTER_BITS)
-    cdef PrFlatLayer* flat_layers = <PrFlatLayer*>worker.flat_layers.data + worker.flat_count
-    cdef int i
-    shader = p.draws[entry.draw].part.shader
-    if worker.small.block_count or worker.flat_count + worker.deferred.large_count > PR_MAX_FLAT_LAYERS:
-        return False
-    if state.depth_mode != PR_DEPTH_SORTED or state.shape != PR_SHAPE_TRIANGLE:
-        return False
-    if shader.alpha_mode != PR_ALPHA_BLEND or shader.discard >= 0 or shader.coord >= 0 or shader.glass >= 0:
-        return False
-    for i in range(worker.deferred.large_count):
-        flat_layers[i].triangle, flat_layers[i].state = worker.deferred.large[i], state[0]
-    worker.flat_count += worker.deferred.large_count
+cdef bint use_spare_samples(const Pass* p, Worker* worker) noexcept nogil:
+    """Makes the tile draw into a second visibility buffer, which is empty, until `use_own_samples`."""
+    clear_if_blank(p, worker)
+    if not pr_reserve(&worker.spare_samples, PR_BLOCKS * p.pattern.sample_count * sizeof(PrSamples)):
+        return fail(p, NO_MEMORY)
+    worker.tile.samples = <PrSamples*>worker.spare_samples.data
+    if not worker.spare_is_ready:
+        worker.spare_is_ready = True
+        p.kernels.clear_tile(&worker.tile)
     return True
 
 
-cdef inline int draw_set_up(const Pass* p, Worker* worker, const PrRasterState* state) noexcept nogil:
-    """Draws what `set_up` left."""
-    cdef int i, done = 0, kept_winding = state.kept_winding if state.shape == PR_SHAPE_TRIANGLE else 0
-    cdef bint any_thin = worker.deferred.wide.count or worker.deferred.tall.count
-    if not (worker.small.block_count or worker.deferred.large_count or any_thin):
+cdef inline void use_own_samples(Worker* worker) noexcept nogil:
+    worker.tile.samples = <PrSamples*>worker.samples.data
+
+
+cdef int draw_filtered(const Pass* p, Worker* worker, const BinEntry* entry, int place, int depth_mode) noexcept nogil:
+    """As `draw_cluster`, with clip planes, coarse depth, and blended lines that may lie on a surface."""
+    cdef const Draw* draw = p.draws + entry.draw
+    cdef PrFragmentFilter filter
+    cdef size_t first
+    if not find_planes(p, worker, entry, &filter):
         return NOTHING
-    if worker.is_blank:
-        worker.is_blank = False
-        if state.depth_mode == PR_DEPTH_OPAQUE and worker.deferred.large_count:
-            done = p.kernels.clear_to_large(&worker.tile, state, &worker.deferred.large[0], kept_winding)
-        if not done:
-            p.kernels.clear_tile(&worker.tile)
-    if state.depth_mode > PR_DEPTH_CUTOUT and worker.flat_count >= 0:
-        if hold_as_flat_layers(p, worker, state):
-            return SOMETHING
-        if not rasterize_flat_layers(p, worker):
-            return FAILED
-    if worker.small.block_count:
-        if not make_room(p, worker, state, worker.small.block_count):
-            return FAILED
-        p.kernels.raster_small(&worker.tile, state, &worker.small)
-    if any_thin:
-        p.kernels.raster_thin(&worker.tile, state, &worker.deferred, kept_winding)
-    for i in range(done, worker.deferred.large_count):
-        if not make_room(p, worker, state, PR_BLOCKS):
-            return FAILED
-        p.kernels.raster_large(&worker.tile, state, &worker.deferred.large[i], kept_winding)
+    cdef bint is_blended_line = draw.shape == PR_SHAPE_LINE and depth_mode == PR_DEPTH_SORTED
+    filter.lines = &worker.line_test if is_blended_line and worker.tile.placements else NULL
+    filter.key_step = p.key_step if depth_mode != PR_DEPTH_OVERLAY else 0
+    filter.tests_depth = filter.lines != NULL or filter.key_step > 0
+    if not filter.tests_depth and (draw.shape == PR_SHAPE_POINT or not filter.plane_count):
+        return draw_cluster(p, worker, entry, place, depth_mode, &filter)
+
+    if depth_mode > PR_DEPTH_CUTOUT and not rasterize_flat_layers(p, worker):
+        return FAILED
+    first = worker.tile.fragment_count
+    if filter.tests_depth and not use_spare_samples(p, worker):
+        return FAILED
+    cdef int result = draw_cluster(p, worker, entry, place, max(depth_mode, <int>PR_DEPTH_CUTOUT), &filter)
+    if filter.tests_depth:
+        use_own_samples(worker)
+    if result != SOMETHING:
+        return result
+    p.kernels.filter_fragments(&worker.tile, first, &filter)
+    if depth_mode == PR_DEPTH_OPAQUE:
+        p.kernels.keep_fragments(&worker.tile, first)
     return SOMETHING
-
-
-cdef int draw_polygon(const Pass* p, Worker* worker, PrRasterState state, const Polygon* polygon) noexcept nogil:
-    cdef PrCluster single = PrCluster(NULL, &FIRST_THREE[0], NULL, NULL, 3, 1)
-    cdef PrVertex[3] corners
-    cdef int i, piece, result = NOTHING, count = polygon.count
-    if state.shape == PR_SHAPE_TRIANGLE:
-        state.kept_winding = polygon.winding
-    for i in range(count if state.shape == PR_SHAPE_WIRE else 1 if state.shape == PR_SHAPE_LINE else count - 2):
-        if state.shape == PR_SHAPE_WIRE and not polygon.on_edge[i]:
-            continue
-        corners[0] = polygon.vertices[i if state.shape == PR_SHAPE_WIRE else 0]
-        corners[1], corners[2] = polygon.vertices[(i + 1) % count], polygon.vertices[(i + 2) % count]
-        for piece in range(1 if state.shape == PR_SHAPE_TRIANGLE else 2):
-            p.kernels.set_up(&worker.tile, &state, &single, corners, NULL, 1, piece, &worker.small, &worker.deferred)
-            result |= draw_set_up(p, worker, &state)
-    return result
-
-
-cdef int draw_clipped(
-    const Pass* p, Worker* worker, const Draw* draw, const PrCluster* cluster, PrRasterState state,
-) noexcept nogil:
-    cdef uint8_t[PR_CLUSTER_SIZE] primitives
-    cdef Polygon polygon
-    cdef int i, count = worker.deferred.clip_count, first_id = state.first_id, result = NOTHING
-    memcpy(primitives, worker.deferred.clip, count)
-    for i in range(count):
-        if clip(p, worker, draw, cluster, primitives[i], &polygon):
-            state.first_id = first_id + primitives[i]
-            result |= draw_polygon(p, worker, state, &polygon)
-    return result
-
-
-cdef inline bint are_small_points(const Pass* p, const PrRasterState* state) noexcept nogil:
-    return (
-        state.shape == PR_SHAPE_POINT and state.depth_mode == PR_DEPTH_OPAQUE and not p.lens
-        and 2 * state.half_width <= PR_SMALL_POINT * PR_SUBPIXELS
-    )
 
 
 cdef inline int draw_entry(const Pass* p, Worker* worker, const BinEntry* entry, int place) noexcept nogil:
     cdef const Draw* draw = p.draws + entry.draw
-    cdef const PrCluster* cluster = draw.part.mesh.clusters + entry.cluster
-    cdef PrRasterState state = PrRasterState(
-        draw.shape, draw.depth_mode, draw.kept_winding, draw.half_width, entry.nearest, place << PR_CLUSTER_BITS,
-    )
-    cdef const int32_t* tile_xy = NULL if project(p, worker, draw, entry.draw, cluster) else &worker.tile_xy[0]
-    cdef int piece, result = NOTHING
     cdef size_t first = worker.tile.fragment_count
-    if are_small_points(p, &state):
-        if worker.is_blank:
-            worker.is_blank = False
-            p.kernels.clear_tile(&worker.tile)
-        return p.kernels.raster_points(&worker.tile, &state, cluster, worker.vertices, entry.groups)
-    for piece in range(1 if draw.shape == PR_SHAPE_TRIANGLE else 6 if draw.shape == PR_SHAPE_WIRE else 2):
-        p.kernels.set_up(
-            &worker.tile, &state, cluster, worker.vertices, tile_xy, entry.groups, piece, &worker.small,
-            &worker.deferred,
-        )
-        result |= draw_set_up(p, worker, &state)
-    if worker.deferred.clip_count:
-        result |= draw_clipped(p, worker, draw, cluster, state)
+    cdef int result
+    if draw.part.shader.clip_plane_count or p.key_step or worker.tile.placements:
+        result = draw_filtered(p, worker, entry, place, draw.depth_mode)
+    else:
+        result = draw_cluster(p, worker, entry, place, draw.depth_mode, NULL)
     if draw.depth_mode == PR_DEPTH_CUTOUT and result == SOMETHING:
         if not worker.tile.fragment_count:
             return NOTHING
@@ -247,52 +225,125 @@ cdef inline void prefetch_cluster(const Pass* p, const BinEntry* entry) noexcept
         prefetch(cluster.corners + at)
 
 
-cdef inline bint is_hidden(const Pass* p, const PrTile* tile, const BinEntry* entry, float* farthest) noexcept nogil:
+cdef inline float nearest_shown(const Pass* p, const Worker* worker, const BinEntry* entry) noexcept nogil:
+    """The largest depth key that the entry can show in front of, where that is more than its own."""
+    cdef const Draw* draw = p.draws + entry.draw
+    if not (worker.tile.placements and draw.shape == PR_SHAPE_LINE):
+        return entry.nearest + p.key_step
+    if draw.part.style == PR_STYLE_CONTOUR:
+        return INFINITY
+    cdef float unit = fabs(entry.nearest) * worker.line_test.unit_scale + worker.line_test.unit_constant
+    return entry.nearest + unit * (reach_of(draw) + PR_SUBPIXELS // 4) * PR_STEEPEST
+
+
+cdef inline bint is_hidden(const Pass* p, const Worker* worker, const BinEntry* entry, float* farthest) noexcept nogil:
     """Whether every sample in the cluster's box already holds something nearer.
 
     `farthest` is a lower bound on all the tile's depth keys, which saves looking. It may be raised here.
     """
+    cdef const PrTile* tile = &worker.tile
     cdef int[4] blocks = [entry.blocks[0], entry.blocks[1], entry.blocks[2], entry.blocks[3]]
-    if entry.nearest < farthest[0]:
+    cdef float nearest = nearest_shown(p, worker, entry)
+    if nearest < farthest[0]:
         return True
-    cdef float found = p.kernels.farthest_key(tile, blocks, entry.nearest)
-    if not found > entry.nearest:
+    cdef float found = p.kernels.farthest_key(tile, blocks, nearest)
+    if not found > nearest:
         return False
     if not (blocks[0] or blocks[1]) and 4 * blocks[2] + 4 >= tile.width and 2 * blocks[3] + 2 >= tile.height:
         farthest[0] = found
     return True
 
 
+cdef inline bint note_drawn(const Pass* p, Worker* worker, int place, int result) noexcept nogil:
+    """Returns whether to go on."""
+    cdef int depth_mode = p.draws[(<BinEntry*>worker.entries.data)[place].draw].depth_mode
+    worker.rasterized += 1
+    if result & FAILED or (worker.rasterized % CLUSTERS_A_POLL == 0 and not should_continue(p, worker)):
+        return False
+    if result:
+        (<int32_t*>worker.drawn.data)[worker.drawn_count] = place
+        worker.drawn_count += 1
+        worker.opaque_count += depth_mode <= PR_DEPTH_CUTOUT
+        worker.any_reordered |= depth_mode > PR_DEPTH_SORTED
+    return True
+
+
+cdef bint draw_entries(const Pass* p, Worker* worker, int first, int end, bint into_spare) noexcept nogil:
+    """Those from `first` to `end` of the order."""
+    cdef const BinEntry* entries = <BinEntry*>worker.entries.data
+    cdef const int32_t* order = <int32_t*>worker.order.data
+    cdef int i, place, result
+    cdef float farthest = -INFINITY
+    for i in range(first, end):
+        place = order[i]
+        if i + 1 < worker.entry_count:
+            prefetch_cluster(p, entries + order[i + 1])
+        if worker.opaque_count and p.draws[entries[place].draw].depth_mode != PR_DEPTH_OVERLAY and is_hidden(
+            p, worker, entries + place, &farthest,
+        ):
+            continue
+        if into_spare and not use_spare_samples(p, worker):
+            return False
+        result = draw_entry(p, worker, entries + place, place)
+        use_own_samples(worker)
+        if not note_drawn(p, worker, place, result):
+            return False
+    return True
+
+
+cdef bint draw_strokes(const Pass* p, Worker* worker, int first, int end) noexcept nogil:
+    """Each draw goes into the spare buffer as if it were opaque, and what is nearest there becomes its fragments."""
+    cdef const BinEntry* entries = <BinEntry*>worker.entries.data
+    cdef const int32_t* order = <int32_t*>worker.order.data
+    cdef PrFragmentFilter filter
+    cdef size_t first_fragment
+    cdef int i, result
+    filter.plane_count, filter.key_step, filter.tests_depth = 0, 0, True
+    filter.lines = &worker.line_test if worker.tile.placements else NULL
+    if not rasterize_flat_layers(p, worker):
+        return False
+    for i in range(first, end):
+        first_fragment = worker.tile.fragment_count
+        if not use_spare_samples(p, worker):
+            return False
+        result = draw_filtered(p, worker, entries + order[i], order[i], PR_DEPTH_OPAQUE)
+        use_own_samples(worker)
+        if not note_drawn(p, worker, order[i], result):
+            return False
+        if i + 1 == end or entries[order[i + 1]].draw != entries[order[i]].draw:
+            if not make_room(p, worker, PR_DEPTH_SORTED, 8 * PR_BLOCKS):
+                return False
+            p.kernels.fragments_of(&worker.tile, <PrSamples*>worker.spare_samples.data)
+            p.kernels.filter_fragments(&worker.tile, first_fragment, &filter)
+    return True
+
+
 cdef bint rasterize(const Pass* p, Worker* worker) noexcept nogil:
     """Fills the tile's samples and fragments, and lists the entries that were drawn."""
-    cdef const BinEntry* entries = <BinEntry*>worker.entries.data
-    cdef int i, place, result, depth_mode, count = worker.entry_count
+    cdef int count = worker.entry_count
     cdef int32_t* order = <int32_t*>pr_reserve(&worker.order, count * sizeof(int32_t))
     cdef int32_t* drawn = <int32_t*>pr_reserve(&worker.drawn, count * sizeof(int32_t))
-    cdef float farthest = -INFINITY
+    cdef int[4] ends = [0, 0, 0, 0]
     if not order or not drawn:
         return fail(p, NO_MEMORY)
     worker.is_blank = worker.cutouts_are_tested = True
-    if count:
-        sort_entries(p, entries, count, order, drawn)
-    for i in range(count):
-        place = order[i]
-        depth_mode = p.draws[entries[place].draw].depth_mode
-        if i + 1 < count:
-            prefetch_cluster(p, entries + order[i + 1])
-        if worker.opaque_count and depth_mode != PR_DEPTH_OVERLAY and is_hidden(
-            p, &worker.tile, entries + place, &farthest,
-        ):
-            continue
-        result = draw_entry(p, worker, entries + place, place)
-        worker.rasterized += 1
-        if result & FAILED or (worker.rasterized % CLUSTERS_A_POLL == 0 and not should_continue(p, worker)):
+    if count and sort_entries(p, <BinEntry*>worker.entries.data, count, order, drawn, ends) and not p.key_step:
+        if not open_line_test(p, worker):
             return False
-        if result:
-            drawn[worker.drawn_count] = place
-            worker.drawn_count += 1
-            worker.opaque_count += depth_mode <= PR_DEPTH_CUTOUT
-            worker.any_reordered |= depth_mode > PR_DEPTH_SORTED
-    if worker.is_blank:
-        p.kernels.clear_tile(&worker.tile)
+    cdef bint merges_lines = worker.tile.placements != NULL and ends[SOLID_LINES] > ends[SOLID]
+    if not merges_lines:
+        if not draw_entries(p, worker, 0, ends[LAYERS], False):
+            return False
+    else:
+        if not draw_entries(p, worker, 0, ends[SOLID], False):
+            return False
+        if not draw_entries(p, worker, ends[SOLID], ends[SOLID_LINES], True):
+            return False
+        if worker.spare_is_ready:
+            p.kernels.merge_lines(&worker.tile, <PrSamples*>worker.spare_samples.data, &worker.line_test)
+        if not draw_entries(p, worker, ends[SOLID_LINES], ends[LAYERS], False):
+            return False
+    if ends[STROKES] > ends[LAYERS] and not draw_strokes(p, worker, ends[LAYERS], ends[STROKES]):
+        return False
+    clear_if_blank(p, worker)
     return True

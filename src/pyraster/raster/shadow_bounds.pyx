@@ -79,6 +79,8 @@ cdef bint may_shadow_itself(const Item* item, const Part* part, const double* ey
         return area < 0
     if part.shader.side != PR_SIDE_BOTH or part.shader.discard >= 0 or part.shader.alpha_mode >= PR_ALPHA_BLEND:
         return True
+    if part.shader.clip_plane_count:
+        return True
     cdef bint fills_its_box = fabs(area - 8 * (x * y + y * z + z * x)) < 1e-5 * area
     return not (fills_its_box and is_slab_seen_from_outside(item, part, eye))
 

@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from pyraster._native.backdrop cimport PrBackdrop
 from pyraster._native.buffer cimport PrBuffer
 from pyraster._native.cluster cimport PrFrustum, PrUnprojection, PrVertex
+from pyraster._native.fragment_filter cimport PrLineTest
 from pyraster._native.kernels cimport PrKernels
 from pyraster._native.lighting cimport PrEnvironment, PrLighting
 from pyraster._native.output cimport PrToneSettings
@@ -44,6 +45,11 @@ cdef struct Part:  # a geometry with a material, shared by all the items that us
     int64_t mesh_revision, shader_revision
     int slot  # the same for parts with the same shader
     int position_input, color_input  # places in `inputs`, or -1
+    int style  # a PrStyle
+    bint is_derived  # made for this frame from its node's geometry, as a cap is, so its primitives have no rows there
+    const float* sizes  # as in PrRasterState
+    Attribute scalar  # for PR_SOURCE_SCALAR
+    double scalar_limits[2]
     Attribute inputs[PR_MAX_ATTRIBUTES]
 
 
@@ -137,6 +143,8 @@ cdef struct Worker:  # a thread's scratch memory
     bint has_layers  # the accumulation buffer holds something in front of the opaque samples
     bint has_glass  # and its `through_glass` is in use
     int peeled  # the most layers of glass that a sample of the tile lost
+    bint spare_is_ready  # `spare_samples` has been cleared for this tile
+    PrLineTest line_test  # in use while `tile.placements` is
     bint is_blank  # the samples have not been cleared yet
     bint any_reordered  # some fragment's place in the order does not follow from its depth
     bint polls  # this is the thread that Python's signal handlers run in
@@ -144,6 +152,7 @@ cdef struct Worker:  # a thread's scratch memory
     BoundStage vertex, fragment
     # workspace.pyx lists these buffers too.
     PrBuffer samples, accumulation, packets, heads, used, scratch, flat_layers
+    PrBuffer spare_samples, placements, contour_flags
     PrBuffer entries, order, drawn, shader_of, seen, record_of, records, fragments, layers, sort_keys, lookup
 
 
@@ -171,6 +180,7 @@ cdef struct Pass:
     bint is_shadow
     bint finds_all_receivers  # blended surfaces that write no depth are found too, such as a shadow catcher
     bint skips_face_culling, skips_depth_test  # whatever the materials say
+    float key_step  # between the depths that a coarse depth buffer can hold; 0 for the usual one
     PrToneSettings tone
     const unsigned char* background_image  # or NULL
     int background_channels  # 3 or 4

@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, uint32_t
 
 from pyraster._native.accumulation cimport PrAccumulation
 from pyraster._native.buffer cimport pr_reserve
-from pyraster._native.cluster cimport PR_CLUSTER_BITS
+from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_CLUSTER_SIZE
 from pyraster._native.interpolation cimport PrRecords
 from pyraster._native.output cimport PrRegion
 from pyraster._native.packet cimport PrPacket
@@ -24,6 +24,8 @@ from pyraster.raster.state cimport (
 
 cdef enum:
     MAX_VARYING_OUTPUTS = 8
+
+cdef uint32_t[PR_CLUSTER_SIZE] NO_ROWS = [0xFFFFFFFFU] * 128  # -1 in the `triangle` output
 
 
 cdef struct Surface:  # one sample of each pixel
@@ -72,6 +74,8 @@ cdef bint write_ids(
         entry = <BinEntry*>worker.entries.data + place
         if writer != TRIANGLE:
             numbers[place] = p.scene.items[entry.draw].instance if writer == INSTANCE else entry.draw + 1
+        elif p.draws[entry.draw].part.is_derived:
+            rows[place] = &NO_ROWS[0]
         else:
             rows[place] = p.draws[entry.draw].part.mesh.clusters[entry.cluster].rows
     numbers = NULL if writer == TRIANGLE else numbers

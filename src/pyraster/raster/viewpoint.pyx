@@ -179,6 +179,8 @@ cdef inline int depth_mode_of(const Pass* p, const PrShader* shader, int shape) 
         return SKIPPED
     elif not (shader.depth_write or (p.finds_all_receivers and shader.alpha_mode == PR_ALPHA_BLEND)):
         return SKIPPED
+    elif shape == PR_SHAPE_LINE and shader.alpha_mode == PR_ALPHA_BLEND:
+        return PR_DEPTH_SORTED  # as with colour, so that they meet surfaces and other lines alike
     if shader.discard < 0:
         return PR_DEPTH_OPAQUE
     return PR_DEPTH_CUTOUT if shader.cutout.program else PR_DEPTH_SORTED

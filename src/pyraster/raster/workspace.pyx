@@ -28,7 +28,8 @@ cdef inline size_t for_worker_buffers(Worker* w, BufferAction act) noexcept nogi
         act(&w.vertex.registers) + act(&w.fragment.registers) + act(&w.samples) + act(&w.accumulation)
         + act(&w.packets) + act(&w.heads) + act(&w.used) + act(&w.scratch) + act(&w.flat_layers) + act(&w.entries)
         + act(&w.order) + act(&w.drawn) + act(&w.shader_of) + act(&w.seen) + act(&w.record_of) + act(&w.records)
-        + act(&w.fragments) + act(&w.layers) + act(&w.sort_keys) + act(&w.lookup)
+        + act(&w.fragments) + act(&w.layers) + act(&w.sort_keys) + act(&w.lookup) + act(&w.spare_samples)
+        + act(&w.placements) + act(&w.contour_flags)
     )
 
 

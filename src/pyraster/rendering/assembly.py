@@ -41,7 +41,7 @@ def attachments_of(snapshot: Snapshot, options: Options) -> tuple[Attachment, ..
 
 
 class FramePasses:
-    """The passes of one frame, in their order: shadows, surfaces, derived outputs, effects.
+    """The passes of one frame, in their order: shadows, surfaces, derived outputs, effects, labels.
 
     Making it draws the shadow maps. The caller then runs `surfaces`, alone or beside other frames', and calls `finish`.
     """
@@ -83,6 +83,8 @@ class FramePasses:
             prepared = surface_pass(draws, view, lighting, arrays, options.samples, cache, options.threads)
             if options.is_lit:
                 prepared.set_tone_and_background(options.tone_mapping, exposure, options.background)
+            if options.depth_bits:
+                prepared.round_depth(options.depth_bits)
             self.surfaces.append(prepared)
 
     def finish(self) -> tuple[int, int, int, int, float, float]:
@@ -96,6 +98,10 @@ class FramePasses:
         for effect in options.effects:
             arrays = {attachment.name: array for attachment, array in self._arrays.items()}
             effect._run(Screen(arrays, pixel_size(self._snapshot.optics, options.height), options.threads))
+        if self._snapshot.draws.labels and "color" in options.outputs:
+            from pyraster.rendering.passes.labels_on_top import draw_labels
+
+            draw_labels(self._snapshot, self._arrays[OUTPUTS["color"]])
         return statistics_of(self._snapshot.draws, self.surfaces)
 
     def _derive_outputs(self) -> None:

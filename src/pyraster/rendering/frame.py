@@ -238,15 +238,31 @@ class Frame:
             return None
         return self[0]._repr_png_() if self._is_batch else encode(self.preview(), "PNG", compress_level=1)
 
-    def save(self, path: str | os.PathLike[str], output: str | None = None, *, depth_scale: float = 1000) -> None:
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        output: str | None = None,
+        *,
+        depth_scale: float = 1000,
+        dpi: float | None = None,
+    ) -> None:
         """Writes a file, whole or not at all, in the format that its suffix names.
 
         `.npz` holds every output and `.npy` one. An image holds the colour or an output's preview, but in a PNG `depth`
-        (times `depth_scale`) and `instance` are 16-bit values, and one that does not fit is an error.
+        (times `depth_scale`) and `instance` are 16-bit values, and one that does not fit is an error. `dpi` is
+        stored in a PNG, JPEG, TIFF, BMP or PDF, and sets its size on paper.
         """
-        self._save(path, output, _checks.positive("depth_scale", depth_scale))
+        dpi = None if dpi is None else _checks.number("dpi", dpi, 1, 65535)
+        self._save(path, output, _checks.positive("depth_scale", depth_scale), dpi=dpi)
 
-    def _save(self, path: str | os.PathLike[str], output: str | None, depth_scale: float, suffix: str = "") -> None:
+    def _save(
+        self,
+        path: str | os.PathLike[str],
+        output: str | None,
+        depth_scale: float,
+        suffix: str = "",
+        dpi: float | None = None,
+    ) -> None:
         """`suffix` names the format, in place of the path's own."""
         from pyraster.rendering import saving
 
@@ -256,7 +272,7 @@ class Frame:
         elif suffix == ".npy":
             saving.save_array(path, self._output(output)[1])
         else:
-            saving.save_image(path, suffix, *self._single(output), depth_scale)
+            saving.save_image(path, suffix, *self._single(output), depth_scale, dpi)
 
     def over(self, image: Any, opacity: float = 1) -> NDArray[np.uint8]:
         """The colour on top of an image of the same size, blended in linear light. It has alpha if the image has."""

@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from pyraster import _checks
 from pyraster._native.runtime import default_thread_count
+from pyraster.raster.derived_parts import add_derived_parts
 from pyraster.raster.draw_list import DrawList
 from pyraster.scene.cameras.camera import Camera, FixedCamera, optics_of
 from pyraster.scene.transform import Transform
@@ -17,6 +18,7 @@ class Moment:
     def __init__(self, scene: Transform, camera: Camera) -> None:
         _checks.instance("scene", scene, Transform)
         self._draws = DrawList(scene, _checks.instance("camera", camera, Camera), True, default_thread_count())
+        add_derived_parts(self._draws, None, default_thread_count())
         # Only the settings of this copy are read, so it needs neither the camera's place nor its children.
         self._lens = type(camera).__new__(type(camera))
         vars(self._lens).update(vars(camera))

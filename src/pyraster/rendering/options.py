@@ -45,6 +45,7 @@ class Options:
     has_ids: bool
     is_lit: bool  # some output may depend on the lights
     flow_to: Moment | None = None
+    depth_bits: int | None = None
 
 
 def checked_options(
@@ -81,6 +82,14 @@ def checked_options(
         except TypeError:  # a background image cannot be hashed, nor can some arguments that the checks will refuse
             pass
     return _options(*arguments)
+
+
+def with_depth_bits(options: Options, depth_bits: int | None) -> Options:
+    if depth_bits is None:
+        return options
+    if _checks.integer("depth_bits", depth_bits) not in (16, 24):
+        raise ValueError(f"depth_bits must be 16 or 24, or None for full precision, got {depth_bits}")
+    return replace(options, depth_bits=int(depth_bits))
 
 
 def with_flow_to(options: Options, flow_to: object) -> Options:

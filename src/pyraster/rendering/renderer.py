@@ -18,7 +18,7 @@ from pyraster.rendering.batch_plan import BatchPlan
 from pyraster.rendering.cache import Cache
 from pyraster.rendering.frame import Frame
 from pyraster.rendering.moment import Moment
-from pyraster.rendering.options import Exposure, checked_options, checked_threads, with_flow_to
+from pyraster.rendering.options import Exposure, checked_options, checked_threads, with_depth_bits, with_flow_to
 from pyraster.rendering.passes.screen import Effect
 from pyraster.rendering.snapshot import take_snapshot
 from pyraster.scene.cameras.camera import Camera
@@ -74,13 +74,14 @@ class Renderer:
         out: Frame | None = None,
         effects: Iterable[Effect] = (),
         flow_to: Moment | None = None,
+        depth_bits: int | None = None,
     ) -> Frame:
         """As the function `render`."""
         threads = self._threads if threads is None else threads
         options = checked_options(
             scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
         )
-        options = with_flow_to(options, flow_to)
+        options = with_flow_to(options if depth_bits is None else with_depth_bits(options, depth_bits), flow_to)
         return draw_frame(take_snapshot(scene, camera, options), options, self._cache, out)
 
     def render_batch(
@@ -106,6 +107,7 @@ class Renderer:
         out: Frame | None = None,
         effects: Iterable[Effect] = (),
         flow_to: Moment | Sequence[Moment] | Sequence[Sequence[Moment]] | None = None,
+        depth_bits: int | None = None,
     ) -> Frame:
         """As the function `render_batch`."""
         threads = self._threads if threads is None else threads
@@ -115,7 +117,7 @@ class Renderer:
         options = checked_options(
             scene, first, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
         )
-        return draw_batch(scene, plan, options, self._cache, out)
+        return draw_batch(scene, plan, with_depth_bits(options, depth_bits), self._cache, out)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"threads": self.threads, "cache_bytes": self.cache_bytes}
@@ -146,6 +148,7 @@ def render(
     out: Frame | None = None,
     effects: Iterable[Effect] = (),
     flow_to: Moment | None = None,
+    depth_bits: int | None = None,
 ) -> Frame:
     """Draws a node and its descendants.
 
@@ -161,6 +164,7 @@ def render(
         out: An earlier frame of the same size, which is drawn over and returned.
         effects: Objects from `effects`, which change `color` in turn and leave the other outputs alone.
         flow_to: For the output `flow`: a `snapshot` of the same nodes at another moment.
+        depth_bits: 16 or 24 rounds depth as a GPU's buffer would, so that too small a `near` shows its stripes.
 
     >>> render(Mesh(shapes.box()), width=64, height=48).color.shape
     (48, 64, 4)
@@ -168,7 +172,7 @@ def render(
     options = checked_options(
         scene, camera, width, height, outputs, samples, tone_mapping, exposure, background, threads, effects, out
     )
-    options = with_flow_to(options, flow_to)
+    options = with_flow_to(options if depth_bits is None else with_depth_bits(options, depth_bits), flow_to)
     return draw_frame(take_snapshot(scene, camera, options), options, default_cache, out)
 
 
@@ -194,6 +198,7 @@ def render_batch(
     out: Frame | None = None,
     effects: Iterable[Effect] = (),
     flow_to: Moment | Sequence[Moment] | Sequence[Sequence[Moment]] | None = None,
+    depth_bits: int | None = None,
 ) -> Frame:
     """B frames, equal to those of `render`, as one frame whose arrays have a leading axis. The scene is left unchanged.
 
@@ -230,4 +235,5 @@ def render_batch(
         out=out,
         effects=effects,
         flow_to=flow_to,
+        depth_bits=depth_bits,
     )

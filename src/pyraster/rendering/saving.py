@@ -22,7 +22,12 @@ def suffix_of(path: str | os.PathLike[str]) -> str:
 
 
 def save_image(
-    path: str | os.PathLike[str], suffix: str, attachment: Attachment, values: NDArray[Any], depth_scale: float
+    path: str | os.PathLike[str],
+    suffix: str,
+    attachment: Attachment,
+    values: NDArray[Any],
+    depth_scale: float,
+    dpi: float | None = None,
 ) -> None:
     kind = format_of(suffix)
     if kind is None:
@@ -33,7 +38,7 @@ def save_image(
         pixels = values if attachment.quantity == "sRGB" else preview(attachment, values)
         if kind in WITHOUT_ALPHA:
             pixels = over(pixels, np.full((*pixels.shape[:2], 3), 255, np.uint8), 1)
-    write_still(path, pixels, kind)
+    write_still(path, pixels, kind, dpi)
 
 
 def save_array(path: str | os.PathLike[str], values: NDArray[Any]) -> None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from pyraster.materials.environment import EnvironmentLight, light_of
 from pyraster.raster.batch_poses import Poses
+from pyraster.raster.derived_parts import add_derived_parts
 from pyraster.raster.draw_list import DrawList
 from pyraster.rendering.instance_ids import Identities, assign_ids
 from pyraster.rendering.options import Options
@@ -55,12 +56,14 @@ def take_snapshot(
     _, ambient, environment = surroundings_of(scene)
     is_occluded = environment is not None and options.is_lit and environment.shadows
     draws = DrawList(scene, camera, options.has_ids, options.threads, options.shader_outputs, poses, frame, is_occluded)
+    optics = optics_of(camera, options.width, options.height)
+    add_derived_parts(draws, optics, options.threads)
     light = None
     if environment is not None and options.is_lit:
         light = light_of(environment, is_occluded, draws.camera)
         _add_suns(draws, light)
     identities = assign_ids(draws) if options.has_ids else None
-    return Snapshot(draws, optics_of(camera, options.width, options.height), ambient, light, identities)
+    return Snapshot(draws, optics, ambient, light, identities)
 
 
 def _add_suns(draws: DrawList, light: EnvironmentLight) -> None:

@@ -13,13 +13,14 @@ from pyraster import _checks
 from pyraster._native.runtime import default_thread_count
 from pyraster.math import affine
 from pyraster.math.vector3 import Floats
+from pyraster.raster.derived_parts import add_derived_parts
 from pyraster.raster.draw_list import DrawList
 from pyraster.raster.items import item_table, selection
 from pyraster.raster.lens_table import LensTable
 from pyraster.raster.light_setup import Lighting
 from pyraster.raster.raster_pass import RasterPass
 from pyraster.raster.viewpoint import Viewpoint
-from pyraster.rendering.attachments import OUTPUTS
+from pyraster.rendering.attachments import ITEM, OUTPUTS
 from pyraster.rendering.passes.visible_surfaces import run_in_turn
 from pyraster.rendering.renderer import default_renderer
 from pyraster.scene.cameras.camera import Camera, FixedCamera, image_size, optics_of, own_size
@@ -60,6 +61,7 @@ def visible(
     width, height = image_size(width, height, own_size(camera))
     given = np.asarray(points) if np.size(points) else np.empty((0, 3))
     draws, optics = DrawList(scene, camera, False, default_thread_count()), optics_of(camera, width, height)
+    add_derived_parts(draws, None, default_thread_count())
     fixed = FixedCamera(draws.camera, optics)
     pixels = fixed.project(given, width, height).reshape(-1, 3)[:, :2]
     candidates = np.flatnonzero(((pixels >= -0.5) & (pixels < (width - 0.5, height - 0.5))).all(1))
@@ -111,10 +113,10 @@ def _depths(draws: DrawList, view: Optics) -> NDArray[np.float32]:
     """At each of the view's samples; infinite where there is no surface."""
     assert isinstance(view.lens, _GivenSamples)
     height, width, _ = view.lens.positions.shape
-    depth, triangle = np.empty((height, width), np.float32), np.empty((height, width), np.int32)
+    depth, item = np.empty((height, width), np.float32), np.empty((height, width), np.int32)
     viewpoint = Viewpoint(draws.camera, view, width, height)
     lighting = Lighting(draws, viewpoint, (0, 0, 0), None, ignores_lights=True)
-    prepared = RasterPass(draws, viewpoint, lighting, {OUTPUTS["depth"]: depth, OUTPUTS["triangle"]: triangle})
+    prepared = RasterPass(draws, viewpoint, lighting, {OUTPUTS["depth"]: depth, ITEM: item})
     prepared.set_lens(LensTable(view.lens, width, height, prepared.offsets))
     run_in_turn([prepared], default_renderer._cache, default_thread_count())
-    return np.where(triangle < 0, np.inf, depth)
+    return np.where(item == 0, np.inf, depth)

@@ -14,14 +14,17 @@ from pyraster.errors import LimitError
 from pyraster.geometry.geometry import Geometry
 from pyraster.materials.base import Material
 from pyraster.materials.standard import StandardMaterial
-from pyraster.materials.surfaces import UnlitMaterial
+from pyraster.materials.surfaces import LambertMaterial, UnlitMaterial
 from pyraster.math.vector3 import Floats
+from pyraster.scene import styles
 from pyraster.scene.node import Drawable
 from pyraster.scene.transform import NodeOptions, Transform
 
 MAX_DRAWS = 1 << 24  # meshes and instances in a frame
 _KINDS = {1: "points", 2: "lines", 3: "triangles"}
 _WIDEST = 4096  # pixels
+_POINT_SHAPES = "square", "round", "sphere"  # in the order of the styles
+_LIGHT_GREY = 0.7, 0.7, 0.7
 
 
 class _Shape(Transform, Drawable):
@@ -68,7 +71,7 @@ class _Shape(Transform, Drawable):
         if self._corners != 3:
             return UnlitMaterial._for_points_and_lines(self.geometry.colors is not None)
         plain = self.geometry.colors is None and self.geometry.face_colors is None
-        return StandardMaterial((0.7, 0.7, 0.7) if plain else "white")
+        return StandardMaterial(_LIGHT_GREY if plain else "white")
 
     def _rebind(self, copies: Mapping[Any, Any]) -> None:
         super()._rebind(copies)
@@ -143,9 +146,15 @@ class InstancedMesh(Mesh):
 
 
 class Points(_Shape):
-    """Squares of `size` pixels, unlit unless given a material. `positions` is (N, 3), or a `Geometry.points`.
+    """Points that keep their size in pixels at any distance.
 
-    With neither colours nor a material they are mid grey.
+    Args:
+        positions: (N, 3), or a `Geometry.points`.
+        colors: One, or one for each point. With neither colours nor a material they are mid grey.
+        size: The width in pixels: one, or (N,).
+        material: The default is unlit, unless there are normals or the shape is "sphere".
+        normals: (N, 3), for lighting.
+        shape: "square", "round", or "sphere", which is round and shaded as a ball.
     """
 
     _corners = 1
@@ -155,31 +164,59 @@ class Points(_Shape):
         positions: ArrayLike | Geometry,
         *,
         colors: Color | None = None,
-        size: float = 1,
+        size: float | ArrayLike = 1,
         material: Material | None = None,
+        normals: ArrayLike | None = None,
+        shape: str = "square",
         **options: Unpack[NodeOptions],
     ) -> None:
         if not isinstance(positions, Geometry):
-            positions = Geometry.points(positions, colors=colors)
-        elif colors is not None:
-            raise ValueError("colors must be None with a Geometry, which has its own")
+            positions = Geometry.points(positions, colors=colors, normals=normals)
+        elif colors is not None or normals is not None:
+            raise ValueError("colors and normals must be None with a Geometry, which has its own")
+        if material is None and (normals is not None or shape == "sphere"):
+            material = LambertMaterial("white" if positions.colors is not None else _LIGHT_GREY)
         super().__init__(positions, material, **options)
         self.size = size
+        self.shape = shape
 
     @property
-    def size(self) -> float:
-        return self._size
+    def size(self) -> Any:
+        """The width in pixels: a float, or an (N,) array. A point whose own size is 0 is not drawn."""
+        sizes = self._style and self._style.sizes
+        return self._size if sizes is None else _checks.frozen_view(sizes)
 
     @size.setter
-    def size(self, value: float) -> None:
-        self._size = _checks.number("size", _checks.positive("size", value), 0, _WIDEST)
+    def size(self, value: float | ArrayLike) -> None:
+        if not isinstance(value, list | tuple | np.ndarray):
+            self._restyle(self.shape, None, _checks.number("size", _checks.positive("size", value), 0, _WIDEST))
+            return
+        sizes = _checks.array("size", value, (self.geometry.vertex_count,), dtype=np.float32, limit=_WIDEST)
+        if (sizes < 0).any():
+            raise ValueError(f"size must not be negative, got {sizes.min():g}")
+        _memory.watch_arrays(sizes)
+        self._restyle(self.shape, _checks.read_only(sizes), float(sizes.max(initial=0)))
+
+    @property
+    def shape(self) -> str:
+        """One of "square", "round" and "sphere"."""
+        return _POINT_SHAPES[self._style.kind if self._style else styles.SQUARE]
+
+    @shape.setter
+    def shape(self, value: str) -> None:
+        self._restyle(_checks.choice("shape", value, _POINT_SHAPES), self._style and self._style.sizes, self._size)
+
+    def _restyle(self, shape: str, sizes: NDArray[np.float32] | None, largest: float) -> None:
+        is_plain = shape == "square" and sizes is None
+        self._style, self._size = None if is_plain else styles.Style(_POINT_SHAPES.index(shape), sizes), largest
 
 
 class Lines(_Shape):
     """Segments `width` pixels wide, unlit unless given a material.
 
     `positions` is (N, 3), or a `Geometry.lines`. `indices` is (M, 2); without them each two positions are a segment.
-    With neither colours nor a material they are mid grey.
+    `strip=True` instead joins each position to the next, with round corners. With neither colours nor a material they
+    are mid grey. A line that lies on a surface keeps its whole width.
     """
 
     _corners = 2
@@ -192,8 +229,16 @@ class Lines(_Shape):
         colors: Color | None = None,
         width: float = 1,
         material: Material | None = None,
+        strip: bool = False,
         **options: Unpack[NodeOptions],
     ) -> None:
+        if _checks.boolean("strip", strip):
+            if indices is not None or isinstance(positions, Geometry):
+                raise ValueError("a strip joins an array of positions in order, so it takes no indices or Geometry")
+            positions = Geometry.points(positions).positions
+            indices = np.arange(len(positions) - 1)[:, None] + (0, 1)
+            is_loop = len(positions) > 2 and np.allclose(*positions[[0, -1]], 0, 1e-6 * np.ptp(positions, axis=0).max())
+            self._style = styles.Style(styles.LOOP if is_loop else styles.STRIP)
         if not isinstance(positions, Geometry):
             positions = Geometry.lines(positions, indices, colors=colors)
         elif colors is not None or indices is not None:

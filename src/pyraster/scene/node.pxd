@@ -3,7 +3,7 @@ from cpython.object cimport PyObject
 from pyraster._native.pose cimport PrPose, PrWorld
 
 cdef enum Kind:
-    GROUP, DRAWABLE, LIGHT, CAMERA
+    GROUP, DRAWABLE, LIGHT, CAMERA, LABEL
 
 cdef enum:
     FLAT = 8  # in Node.signs: some inherited scale is zero
@@ -44,11 +44,16 @@ cdef class Drawable(Node):
     cdef public object _matrices  # (N, 4, 4) float64, C-contiguous, for an InstancedMesh; else None
     cdef public object _instance_ids  # (N,) int32, or None
     cdef public object _deformer  # None, or called with the node to give the Geometry as posed now
+    cdef public object _style  # None, or a Style
     cdef public float _size  # of points and lines, in pixels
 
 
 cdef class LightNode(Node):
     cdef public object _emission  # an Emission
+
+
+cdef class LabelNode(Node):
+    cdef public tuple _sprites
 
 
 cdef class CameraNode(Node):

@@ -57,9 +57,13 @@ class Drawable(Node):
     _matrices: Any
     _instance_ids: Any
     _deformer: Any
+    _style: Any
     _size: float
 
 class LightNode(Node):
     _emission: tuple[Any, ...]
+
+class LabelNode(Node):
+    _sprites: tuple[Any, ...]
 
 class CameraNode(Node): ...

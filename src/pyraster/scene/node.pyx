@@ -260,6 +260,11 @@ cdef class LightNode(Node):
         self.pose.inherit_scale = False
 
 
+cdef class LabelNode(Node):
+    def __cinit__(self):
+        self.kind, self._sprites = LABEL, ()
+
+
 cdef class CameraNode(Node):
     def __cinit__(self):
         self.kind = CAMERA

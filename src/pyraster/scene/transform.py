@@ -27,7 +27,7 @@ Child = TypeVar("Child", bound=Node)
 _SPACES = ("local", "parent", "world")
 _BOX_PLANES = np.vstack([-np.eye(3), np.eye(3)])
 _STORED = ("position", "rotation", "scale", "shear", "inherit_scale", "visible", "name", "instance_id", "category")
-_STORED_DRAWABLE = (*_STORED, "_geometry", "_material", "_matrices", "_instance_ids", "_deformer", "_size")
+_STORED_DRAWABLE = (*_STORED, "_geometry", "_material", "_matrices", "_instance_ids", "_deformer", "_size", "_style")
 
 
 class NodeOptions(TypedDict, total=False):

@@ -8,7 +8,9 @@ cdef class Shader:
     cdef readonly tuple returned  # the name and width of each output that it can give beside its colour
     cdef readonly long long revision
     cdef readonly object linked
+    cdef readonly object cut, scalar  # each None if the material has none
     cdef tuple samplers
+    cdef object clip_planes
 
     cdef Shader copy(self, tuple samplers)
     cdef float* uniform(self, str name, Py_ssize_t count) except? NULL

@@ -5,6 +5,7 @@ from pyraster.shading.interface import Interface
 from pyraster.shading.texels import Sampler
 
 MAX_ATTRIBUTES: int
+MAX_CLIP_PLANES: int
 MAX_NAMED_OUTPUTS: int
 MAX_VARYINGS: int
 SOURCES: dict[str, tuple[int, int]]
@@ -30,5 +31,7 @@ class Shader:
         wireframe: bool,
         casts_shadows: bool,
         needs_unwelding: bool,
+        cut: object = None,
+        scalar: tuple[str, tuple[float, float] | None] | None = None,
     ) -> Self: ...
     def successor(self, name: str, old: Sequence[float], new: Sequence[float]) -> Shader | None: ...

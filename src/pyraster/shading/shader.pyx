@@ -2,11 +2,12 @@
 
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
+from pyraster._native.fragment_filter cimport PR_MAX_CLIP_PLANES
 from pyraster._native.lighting cimport PrTexture
 from pyraster._native.shader cimport (
     PR_ALPHA_ADD, PR_ALPHA_BLEND, PR_MAX_ATTRIBUTES, PR_MAX_NAMED_OUTPUTS, PR_MAX_VARYINGS, PR_NOPERSPECTIVE,
-    PR_SIDE_BACK, PR_SOURCE_COLOR, PR_SOURCE_FACING, PR_SOURCE_NORMAL, PR_SOURCE_POSITION, PR_SOURCE_TANGENT,
-    PR_SOURCE_UV, PR_SOURCE_UV2, PR_SOURCE_VERTEX, PrVarying,
+    PR_SIDE_BACK, PR_SOURCE_BARYCENTRIC, PR_SOURCE_COLOR, PR_SOURCE_FACING, PR_SOURCE_NORMAL, PR_SOURCE_POSITION,
+    PR_SOURCE_SCALAR, PR_SOURCE_TANGENT, PR_SOURCE_UV, PR_SOURCE_UV2, PR_SOURCE_VERTEX, PrVarying,
 )
 from pyraster.shading.program cimport Program
 from pyraster.shading.texels cimport Sampler
@@ -15,6 +16,7 @@ from pyraster._native.revisions import next_revision
 from pyraster.errors import ShaderError
 
 MAX_ATTRIBUTES = PR_MAX_ATTRIBUTES
+MAX_CLIP_PLANES = PR_MAX_CLIP_PLANES
 MAX_NAMED_OUTPUTS = PR_MAX_NAMED_OUTPUTS
 MAX_VARYINGS = PR_MAX_VARYINGS
 SOURCES = {  # each with its greatest width
@@ -25,6 +27,8 @@ SOURCES = {  # each with its greatest width
     "uv2": (PR_SOURCE_UV2, 2),
     "color": (PR_SOURCE_COLOR, 4),
     "front_facing": (PR_SOURCE_FACING, 1),
+    "barycentric": (PR_SOURCE_BARYCENTRIC, 3),
+    "scalar": (PR_SOURCE_SCALAR, 1),
     "vertex": (PR_SOURCE_VERTEX, 4),
 }
 
@@ -154,9 +158,13 @@ cdef class Shader:
 
     def __cinit__(
         self, Linked linked not None, uniforms, tuple samplers not None, int side, bint depth_test,
-        bint depth_write, bint wireframe, bint casts_shadows, bint needs_unwelding,
+        bint depth_write, bint wireframe, bint casts_shadows, bint needs_unwelding, cut=None, scalar=None,
     ):
-        """`uniforms` is a list of floats, or another shader of `linked` to copy them from."""
+        """`uniforms` is a list of floats, or another shader of `linked` to copy them from.
+
+        `cut` is a material's `Cut`, and `scalar` the name and the limits of the attribute that it shows.
+        """
+        cdef const double[:, ::1] planes
         cdef Py_ssize_t i
         cdef bint copies = type(uniforms) is Shader and (<Shader>uniforms).linked is linked
         require(copies or len(<list?>uniforms) >= linked.uniform_count, "too few uniforms")
@@ -167,6 +175,11 @@ cdef class Shader:
         self.attribute_names, self.needs_unwelding = linked.attribute_names, needs_unwelding
         self.data.side, self.data.wireframe, self.data.casts_shadows = side, wireframe, casts_shadows
         self.data.depth_test, self.data.depth_write = depth_test, depth_write
+        self.cut, self.scalar = cut, scalar
+        if cut is not None:
+            self.clip_planes = planes = cut.planes
+            require(0 < planes.shape[0] <= PR_MAX_CLIP_PLANES and planes.shape[1] == 4, "the clip planes")
+            self.data.clip_planes, self.data.clip_plane_count = &planes[0, 0], planes.shape[0]
 
         # One block holds the textures' addresses and then the uniforms.
         cdef size_t size = len(samplers) * sizeof(void*) + linked.uniform_count * sizeof(float)
@@ -208,7 +221,7 @@ cdef class Shader:
         """Its uniforms may be changed until a frame uses it."""
         return Shader.__new__(
             Shader, self.linked, self, samplers, self.data.side, self.data.depth_test, self.data.depth_write,
-            self.data.wireframe, self.data.casts_shadows, self.needs_unwelding,
+            self.data.wireframe, self.data.casts_shadows, self.needs_unwelding, self.cut, self.scalar,
         )
 
     cdef float* uniform(self, str name, Py_ssize_t count) except? NULL:

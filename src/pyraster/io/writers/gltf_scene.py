@@ -20,6 +20,8 @@ from pyraster.materials.surfaces import ShadowCatcher
 from pyraster.scene.animation import Animation
 from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.deformer import Deformer
+from pyraster.scene.edges import Edges
+from pyraster.scene.label import Label
 from pyraster.scene.lights import Light
 from pyraster.scene.node import Drawable
 from pyraster.scene.scene import Scene
@@ -90,7 +92,9 @@ class _Writer:
     def add_contents(self) -> None:
         listed = [camera for model in self._models for camera in model.cameras if camera in self._placed]
         for node in dict.fromkeys([*listed, *self._nodes]):  # a model's cameras keep their numbers
-            if isinstance(node, Drawable):
+            if isinstance(node, Edges | Label):
+                self._losses.add("edges and labels", node)
+            elif isinstance(node, Drawable):
                 self._add_drawable(node)
             elif isinstance(node, Light):
                 self._add_light(node)

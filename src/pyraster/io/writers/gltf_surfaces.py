@@ -54,6 +54,7 @@ class Surfaces:
         mode, has_cutoff = material._alpha(alpha < 1 or features.is_translucent or has_alpha)
         for kind, is_lost in {
             "wireframes": material.wireframe,
+            "clip planes": material.clip_planes,
             "depth switches": not (material.depth_test and material.depth_write),
             "additive blending": mode == "add",
             "a cutoff in a blended material": has_cutoff and mode != "mask",

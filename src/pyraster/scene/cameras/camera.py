@@ -64,17 +64,26 @@ class Camera(CameraNode, Transform):  # in this order, or Python would allocate 
         return affine.product(view, world)
 
     def fit(
-        self, node: Transform, aspect: float = 4 / 3, *, direction: ArrayLike | None = None, up: ArrayLike = (0, 1, 0)
+        self,
+        node: Transform,
+        aspect: float = 4 / 3,
+        *,
+        direction: ArrayLike | None = None,
+        up: ArrayLike = (0, 1, 0),
+        margin: float = fitting.MARGIN,
     ) -> Self:
-        """Moves so that what `node` draws fills 90% of the frame's width or height, and sets `near` and `far`.
+        """Moves so that what `node` draws fills the frame's width or height, and sets `near` and `far`.
 
         `direction` is the way to look, in the world; None keeps the present one. An orthographic camera zooms too.
+        `margin` is the share of the width or the height that stays free on each side, from 0 to 0.49.
         """
         _checks.instance("node", node, Transform)
         size = self._size or (_checks.positive("aspect", aspect), 1)
         forward = self.world_rotation.apply(self._forward) if direction is None else direction
         probe = Transform().look_at(vector3.direction("direction", forward), up, forward=self._forward)
-        framing = fitting.frame(node, probe.rotation.as_matrix(), optics_of(self, *size), size)
+        framing = fitting.frame(
+            node, probe.rotation.as_matrix(), optics_of(self, *size), size, _checks.number("margin", margin, 0, 0.49)
+        )
         if framing is None:
             raise ValueError(f"node must draw something to fit the view to, got {node!r}, which is empty or hidden")
         self.world_position = framing.position

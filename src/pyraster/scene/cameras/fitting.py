@@ -13,7 +13,7 @@ from pyraster.scene.cameras.lens import Lens
 from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.node import Node
 
-FILL = 0.9  # of the frame's width or height
+MARGIN = 0.05  # of the frame's width or height, on each side
 DEPTH_ROOM = 20  # near and far leave this factor to spare, so that the camera can orbit and zoom afterwards
 
 
@@ -24,12 +24,14 @@ class Framing(NamedTuple):
     zoom: float
 
 
-def frame(node: Node, axes: Floats, optics: Optics, size: tuple[float, float]) -> Framing | None:
+def frame(
+    node: Node, axes: Floats, optics: Optics, size: tuple[float, float], margin: float = MARGIN
+) -> Framing | None:
     """`axes` are the camera's, as columns. None if nothing is drawn."""
     if optics.kind not in ("perspective", "orthographic"):
         raise ValueError("fit needs a perspective or an orthographic projection, and this camera's is neither")
     m = optics.matrix
-    low, high = _window(optics, size)
+    low, high = _window(optics, size, 1 - 2 * margin)
     # The outward normals of the left, bottom, right and top planes, then towards the camera and away from it.
     planes = np.vstack([low[:, None] * m[3] - m[:2], m[:2] - high[:, None] * m[3], [[0, 0, 1, 0], [0, 0, -1, 0]]])
     reach = extent.reach(node, affine.transformed(axes, planes[:, :3].copy(), False))
@@ -55,16 +57,16 @@ def frame(node: Node, axes: Floats, optics: Optics, size: tuple[float, float]) -
     return Framing(affine.transformed(axes, eye, False), nearest / DEPTH_ROOM, farthest * DEPTH_ROOM, zoom)
 
 
-def _window(optics: Optics, size: tuple[float, float]) -> tuple[Floats, Floats]:
+def _window(optics: Optics, size: tuple[float, float], fill: float) -> tuple[Floats, Floats]:
     """The rectangle to fill, in the pinhole's normalised device coordinates: one whose image stays in the frame."""
-    low, high = np.full(2, -FILL), np.full(2, FILL)
+    low, high = np.full(2, -fill), np.full(2, fill)
     if not isinstance(optics.lens, Lens):
         return low, high
     half = np.array([size[0], -size[1]]) / 2
     for axis in range(2):
         for sign, bound in ((-1, low), (1, high)):
-            edge = np.full((33, 2), sign * FILL)
-            edge[:, 1 - axis] = np.linspace(-FILL, FILL, len(edge))
+            edge = np.full((33, 2), sign * fill)
+            edge[:, 1 - axis] = np.linspace(-fill, fill, len(edge))
             pinhole = (optics.lens.pinhole_positions(edge * half + np.abs(half)) - np.abs(half)) / half
             if not np.isnan(pinhole).all():
                 bound[axis] = sign * np.nanmin(sign * pinhole[:, axis])

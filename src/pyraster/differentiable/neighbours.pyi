@@ -1,3 +1,0 @@
-from pyraster.differentiable.operands import Integers
-
-def find_neighbours(indices: Integers) -> Integers: ...
