@@ -21,11 +21,18 @@ def studio(*meshes, near=0.1):
 
 
 def matrix_order(wrong):
-    """Scaling after turning stretches along the world's X, not the plank's own."""
-    plank = pr.Mesh(pr.shapes.box(), pr.LambertMaterial("peru"), name="plank")
-    turn, stretch = matrices.rotation_z(math.radians(40)), matrices.scaling((2.2, 0.7, 0.7))
-    plank.matrix = stretch @ turn if wrong else turn @ stretch
-    return studio(plank)
+    """A plank should spin where it stands. In the wrong order it orbits the origin, and is sheared too."""
+    box, move, stretch = pr.shapes.box(), matrices.translation((0.9, 0, 0)), matrices.scaling((1, 0.3, 0.5))
+
+    def pose(degrees):
+        turn = matrices.rotation_y(math.radians(degrees))
+        return stretch @ turn @ move if wrong else move @ turn @ stretch
+
+    plank = pr.Mesh(box, pr.LambertMaterial("peru"), name="plank")
+    plank.matrix = pose(225)
+    outline = pr.Edges(pr.Mesh(box)).creases()
+    earlier = [pr.Lines(outline.transformed(pose(degrees))) for degrees in (0, 75, 150)]
+    return studio(plank, *earlier, pr.Points([(0, 0, 0)], colors="black", size=5, shape="round"))
 
 
 def no_depth_test(wrong):
@@ -43,10 +50,10 @@ def no_view_projection(wrong):
 
 
 def near_and_far(wrong):
-    """Both pictures are right here. With the tiny near, a GPU could not tell the poster from the wall."""
+    """Nearly all of the depth buffer's levels lie just behind a tiny near, so the poster and the wall share some."""
     wall = pr.Mesh(pr.shapes.plane(2.6, 1.8), pr.LambertMaterial("silver"), name="wall")
-    poster = pr.Mesh(pr.shapes.plane(1.4, 1.1), pr.LambertMaterial("crimson"), position=(0, 0, 0.002), name="poster")
-    return studio(wall, poster, near=1e-5 if wrong else 0.1)
+    poster = pr.Mesh(pr.shapes.plane(1.4, 1.1), pr.LambertMaterial("crimson"), position=(0, 0, 0.04), name="poster")
+    return studio(poster, wall, near=8e-6 if wrong else 0.1)
 
 
 def reversed_culling(wrong):
@@ -62,7 +69,7 @@ def panel(mistake, wrong):
     findings = pr.diagnose(scene, camera, WIDTH, HEIGHT, depth_bits=24)
     print(f"{mistake.__name__}, {'committed' if wrong else 'mended'}:", *findings or ["no findings"], "", sep="\n")
     picture = Image.new("RGB", (WIDTH, HEIGHT + CAPTION), "white")
-    picture.paste(pr.render(scene, camera, WIDTH, HEIGHT, samples=8).to_pil())
+    picture.paste(pr.render(scene, camera, WIDTH, HEIGHT, samples=8, depth_bits=24).to_pil())
     caption = ", ".join(finding.code for finding in findings) or "mended"
     place = WIDTH / 2, HEIGHT + CAPTION / 2
     ImageDraw.Draw(picture).text(place, caption, "black", ImageFont.load_default(14), anchor="mm")

@@ -19,6 +19,7 @@ from pyraster.math import conventions, matrices
 from pyraster.math.quaternion import Quaternion
 from pyraster.rendering.frame import Frame
 from pyraster.rendering.moment import snapshot
+from pyraster.rendering.node_pictures import node_png as _node_png
 from pyraster.rendering.renderer import Renderer, render, render_batch
 from pyraster.scene import helpers
 from pyraster.scene.animation import Animation, Track
@@ -78,6 +79,7 @@ _LAZY: dict[str, str] = {
 }
 
 _moved.serve_old_modules()
+Transform._repr_png_ = _node_png  # type: ignore[attr-defined]  # set here, because a node knows nothing of rendering
 
 __all__ = [
     "Animation",

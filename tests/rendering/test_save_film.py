@@ -62,10 +62,10 @@ def test_frames_are_not_kept(suffix, tmp_path):
     def frames():
         for number, picture in enumerate(greys(60, 256)):
             if number == 59:
-                assert sum(isinstance(each, Image.Image) for each in gc.get_objects()) < before + 10
+                assert sum(issubclass(type(each), Image.Image) for each in gc.get_objects()) < before + 10
             yield picture.copy()
 
-    before = sum(isinstance(each, Image.Image) for each in gc.get_objects())
+    before = sum(issubclass(type(each), Image.Image) for each in gc.get_objects())
     pr.save_film(greys(2), tmp_path / f"a{suffix}")  # imports what it needs
     tracemalloc.start()
     pr.save_film((each.copy() for each in greys(60, 256)), tmp_path / f"a{suffix}")

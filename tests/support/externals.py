@@ -1,6 +1,8 @@
 """What the project does not ship. A test or a benchmark that asks for one of these is skipped without it."""
 
+import contextlib
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -37,3 +39,14 @@ def gltf_errors(*paths):
     """
     line = ["node", "-e", script, package, *paths]
     return subprocess.run(line, capture_output=True, text=True, check=True).stdout.splitlines()
+
+
+@contextlib.contextmanager
+def browser_named(name):
+    """The system's "chromium" or "firefox", driven by Playwright."""
+    programs = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox", "firefox-esr")}
+    program = next(filter(None, map(shutil.which, programs[name])), None) or pytest.skip(f"no {name}")
+    # Firefox's own build, unlike Playwright's, is driven through WebDriver BiDi, which this channel chooses.
+    options = {"channel": "moz-firefox"} if name == "firefox" else {}
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield getattr(playwright, name).launch(executable_path=program, **options)

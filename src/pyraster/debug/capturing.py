@@ -13,7 +13,8 @@ from pyraster._files import atomic_write
 from pyraster.debug.diagnosis import examine
 from pyraster.debug.draws import Draw
 from pyraster.debug.fragments import Fragment, fragments_at
-from pyraster.debug.page.html_file import document, listed_rows
+from pyraster.debug.page.html_file import document
+from pyraster.debug.page.node_table import NodeTable
 from pyraster.debug.shot import Shot
 from pyraster.scene.cameras.camera import Camera
 from pyraster.scene.transform import Transform
@@ -32,11 +33,11 @@ class Capture:
         self._draws: list[Draw] = []
         self.frame = shot.render("color", "depth", "normal", "instance")
         self.findings = examine(shot, depth_bits)
-        self._tree = listed_rows(shot.scene)
+        self._tree = NodeTable(shot)
 
     @property
     def draws(self) -> list[Draw]:
-        """One for each mesh or instance that is not hidden, in traversal order."""
+        """One for each mesh or instance that is not hidden, in traversal order, and after it those of its caps."""
         self._draws = self._draws or [Draw(self._shot, index) for index in range(len(self._shot.nodes))]
         return self._draws
 

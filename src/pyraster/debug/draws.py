@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pyraster.debug.shot import Shot
 from pyraster.debug.tracing import VertexTrace, trace_draw
@@ -12,6 +16,13 @@ from pyraster.math.vector3 import Floats
 from pyraster.scene.transform import Transform
 
 _COUNTS = ("outside", "back_facing", "occluded", "drawn")
+FATES = "occlusion-culled", "drawn", "back-face-culled", "frustum-culled", "empty"
+
+
+def fates(tallies: NDArray[Any]) -> NDArray[Any]:
+    """Places in `FATES`."""
+    is_occluded = (tallies["occluded"] > 0) & (tallies["rasterized"] == 0)
+    return np.select([is_occluded, *(tallies[name] > 0 for name in ("drawn", "back_facing", "outside"))], range(4), 4)
 
 
 def _count(name: str, meaning: str) -> property:
@@ -69,12 +80,7 @@ class Draw:
     @property
     def fate(self) -> str:
         """One of "drawn", "frustum-culled", "back-face-culled", "occlusion-culled" and "empty"."""
-        tally = self._shot.tallies[self._index]
-        if tally["occluded"] and not tally["rasterized"]:
-            return "occlusion-culled"
-        if tally["drawn"]:
-            return "drawn"
-        return "back-face-culled" if tally["back_facing"] else "frustum-culled" if tally["outside"] else "empty"
+        return FATES[int(fates(self._shot.tallies[self._index]))]
 
     def trace(self) -> VertexTrace:
         """Its vertices in each space."""

@@ -10,11 +10,15 @@ from pyraster.scene.transform import Transform
 
 @dataclass(frozen=True)
 class Finding:
-    """A likely mistake. `code` names its kind, and `message` gives the numbers and the fix."""
+    """A likely mistake. `code` names its kind, and `message` gives the numbers and the fix.
+
+    `instance` is a row of an `InstancedMesh`'s matrices if the finding is about that one, and else None.
+    """
 
     code: str
     node: Transform
     message: str
+    instance: int | None = None
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}"

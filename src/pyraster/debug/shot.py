@@ -16,6 +16,7 @@ from pyraster.debug.survey import survey
 from pyraster.materials.base import Material
 from pyraster.math import affine
 from pyraster.math.vector3 import Floats
+from pyraster.raster.items import item_table
 from pyraster.rendering.assembly import FramePasses, draw_frame
 from pyraster.rendering.attachments import OUTPUTS
 from pyraster.rendering.cache import Cache
@@ -123,7 +124,20 @@ class Shot:
         return np.searchsorted(self.starts, np.arange(len(self.nodes)), "right") - 1
 
     def instance(self, index: int) -> int | None:
-        return None if self.nodes[index]._matrices is None else index - int(self.starts[self.owners[index]])
+        """Each instance has as many draws: its own, and one for each cap."""
+        if (matrices := self.nodes[index]._matrices) is None:
+            return None
+        own = self.draws_of(int(self.owners[index]))
+        return (index - own.start) * len(matrices) // len(own)
+
+    def draws_of(self, owner: int) -> range:
+        """Those of the node at a place in `starts`."""
+        return range(self.starts[owner], self.starts[owner + 1] if owner + 1 < len(self.starts) else len(self.nodes))
+
+    @property
+    def ids(self) -> NDArray[np.int32]:
+        """Each draw's value in the `instance` output."""
+        return item_table(self._snapshot.draws)[2]
 
     def material(self, index: int) -> Material:
         return self.probe.materials[int(self.states["part"][index])]

@@ -10,16 +10,11 @@ from collections.abc import Iterator
 import numpy as np
 import pygame
 
+from pyraster.debug.controls import Controls
 from pyraster.debug.fragments import Cause, causes
-from pyraster.debug.orbit import Orbit
-from pyraster.debug.playback import Playback
 from pyraster.debug.shot import Shot
 from pyraster.errors import PyrasterError
-from pyraster.rendering.renderer import render
-from pyraster.scene.cameras.camera import Camera
-from pyraster.scene.transform import Transform
 
-OUTPUTS = ("color", "depth", "normal", "instance", "triangle", "barycentric", "position", "uv")  # keys 1 to 8
 HELP = (
     "drag: orbit    right or Shift drag: pan    wheel: zoom    click: name    R: reset",
     "1-8: outputs    Space: play    N: next animation    H: hide text    Esc: close",
@@ -47,17 +42,14 @@ def display(complaint: str) -> Iterator[None]:
 
 
 class Window:
-    def __init__(
-        self, scene: Transform, camera: Camera | None, size: tuple[int, int], playback: Playback, title: str
-    ) -> None:
-        self._scene, self._start, self._playback = scene, camera, playback
+    def __init__(self, controls: Controls, title: str) -> None:
+        self._controls, self._playback = controls, controls.playback
         self._title = title if title.isprintable() else ascii(title)
-        self._orbit = Orbit(scene, camera, size)
-        self._output, self._picked, self._shows_text = OUTPUTS[0], "", True
+        self._picked, self._shows_text = "", True
         self._press: tuple[int, int] | None = None  # where the left button went down, until it is dragged
         self._is_open = True
         self._font = pygame.font.Font(None, 20)
-        pygame.display.set_mode(size, pygame.RESIZABLE)
+        pygame.display.set_mode(controls.orbit.size, pygame.RESIZABLE)
         pygame.display.set_allow_screensaver(True)
 
     def run(self) -> None:
@@ -83,7 +75,7 @@ class Window:
         elif event.type == pygame.KEYDOWN:
             self._key(event.key)
         elif event.type == pygame.MOUSEWHEEL:
-            self._orbit.zoom(event.precise_y)
+            self._controls.orbit.zoom(event.precise_y)
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self._press = event.pos
         elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT and self._press:
@@ -101,24 +93,18 @@ class Window:
         right, down = np.subtract(event.pos, self._press).tolist() if self._press else event.rel
         self._press = None
         turns = event.buttons[0] and not pygame.key.get_mods() & pygame.KMOD_SHIFT
-        (self._orbit.turn if turns else self._orbit.pan)(right, down)
+        (self._controls.orbit.turn if turns else self._controls.orbit.pan)(right, down)
 
     def _key(self, key: int) -> None:
         if key in (pygame.K_ESCAPE, pygame.K_q):
             self._is_open = False
-        elif 0 <= key - pygame.K_1 < len(OUTPUTS):
-            self._output = OUTPUTS[key - pygame.K_1]
-        elif key == pygame.K_SPACE:
-            self._playback.toggle()
-        elif key == pygame.K_n:
-            self._playback.next()
-        elif key == pygame.K_r:
-            self._orbit = Orbit(self._scene, self._start, self._orbit.size)
         elif key == pygame.K_h:
             self._shows_text = not self._shows_text
+        elif key < 128:  # these have their ASCII codes
+            self._controls.press(chr(key))
 
     def _pick(self, x: int, y: int) -> None:
-        shot = Shot(self._scene, self._orbit.camera, *self._orbit.size)
+        shot = Shot(self._controls.scene, self._controls.orbit.camera, *self._controls.orbit.size)
         self._picked = ""
         if not (0 <= x < shot.width and 0 <= y < shot.height):
             return
@@ -137,14 +123,10 @@ class Window:
     def _draw(self, samples: int) -> None:
         surface = pygame.display.get_surface()
         assert surface is not None
-        size = self._orbit.size = surface.get_size()
-        backdrop = getattr(self._scene, "background", None)
-        if isinstance(backdrop, np.ndarray):  # an image fixes the frame's size
-            size = self._orbit.size = backdrop.shape[1], backdrop.shape[0]
-        frame = render(self._scene, self._orbit.camera, *size, outputs=self._output, samples=samples)
+        picture = self._controls.picture(surface.get_size(), samples)
         surface.fill(BACKDROP)
-        surface.blit(pygame.image.frombuffer(frame.preview(self._output).data, size, "RGBA"), (0, 0))
-        status = " | ".join(part for part in (self._output, str(self._playback), self._picked[:300]) if part)
+        surface.blit(pygame.image.frombuffer(picture.data, self._controls.orbit.size, "RGBA"), (0, 0))
+        status = " | ".join(part for part in (self._controls.output, str(self._playback), self._picked[:300]) if part)
         if self._shows_text:
             self._write(surface, status, 0)
             for row, line in enumerate(HELP, -len(HELP)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import copy
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyraster import _checks, _memory
+from pyraster.errors import PyrasterWarning
 from pyraster.math.quaternion import Quaternion
 from pyraster.math.vector3 import Floats
 from pyraster.scene.drawables import Lines, Mesh, Points
@@ -29,6 +31,16 @@ class Track:
         interpolation: "step", "linear" (for rotations, slerp by the shortest way) or "cubic".
     """
 
+    _warns_of_whole_turns = True
+
+    @classmethod
+    def _from_file(cls, *arguments: Any) -> Self:
+        """Exporters often flip the sign of a rotation that is meant to stand still."""
+        track = cls.__new__(cls)
+        track._warns_of_whole_turns = False
+        cls.__init__(track, *arguments)
+        return track
+
     def __init__(
         self, node: Transform, property: str, times: ArrayLike, values: Any, interpolation: str = "linear"
     ) -> None:
@@ -46,7 +58,22 @@ class Track:
         self._keys = self._values[:, 1] if interpolation == "cubic" else self._values
         if property == "rotation" and not self._keys.any(axis=1).all():
             raise ValueError("values must not hold a rotation of all zeros: no turn is (0, 0, 0, 1)")
+        if property == "rotation" and interpolation == "linear" and self._warns_of_whole_turns:
+            self._check_turns()
         self._watch_memory()
+
+    def _check_turns(self) -> None:
+        """A whole turn negates a quaternion, and slerp takes the shortest way between two keys."""
+        keys = self._keys / np.abs(self._keys).max(axis=1, keepdims=True)
+        is_whole_turn = (np.abs(keys[:-1] + keys[1:]).max(axis=1) < 1e-6) & (np.diff(self._times) > 0)
+        for key in np.flatnonzero(is_whole_turn)[:1].tolist():
+            warnings.warn(
+                f"the rotation of {self._node!r} stands still from {self._times[key]:g} to {self._times[key + 1]:g} "
+                "seconds: those keys are 360 degrees apart, which is the same rotation. Add keys between them, less "
+                "than 180 degrees apart, such as 0, 120, 240 and 360",
+                PyrasterWarning,
+                stacklevel=3,
+            )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -91,6 +91,14 @@ def reports(nodes: Iterable[Transform]) -> list[ShearReport]:
     return result
 
 
+def cause_of(source: Transform) -> str:
+    """What one of a report's sources does, to follow its name."""
+    causes = [f"a shear of {_numbers(source.shear)}"] if np.abs(source.shear).max() > SQUARE else []
+    if np.ptp(np.abs(source.scale)):
+        causes.append(f"the uneven scale {_numbers(source.scale)}")
+    return f"has {' and '.join(causes)}"
+
+
 def _descend(parent: _Ancestry, node: Transform) -> _Ancestry:
     nearest, turn = parent if node.inherit_scale else _NONE
     turn = turn @ node.rotation.as_matrix()

@@ -114,6 +114,7 @@ def fighting(shot: Shot) -> Iterator[Finding]:
                 later.node,
                 f"{_names(later, earlier)} coincide in {overlap.pixels:,} pixels, at depth {later.depth:.5g}, so "
                 f"rounding picks what shows. Remove one, or part them by {1e-4 * abs(later.depth):.1g} or more.",
+                shot.instance(later.draw),
             )
 
 
@@ -149,6 +150,7 @@ def merged(shot: Shot, bits: int | None) -> Iterator[Finding]:
         yield Finding(
             "depth-precision",
             front.node,
-            f"{_names(front, back)} are {gap:.2g} apart at depth {front.depth:.5g}. They are drawn in the right order "
-            f"here, but would fight in {overlap.pixels:,} pixels on a GPU: a {bits}-bit depth buffer {detail}.",
+            f"{_names(front, back)} are {gap:.2g} apart at depth {front.depth:.5g}. They fight in {overlap.pixels:,} "
+            f"pixels on a GPU, or with render's depth_bits: a {bits}-bit depth buffer {detail}.",
+            shot.instance(front.draw),
         )

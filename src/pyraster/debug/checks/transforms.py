@@ -15,6 +15,7 @@ from pyraster.debug.shot import Shot
 from pyraster.geometry.vertex_data import unit
 from pyraster.io.model import Model
 from pyraster.scene.drawables import Mesh
+from pyraster.scene.edges import Edges
 
 FLAT = 1e-12  # three unit axes that span less volume than this are flat
 SKEW = 1e-3  # the cosine between two axes; a rotation that a file rounded to four digits stays under it
@@ -55,17 +56,21 @@ def sheared(shot: Shot) -> Iterator[Finding]:
     for i in np.flatnonzero(worst > SKEW).tolist():
         start = shot.starts[i]
         node = shot.nodes[start]
+        if isinstance(node, Edges):  # they only follow their mesh
+            continue
         if report := node.shear_report():
             order = "\nIf its matrix was multiplied by hand, the order is T @ R @ S." if node.shear.any() else ""
             yield Finding("sheared", node, f"{report}{order}")
             continue
-        own = skews[start : start + len(node.matrices)]
+        draws = shot.draws_of(i)
+        own = skews[draws.start : draws.stop : len(draws) // len(node.matrices)]
         yield Finding(
             "sheared",
             node,
             f"{node!r} has {int((own > SKEW).sum()):,} sheared instances; number {own.argmax()} is "
             f"{np.degrees(np.arcsin(min(worst[i], 1))):.4g} degrees out of square. If that is not meant, multiply each "
             "matrix as T @ R @ S, and keep uneven scales off the node and its ancestors.",
+            int(own.argmax()),
         )
 
 

@@ -1,110 +1,89 @@
-"""Gathers what the page shows, and puts it with the HTML, the style and the script."""
+"""Gathers what the page shows, and puts it with the HTML, the style and the scripts."""
 
 from __future__ import annotations
 
-import itertools
 import json
 import string
 from importlib import resources
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pyraster.debug.draws import Draw
+from pyraster.debug.draws import FATES, fates
 from pyraster.debug.findings import Finding
 from pyraster.debug.fragments import VERDICTS, Cause
-from pyraster.debug.page import pixel_tables
-from pyraster.debug.page.sketches import sketch
+from pyraster.debug.page.keyed_views import views
+from pyraster.debug.page.node_table import NodeTable
+from pyraster.debug.page.packing import deflated, packed
+from pyraster.debug.page.pixel_tables import fragment_table
+from pyraster.debug.page.sketches import Sketches, frustum
 from pyraster.debug.shot import Shot
-from pyraster.debug.tree_rows import Row, rows
-from pyraster.math.vector3 import Floats
 from pyraster.rendering.frame import Frame
-from pyraster.scene.transform import Transform
 
-MOST_ROWS = 2000
-MOST_CHILDREN = 200
-MOST_DRAWS = 1500
-MOST_SKETCHES = 150
-SKETCH_VERTICES = 24_000  # of all sketches together
-LARGEST_SKETCH = 2500
-LONGEST_NAME = 120
-LONGEST_MESSAGE = 2000
-_COUNTS = ("triangles", "outside", "back_facing", "occluded", "drawn", "clipped", "fragments")
+_MOST_MATRICES = 20_000  # of draws, and of other nodes; the rest have only their names and marks
+_SCRIPTS = "common.js", "tree.js", "sketch.js", "spaces.js", "selection.js", "pixels.js", "frame.js"
+_COUNTS = "primitives", "outside", "back_facing", "occluded", "drawn", "clipped", "fragments"
 
 
-def listed_rows(scene: Transform) -> list[Row]:
-    """Takes one more row than the page shows, so that the page can say that some were left out."""
-    return list(itertools.islice(rows(scene, MOST_CHILDREN), MOST_ROWS + 1))
-
-
-def document(shot: Shot, frame: Frame, tree: list[Row], findings: list[Finding]) -> str:
-    first_draws = {shot.nodes[start]: start for start in shot.starts.tolist()}
-    nearest = shot.columns["draw"][..., 0]
-    shown = np.bincount(nearest[nearest >= 0], minlength=len(shot.nodes))
-    largest = np.argsort(-shown, kind="stable")[:MOST_DRAWS].tolist()
-    suspects, listed = ([first_draws[e.node] for e in each if e.node in first_draws] for each in (findings, tree))
-    chosen = list(dict.fromkeys([*suspects, *largest[: MOST_SKETCHES // 2], *listed[: MOST_DRAWS // 2], *largest]))
+def document(shot: Shot, frame: Frame, tree: NodeTable, findings: list[Finding]) -> str:
+    found = [_located(shot, tree, finding) for finding in findings]
+    draws = _most_wanted(shot, [each["draw"] for each in found if each["draw"] is not None])
+    sketches = Sketches(shot, draws)
+    counts = [name.replace("primitives", "triangles").replace("_", "-") for name in _COUNTS]
+    facts = {title: shot.tallies[name][draws] for title, name in zip(counts, _COUNTS, strict=True)}
+    facts |= {"fate": fates(shot.tallies[draws]), "shape": sketches.shape_of, "is traced": sketches.is_traced}
     data = {
         "width": shot.width,
         "height": shot.height,
         "drawCount": len(shot.nodes),
         "triangleCount": frame.stats.triangles,
-        "view": _matrix(shot.view_matrix),
-        "projection": _matrix(shot.optics.matrix),
-        "views": pixel_tables.views(shot, frame),
-        "overdrawScale": pixel_tables.OVERDRAW_SCALE,
-        "fragments": pixel_tables.fragment_table(shot),
+        "eye": shot.eye.tolist(),
+        "turn": shot.turn.tolist(),
+        "projection": shot.optics.matrix.tolist(),
+        "frustum": frustum(shot),
+        "views": views(shot, frame),
+        "fragments": fragment_table(shot),
         "verdicts": [VERDICTS[cause] for cause in Cause],
-        "tree": [
-            {**_names(row.node), "depth": row.depth, "marks": row.marks, "leftOut": row.left_out}
-            | {"draw": first_draws.get(row.node)}
-            for row in tree[:MOST_ROWS]
-        ],
-        "treeIsCut": len(tree) > MOST_ROWS,
-        "findings": [
-            {"code": each.code, "message": each.message[:LONGEST_MESSAGE], "draw": first_draws.get(each.node)}
-            for each in findings
-        ],
-        "draws": {index: _described(Draw(shot, index)) for index in chosen[:MOST_DRAWS]},
-        "sketches": _sketches(shot, chosen[:MOST_SKETCHES]),
-        "selected": chosen[0] if chosen else None,
+        "tree": deflated(json.dumps(tree.columns).encode()),
+        "groups": {
+            "nodes": packed(tree.groups[:_MOST_MATRICES].astype(np.uint32)),
+            "matrices": packed(tree.group_matrices[:_MOST_MATRICES].reshape(-1, 12).T),
+        },
+        "findings": found,
+        "draws": {
+            "numbers": packed(draws.astype(np.uint32)),
+            "fields": list(facts),
+            "facts": packed(np.minimum(np.array(list(facts.values()), np.int64), 2**32 - 1).astype(np.uint32)),
+            "models": packed(shot.states["model"][draws].reshape(-1, 12).T),
+            "counts": counts,
+            "fates": FATES,
+        },
+        "shapes": sketches.shapes,
+        "traces": sketches.traces,
+        "selected": int(draws[0]) if len(draws) else None,
     }
-    html, style, script, sketching = (
-        (resources.files(__package__) / name).read_text("utf-8")
-        for name in ("frame.html", "frame.css", "frame.js", "spaces.js")
+    html, style, *scripts = (
+        (resources.files(__package__) / name).read_text("utf-8") for name in ("frame.html", "frame.css", *_SCRIPTS)
     )
     # With no "<" in it, no name can end the element that holds the data.
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    return string.Template(html).substitute(style=style, script=sketching + script, data=text)
+    return string.Template(html).substitute(style=style, script="\n".join(scripts), data=text)
 
 
-def _names(node: Transform) -> dict[str, str]:
-    return {"kind": type(node).__name__, "name": (node.name or "")[:LONGEST_NAME]}
+def _located(shot: Shot, tree: NodeTable, finding: Finding) -> dict[str, Any]:
+    """With its node's number, and the draw that it is about; either may be None."""
+    node, draw = tree.numbers.get(finding.node), None
+    if node is not None and (first := tree.columns["firstDraws"][node]) >= 0:
+        draw = first + (finding.instance or 0) * tree.columns["instances"].get(node, (1, 1))[1]
+    return {"code": finding.code, "message": finding.message, "node": node, "draw": draw}
 
 
-def _matrix(matrix: Floats) -> list[list[str]]:
-    """An entry that is only rounding error, beside the others in its row, is shown as zero."""
-    return [[f"{x:.6g}" if not abs(x) <= 1e-14 * np.abs(row).max() else "0" for x in row] for row in matrix]
-
-
-def _described(draw: Draw) -> dict[str, Any]:
-    return {
-        **_names(draw.node),
-        "instance": draw.instance,
-        "fate": draw.fate,
-        "counts": {name.replace("_", "-"): getattr(draw, name) for name in _COUNTS},
-        "model": _matrix(draw.model),
-        "normal": _matrix(draw.normal_matrix),
-    }
-
-
-def _sketches(shot: Shot, draws: list[int]) -> dict[int, Any]:
-    """Shares out the budget of vertices. Small meshes go first, so that larger ones get what they leave."""
-    sizes = {index: len(shot.geometry(index)["positions"]) for index in draws}
-    sketches: dict[int, Any] = {}
-    room = SKETCH_VERTICES
-    for index in sorted(draws, key=sizes.__getitem__):
-        share = min(room // (len(draws) - len(sketches)), LARGEST_SKETCH)
-        sketches[index] = sketch(shot, index, share)
-        room -= min(share, sizes[index])
-    return sketches
+def _most_wanted(shot: Shot, suspects: list[int]) -> NDArray[np.intp]:
+    """The draws with findings, then each node's first, and then the rest; within each, those that show most."""
+    nearest = shot.columns["draw"][..., 0]
+    shown = np.bincount(nearest[nearest >= 0], minlength=len(shot.nodes))
+    rank = np.full(len(shot.nodes), len(suspects) + 1)
+    rank[shot.starts] = len(suspects)
+    rank[suspects[::-1]] = np.arange(len(suspects))[::-1]
+    return np.lexsort((-shown, rank))[:_MOST_MATRICES]

@@ -1,77 +1,78 @@
-"""The views of a frame, and the first fragments of its pixels."""
+"""The first fragments of every pixel of a frame, in bands of rows.
+
+A pixel's first slot holds the fragment that won, or else its first. The others follow in their order.
+"""
 
 from __future__ import annotations
 
-import itertools
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyraster.debug.fragments import causes
-from pyraster.debug.page.packing import packed, picture_url
+from pyraster.debug.fragments import Cause, causes
+from pyraster.debug.page.packing import packed, packed_smooth
 from pyraster.debug.probe import TILE
 from pyraster.debug.shot import Shot
 from pyraster.rendering.attachments import OUTPUTS
-from pyraster.rendering.frame import Frame
 from pyraster.rendering.previews import preview
 
-MOST_PIXELS = 1280 * 800  # a larger frame is sampled
-MOST_LAYERS = 6
-LAYER_BYTES = 3_000_000
-OVERDRAW_SCALE = {1: "#2c3e8f", 2: "#1f8fb5", 3: "#3fb36b", 4: "#d9d33b", 8: "#f08a24", 16: "#d6272b", 64: "#ffffff"}
-
-
-def step_of(shot: Shot) -> int:
-    return math.ceil(math.sqrt(shot.width * shot.height / MOST_PIXELS))
-
-
-def views(shot: Shot, frame: Frame) -> dict[str, str]:
-    step = step_of(shot)
-    names = {"picture": "color", "depth": "depth", "normal": "normal", "id": "instance"}
-    pictures = {title: preview(OUTPUTS[name], frame[name][::step, ::step]) for title, name in names.items()}
-    counts = shot.columns["count"][::step, ::step]
-    palette = np.array([[0] * 4, *([*bytes.fromhex(color[1:]), 255] for color in OVERDRAW_SCALE.values())], np.uint8)
-    pictures["overdraw"] = palette[np.searchsorted(list(OVERDRAW_SCALE), counts, "right")]
-    return {title: picture_url(pixels) for title, pixels in pictures.items()}
+_MOST_SLOTS = 6
+_DEEPEST_WINNER = 256  # a fragment's place among its pixel's is stored in a byte
+_LEAST_ROOM, _ROOM_A_PIXEL = 4_000_000, 3  # bytes for the slots; the first is kept even if it needs more
 
 
 def fragment_table(shot: Shot) -> dict[str, Any]:
-    """As many layers as fit, on the finest grid that leaves room for the first."""
-    step = step_of(shot)
-    words = _words(shot, step, min(max(int(shot.columns["count"].max()), 1), MOST_LAYERS))
-    while True:
-        counts = shot.columns["count"][::step, ::step]
-        table = {"step": step, "columns": counts.shape[1], "counts": packed(counts)}
-        room, layers = LAYER_BYTES - len(str(table["counts"])), []
-        for layer in words:
-            text = packed(layer)
-            if (room := room - len(text)) < 0:
-                break
-            layers.append(text)
-        if layers:
-            return {**table, "layers": layers}
-        step, words = 2 * step, words[..., ::2, ::2]
+    """As many slots as fit."""
+    room, sizes = max(_LEAST_ROOM, _ROOM_A_PIXEL * shot.width * shot.height), np.zeros(_MOST_SLOTS, np.int64)
+    bands: list[dict[str, Any]] = []
+    slot_count = _MOST_SLOTS
+    for top in range(0, shot.height, TILE):
+        counts = shot.columns["count"][top : top + TILE]
+        words = _words(shot, top, min(int(counts.max()), slot_count))
+        slots = [(packed(slot[:4]), packed_smooth(slot[4].view(np.float32))) for slot in words]
+        bands.append({"counts": packed(counts), "slots": slots})
+        sizes[: len(slots)] += np.array([len(words) + len(depths) for words, depths in slots], np.int64)
+        slot_count = min(slot_count, max(int((sizes.cumsum() <= room).sum()), 1))
+    return {"rowsInBand": TILE, "bands": [band | {"slots": band["slots"][:slot_count]} for band in bands]}
 
 
-def _words(shot: Shot, step: int, depth: int) -> NDArray[np.uint32]:
-    """By layer, field, row and column. The fields are draw + 1, triangle, depth, and cause with two weights."""
-    words = np.zeros((depth, 4, *shot.columns[::step, ::step].shape), np.uint32)
-    for top, left in itertools.product(range(0, shot.height, TILE), range(0, shot.width, TILE)):
-        counts = shot.columns["count"][top : top + TILE, left : left + TILE]
-        if not (used := min(int(counts.max()), depth)):
+def _words(shot: Shot, top: int, slot_count: int) -> NDArray[np.uint32]:
+    """By slot, field, row and column.
+
+    The fields are draw + 1, triangle, sRGB colour, four bytes (cause, two weights in hundredths, place), and depth.
+    """
+    counts = shot.columns["count"][top : top + TILE]
+    words = np.zeros((slot_count, 5, *counts.shape), np.uint32)
+    for left in range(0, shot.width, TILE):
+        if not (used := min(int(counts[:, left : left + TILE].max()), slot_count)):
             continue
-        height, width = counts.shape
-        layers = shot.layers(left, top, width, height, used)[-top % step :: step, -left % step :: step]
+        layers, cause, places = _slots(shot, left, top, counts[:, left : left + TILE], used)
         weights = np.rint(np.clip(np.nan_to_num(layers["barycentric"]), 0, 1) * 100).astype(np.uint32)
+        colors = preview(OUTPUTS["linear"], np.nan_to_num(layers["color"]).clip(0, 1))
         fields = (
             layers["draw"] + 1,
             layers["row"],
-            layers["depth"].view(np.uint32) + 0x20 & 0xFFFFFFC0,  # five digits are shown, and the rest is noise to pack
-            causes(shot, layers) * (layers["draw"] >= 0) | weights[..., 1] << 8 | weights[..., 2] << 16,
+            np.ascontiguousarray(colors).view("<u4")[..., 0],
+            cause | weights[..., 1] << 8 | weights[..., 2] << 16 | places << 24,
+            layers["depth"].view(np.uint32),
         )
-        row, column = -(-top // step), -(-left // step)
-        window = words[:used, :, row : row + layers.shape[0], column : column + layers.shape[1]]
-        window[...] = np.stack(fields).transpose(3, 0, 1, 2)
+        words[:used, :, :, left : left + TILE] = (np.stack(fields) * (layers["draw"] >= 0)).transpose(3, 0, 1, 2)
     return words
+
+
+def _slots(shot: Shot, left: int, top: int, counts: NDArray[Any], used: int) -> tuple[NDArray[Any], ...]:
+    """A tile's fragments, their causes and their places. It looks deeper while a winner may be further on."""
+    depth, deepest = used, min(int(counts.max()), _DEEPEST_WINNER)
+    while True:
+        layers = shot.layers(left, top, counts.shape[1], counts.shape[0], depth)
+        cause = causes(shot, layers)
+        wins = (cause <= Cause.OVERLAID) & (layers["draw"] >= 0)
+        if depth == deepest or not ((counts > depth) & ~wins.any(axis=-1)).any():
+            break
+        depth = min(4 * depth, deepest)
+    winner, rest = wins.argmax(axis=-1)[..., None], np.arange(used - 1)
+    places = np.concatenate([winner, rest + (rest >= winner)], axis=-1)
+    if winner.any() or depth > used:
+        layers, cause = np.take_along_axis(layers, places, -1), np.take_along_axis(cause, places, -1)
+    return layers, cause, places

@@ -1,8 +1,7 @@
-"""A draw's edges, and the frustum's, in each space."""
+"""What sketch.js needs to draw meshes and the frustum in each space."""
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 import math
 from typing import Any
@@ -13,35 +12,51 @@ from numpy.typing import NDArray
 from pyraster.debug.page.packing import packed
 from pyraster.debug.shot import Shot
 from pyraster.debug.tracing import SPACES, trace_draw
-from pyraster.math.vector3 import Floats
 
-_CUBE = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))  # frame.js joins the corners that differ in one bit
+_CUBE = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))  # spaces.js joins the corners that differ in one bit
 _FINEST_GRID = 64
 _EDGES_A_VERTEX = 4
+_MOST_SHAPES, _ALL_VERTICES, _LARGEST_SHAPE = 4000, 100_000, 2500
+_TRACED_VERTICES = 10_000  # of all the draws whose vertices the page cannot work out itself
 
 
-def sketch(shot: Shot, index: int, most_vertices: int) -> dict[str, Any]:
-    """Each space has an origin of its own, which keeps the digits of a mesh that is far from the world's."""
-    geometry = shot.geometry(index)
-    vertices, edges = _simplified(geometry["positions"], geometry["indices"], most_vertices)
-    traced = trace_draw(shot, index, vertices)
-    frustum = _frustum(shot, index)
-    spaces = {}
-    for name in SPACES:
-        points = getattr(traced, name)
-        points = points[:, [0, 1, 3]] * (1, 1, -1) if name == "clip" else points
-        finite = points[np.isfinite(points).all(axis=1)]
-        origin = finite[0] if len(finite) and name in ("model", "world", "view") else np.zeros(3)
-        with np.errstate(over="ignore"):
-            both = (np.vstack([frustum[name], points]) - origin).astype(np.float32)
-        spaces[name] = {"origin": origin.tolist(), "points": packed(both.T)}
-    flags = traced.outside.any(axis=1) | (~(traced.clip[:, 3] > 0)) << 1
-    return {
-        "spaces": spaces,
-        "edges": packed(edges.astype(np.uint32).T),
-        "flags": packed(flags.astype(np.uint32)),
-        "simplified": len(vertices) < len(geometry["positions"]),
-    }
+class Sketches:
+    """Of some draws, the most wanted first. Those that have one geometry share a shape: its vertices and edges.
+
+    `shape_of` has a place in `shapes` for each of the draws, which is past the end if there was no room.
+    """
+
+    def __init__(self, shot: Shot, draws: NDArray[np.intp]) -> None:
+        numbers: dict[Any, int] = {}
+        parts = shot.states["part"][draws].tolist()
+        self.shape_of = np.array([numbers.setdefault(shot.probe.geometries[part], len(numbers)) for part in parts], int)
+        geometries = [arrays.values for arrays in itertools.islice(numbers, _MOST_SHAPES)]
+        self.shapes: list[Any] = [None] * len(geometries)
+        kept, room = {}, _ALL_VERTICES
+        # Small meshes go first, so that larger ones get what they leave.
+        for number in sorted(range(len(geometries)), key=lambda number: len(geometries[number]["positions"])):
+            positions, share = (
+                geometries[number]["positions"],
+                min(room // (len(geometries) - len(kept)), _LARGEST_SHAPE),
+            )
+            kept[number], edges = _simplified(positions, geometries[number]["indices"], share)
+            room -= len(kept[number])
+            self.shapes[number] = {
+                "positions": packed(positions[kept[number]].astype(np.float64).T),
+                "vertices": packed(kept[number].astype(np.uint32)),
+                "edges": packed(edges.astype(np.uint32).T),
+                "vertexCount": len(positions),
+            }
+
+        self.is_traced = shot.states["moves_vertices"][draws] | (shot.optics.lens is not None)
+        self.traces: dict[int, Any] = {}
+        room = _TRACED_VERTICES
+        for draw, number in zip(draws[self.is_traced].tolist(), self.shape_of[self.is_traced].tolist(), strict=True):
+            if number in kept and 0 < len(kept[number]) <= room:
+                traced, room = trace_draw(shot, draw, kept[number]), room - len(kept[number])
+                bits = (traced.outside << np.arange(traced.outside.shape[1])).sum(axis=1).astype(np.uint32)
+                self.traces[draw] = {name: packed(getattr(traced, name).T) for name in SPACES[1:]}
+                self.traces[draw]["outside"] = packed(bits)
 
 
 def _simplified(positions: NDArray[Any], indices: NDArray[Any], most: int) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -64,23 +79,15 @@ def _simplified(positions: NDArray[Any], indices: NDArray[Any], most: int) -> tu
     return vertices, np.column_stack(np.divmod(keys, max(len(vertices), 1)))
 
 
-def _frustum(shot: Shot, index: int) -> dict[str, Floats]:
-    """Its eight corners. A distant far plane is drawn a little way past the mesh instead."""
-    optics, ndc = shot.optics, _CUBE.copy()
-    matrix = optics.matrix
+def frustum(shot: Shot) -> dict[str, Any]:
+    """Its eight corners in view space. Every other one is at `depthOfCorners`, from which the page moves it."""
+    optics, ndc, depth = shot.optics, _CUBE.copy(), None
+    if optics.kind != "general":
+        depth = optics.near + (abs(optics.near) or 1)
+        z, w = optics.matrix[2:, 2:] @ (-depth, 1)
+        ndc[1::2, 2] = z / w
     with np.errstate(all="ignore"):
-        if optics.kind != "general":
-            reach = max(abs(float(shot.tallies[end][index, 2])) for end in ("low", "high"))
-            depth = min(optics.far, max(1.5 * reach if math.isfinite(reach) else 1, optics.near + abs(optics.near)))
-            z, w = matrix[2:, 2:] @ (-depth, 1)
-            ndc[1::2, 2] = z / w
-        view = np.column_stack([ndc, np.ones(8)]) @ np.linalg.inv(matrix).T
-        view /= view[:, 3:]
-        world = view[:, :3] @ shot.turn + shot.eye
-        model = np.full((8, 3), np.nan)
-        placed = shot.states["model"][index]
-        with contextlib.suppress(np.linalg.LinAlgError):
-            model = np.linalg.solve(placed[:, :3], (world - placed[:, 3]).T).T
-        clip = (view @ matrix.T)[:, [0, 1, 3]] * (1, 1, -1)
-    screen = (_CUBE + 1) * (shot.width / 2, shot.height / 2, 0.5)
-    return dict(zip(SPACES, (model, world, view[:, :3], clip, _CUBE, screen), strict=True))
+        view = np.column_stack([ndc, np.ones(8)]) @ np.linalg.inv(optics.matrix).T
+        corners = np.nan_to_num(view[:, :3] / view[:, 3:]).tolist()
+    near, far = (float(each) if math.isfinite(each) else None for each in (optics.near, optics.far))
+    return {"corners": corners, "near": near, "far": far, "depthOfCorners": depth}

@@ -1,23 +1,17 @@
-// Draws a mesh and the frustum in one space. The first eight points are the frustum's corners.
+// Draws a sketch (sketch.js) in one space: the mesh, the frustum, the axes and the chosen vertex.
 
-const CORNERS = 8;
 const FRUSTUM_EDGES = [0, 1, 2, 3, 4, 5, 6, 7].flatMap(a => [1, 2, 4].filter(bit => !(a & bit)).map(bit => [a, a | bit]));
-const OUTSIDE = 1, BEHIND = 2;
-const CAPTIONS = {
-  model: "model", world: "world", view: "view", clip: "clip: x, y and -w", ndc: "NDC", screen: "screen",
-};
-const CANVAS_WIDTH = 480, CANVAS_HEIGHT = 360;
+const CAPTIONS = { model: "model", world: "world", view: "view", clip: "clip: x, y and w", ndc: "NDC", screen: "screen" };
+const CANVAS_WIDTH = 480, CANVAS_HEIGHT = 360, AXIS_LENGTH = 44, CLICK_REACH = 4;
 
-function pointAt(points, i) {
-  const count = points.length / 3;
-  return [points[i], points[count + i], points[2 * count + i]];
-}
-
+// From a point of the space to the page. NDC's z and clip space's w point away from the viewer.
 function projector(name, turn) {
   if (name === "screen") return ([x, y]) => [x, y];
   const [cy, sy, cp, sp] = [Math.cos(turn.yaw), Math.sin(turn.yaw), Math.cos(turn.pitch), Math.sin(turn.pitch)];
-  const towards = name === "ndc" ? -1 : 1;  // NDC is left-handed
-  return ([x, y, z]) => [cy * x - sy * z * towards, sp * (sy * x + cy * z * towards) - cp * y];
+  return ([x, y, z, w]) => {
+    const towards = name === "clip" ? -w : name === "ndc" ? -z : z;
+    return [cy * x - sy * towards, sp * (sy * x + cy * towards) - cp * y];
+  };
 }
 
 function fitter(places, zoom) {
@@ -29,71 +23,111 @@ function fitter(places, zoom) {
     }
   }
   const fit = Math.min(CANVAS_WIDTH / (high[0] - low[0]), CANVAS_HEIGHT / (high[1] - low[1]));
-  const scale = 0.85 * zoom * (Number.isFinite(fit) ? fit : 1);
+  const scale = 0.8 * zoom * (Number.isFinite(fit) ? fit : 1);
   return ([x, y]) => [
     CANVAS_WIDTH / 2 + (x - (low[0] + high[0]) / 2) * scale, CANVAS_HEIGHT / 2 + (y - (low[1] + high[1]) / 2) * scale,
   ];
 }
 
+// The ends of an edge in a space that is divided by w. One that passes behind the eye is cut at the near plane.
+function dividedEnds({ spaces }, name, edge) {
+  const clips = edge.map(vertex => spaces.clip[vertex]);
+  if (clips.every(clip => clip[3] > 0)) return edge.map(vertex => spaces[name][vertex]);
+  const heights = clips.map(clip => clip[2] + clip[3]), front = heights[0] > heights[1] ? 0 : 1;
+  if (!(heights[front] > 0 && clips[front][3] > 0)) return null;
+  const cut = toNdc(between(clips[front], clips[1 - front], heights[front] / (heights[front] - heights[1 - front])));
+  return [spaces[name][edge[front]], name === "ndc" ? cut : toScreen(cut)];
+}
+
+// Returns each vertex's place on the canvas.
 function drawSpace(canvas, name, sketch, turn) {
-  const { points, origin } = sketch.spaces[name];
-  const project = projector(name, turn);
-  const isDivided = name === "ndc" || name === "screen";
-  const places = Array.from({ length: points.length / 3 }, (_, i) =>
-    isDivided && sketch.flags[i - CORNERS] & BEHIND ? [NaN, NaN] : project(pointAt(points, i)));
+  const project = projector(name, turn), isDivided = name === "ndc" || name === "screen";
+  const points = sketch.spaces[name], corners = sketch.frustum[name].map(project);
+  const places = points.map((point, i) => (isDivided && !(sketch.spaces.clip[i][3] > 0) ? [NaN, NaN] : project(point)));
   // A vertex near the eye's plane lands very far out once it is divided by w.
-  const isNearby = i => pointAt(points, i).every((x, axis) => Math.abs(x) <= 4 * Math.abs(pointAt(points, 7)[axis]));
-  const framed = places.filter((_, i) => name === "model" ? i >= CORNERS : !isDivided || isNearby(i));
-  const onCanvas = fitter(framed, turn.zoom);
-  const context = canvas.getContext("2d");
+  const framed = places.filter((_, i) => !isDivided || sketch.spaces.ndc[i].every(part => Math.abs(part) <= 4));
+  const onCanvas = fitter(name === "model" ? framed : [...corners, ...framed], turn.zoom);
+  const context = canvas.getContext("2d"), style = getComputedStyle(canvas);
+  const pen = (color, width) => Object.assign(context, {
+    strokeStyle: style.getPropertyValue(color), fillStyle: style.getPropertyValue(color), lineWidth: width, lineCap: "round",
+  });
   const stroke = (color, width, segments) => {
     context.beginPath();
     for (const [from, to] of segments.filter(ends => ends.flat().every(Number.isFinite))) {
-      context.moveTo(...onCanvas(from));
-      context.lineTo(...onCanvas(to));
+      context.moveTo(...from);
+      context.lineTo(to[0] + 1e-3, to[1]);  // a line with no length would not show
     }
-    Object.assign(context, { strokeStyle: color, lineWidth: width, lineCap: "round" }).stroke();
+    pen(color, width).stroke();
   };
   context.clearRect(0, 0, CANVAS_WIDTH, CANVAS_HEIGHT);
-  stroke("#ffb454", 1.5, FRUSTUM_EDGES.map(ends => ends.map(i => places[i])));
+  stroke("--frustum", 1.5, FRUSTUM_EDGES.map(ends => ends.map(i => onCanvas(corners[i]))));
 
-  const count = sketch.edges.length / 2;
-  const edges = count
-    ? Array.from({ length: count }, (_, i) => [sketch.edges[i], sketch.edges[count + i]])
-    : Array.from(sketch.flags, (_, i) => [i, i]);
-  for (const [color, outside] of [["#ff6b6b", OUTSIDE], ["#9fd0ff", 0]]) {
-    const own = edges.filter(([a, b]) => ((sketch.flags[a] | sketch.flags[b]) & OUTSIDE) === outside);
-    stroke(color, !count ? 3 : count > 500 ? 0.6 : 1.5, own.map(ends => ends.map(i => places[CORNERS + i])));
+  const edges = sketch.edges.length ? sketch.edges : points.map((_, i) => [i, i]);
+  for (const [color, isOutside] of [["--outside", true], ["--inside", false]]) {
+    const own = edges.filter(([a, b]) => (sketch.outside[a] | sketch.outside[b]) > 0 === isOutside);
+    const ends = own.map(edge => (isDivided ? dividedEnds(sketch, name, edge) : edge.map(i => points[i]))).filter(Boolean);
+    const width = !sketch.edges.length ? 4 : edges.length > 500 ? 0.6 : 2;
+    stroke(color, width, ends.map(pair => pair.map(point => onCanvas(project(point)))));
   }
-  if (isDivided) return;
-  const [[left], [right]] = [onCanvas([0, 0]), onCanvas([1, 0])];
-  ["#ff5050", "#50e050", "#5080ff"].forEach((color, axis) => {
-    const tip = origin.map((x, i) => (i === axis ? 40 / (right - left) : 0) - x);
-    stroke(color, 3, [[project(origin.map(x => -x)), project(tip)]]);
+
+  // The axes stand at the origin if that is in the drawing, and else in a corner.
+  const origin = onCanvas(project([0, 0, 0, 0]));
+  const isInside = origin[0] > 0 && origin[0] < CANVAS_WIDTH && origin[1] > 0 && origin[1] < CANVAS_HEIGHT;
+  const start = isInside ? origin : [1.5 * AXIS_LENGTH, CANVAS_HEIGHT - 1.5 * AXIS_LENGTH];
+  Object.assign(context, { font: "bold 22px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
+  [..."xyz"].slice(0, name === "screen" ? 2 : 3).forEach((letter, axis) => {
+    const step = project([+(axis === 0), +(axis === 1), +(axis === 2), +(axis === 2)]);
+    const at = length => start.map((part, i) => part + length * step[i]);
+    stroke(`--${letter}`, 3, [[start, at(AXIS_LENGTH)]]);
+    context.fillText(name === "clip" && axis === 2 ? "w" : letter, ...at(AXIS_LENGTH + 14 / (Math.hypot(...step) || 1)));
   });
+
+  const shown = places.map(onCanvas), marked = shown[sketch.picked];
+  if (marked?.every(Number.isFinite)) {
+    context.beginPath();
+    context.arc(clamped(marked[0], 0, CANVAS_WIDTH), clamped(marked[1], 0, CANVAS_HEIGHT), 9, 0, 2 * Math.PI);
+    pen("--text", 4).stroke();
+  }
+  return shown;
 }
 
-function spaceFigure(name, sketch) {
-  const figure = document.createElement("figure");
-  const canvas = Object.assign(document.createElement("canvas"), { width: CANVAS_WIDTH, height: CANVAS_HEIGHT });
-  const turn = { yaw: 1, pitch: 0.35, zoom: 1 };
-  const draw = () => drawSpace(canvas, name, sketch, turn);
+// `onPick` takes a place among the sketch's vertices. The figure has a method `redraw`.
+function spaceFigure(name, sketch, onPick) {
+  const canvas = Object.assign(element("canvas", ""), { width: CANVAS_WIDTH, height: CANVAS_HEIGHT });
+  const caption = element("figcaption", ""), turn = { yaw: 1, pitch: 0.35, zoom: 1 };
+  let places, pointer = null;
+  const redraw = () => {
+    places = drawSpace(canvas, name, sketch, turn);
+    const isBehind = places[sketch.picked]?.some(Number.isNaN);
+    caption.textContent = CAPTIONS[name] + (isBehind ? " (the vertex is behind the eye)" : "");
+    canvas.dataset.marked = places[sketch.picked] ?? "";
+  };
   canvas.dataset.space = name;
-  canvas.onpointerdown = event => canvas.setPointerCapture(event.pointerId);
+  canvas.onpointerdown = event => {
+    canvas.setPointerCapture(event.pointerId);
+    pointer = { x: event.clientX, y: event.clientY, isDrag: false };
+  };
   canvas.onpointermove = event => {
-    if (!event.buttons) return;
-    turn.yaw -= event.movementX / 100;
-    turn.pitch += event.movementY / 100;
-    draw();
+    if (!pointer || !event.buttons) return;
+    const [right, down] = [event.clientX - pointer.x, event.clientY - pointer.y];
+    if (!pointer.isDrag && Math.hypot(right, down) <= CLICK_REACH) return;
+    pointer = { x: event.clientX, y: event.clientY, isDrag: true };
+    turn.yaw -= right / 100;
+    turn.pitch += down / 100;
+    redraw();
+  };
+  canvas.onclick = event => {
+    if (pointer?.isDrag || !places.length) return;
+    const box = canvas.getBoundingClientRect(), scale = CANVAS_WIDTH / box.width;
+    const [x, y] = [(event.clientX - box.left) * scale, (event.clientY - box.top) * scale];
+    const distances = places.map(place => (place.some(Number.isNaN) ? Infinity : Math.hypot(place[0] - x, place[1] - y)));
+    onPick(distances.indexOf(Math.min(...distances)));
   };
   canvas.onwheel = event => {
     if (!event.shiftKey) return;
     event.preventDefault();
     turn.zoom *= event.deltaY + event.deltaX < 0 ? 1.25 : 0.8;
-    draw();
+    redraw();
   };
-  draw();
-  figure.append(canvas, Object.assign(document.createElement("figcaption"), { textContent: CAPTIONS[name] }));
-  return figure;
+  return Object.assign(element("figure", "", canvas, caption), { redraw });
 }
-

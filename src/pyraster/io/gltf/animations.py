@@ -62,5 +62,5 @@ def _tracks(
         if values.size != math.prod(shape):
             raise sampler.error(f"its {len(times)} times need {math.prod(shape)} numbers, but it has {values.size}")
         with sampler.blamed():
-            tracks.append(Track(node, name, times, values.reshape(shape), interpolation))
+            tracks.append(Track._from_file(node, name, times, values.reshape(shape), interpolation))
     return tracks
