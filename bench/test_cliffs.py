@@ -98,3 +98,28 @@ def test_photograph(benchmark, way, most, channels):
 
     work = {"background": lambda: draw(background=photograph), "over": lambda: draw().over(photograph)}
     assert_ratio(benchmark, work[way], draw, most)
+
+
+@pytest.mark.benchmark(group="edges of a million triangles at 1920x1080, from a moving camera")
+@pytest.mark.parametrize("shape", ["torus", "boxes"])
+def test_edges_cost_at_most_one_more_frame(benchmark, shape):
+    if shape == "torus":
+        geometry = pr.shapes.torus(1, 0.4, 1000, 500)
+    else:  # 144 blocks, whose flat faces are finely divided
+        face = pr.shapes.plane(1, 1, segments=24).transformed(pr.matrices.translation((0, 0, 0.5)))
+        turns = [pr.matrices.rotation_y(i * np.pi / 2) for i in range(4)]
+        turns += [pr.matrices.rotation_x(angle) for angle in (np.pi / 2, -np.pi / 2)]
+        cube = np.concatenate([face.transformed(turn).positions.round(4) for turn in turns])
+        positions = (cube + np.array([(2 * (i % 12), 0, 2 * (i // 12)) for i in range(144)])[:, None]).reshape(-1, 3)
+        geometry = pr.Geometry(
+            positions, (face.indices + face.vertex_count * np.arange(6 * 144)[:, None, None]).reshape(-1, 3)
+        )
+    plain, drawn = pr.Mesh(geometry), pr.Mesh(geometry)
+    pr.Edges(drawn)
+    camera = pr.PerspectiveCamera().fit(plain, 16 / 9, direction=(0, -1, -1))
+    centre, step = plain.bounds.mean(axis=0), pr.Quaternion.from_euler("y", 0.01)
+
+    def frame(mesh):
+        return pr.render(mesh, camera.orbit(centre, step), 1920, 1080)
+
+    assert_ratio(benchmark, lambda: frame(drawn), lambda: frame(plain), 2)

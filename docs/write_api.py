@@ -23,7 +23,7 @@ SECTIONS = {
     "Rendering": ("rendering", "_native"),
     "Nodes, cameras and lights": ("scene",),
     "Geometry and rotations": ("geometry", "math"),
-    "Materials": ("materials",),
+    "Materials": ("materials", "images"),
     "Files": ("io",),
     "Debugging": ("debug",),
     "Errors": ("errors",),

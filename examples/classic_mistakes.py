@@ -57,8 +57,9 @@ def near_and_far(wrong):
 
 
 def reversed_culling(wrong):
-    material = pr.LambertMaterial("seagreen", side="back" if wrong else "front")
-    return studio(pr.Mesh(pr.shapes.box(), material, scale=1.4, name="cube"))
+    box, material = pr.shapes.box(1.4), pr.LambertMaterial(side="back" if wrong else "front")
+    box.update(colors=0.4 + 0.35 * box.normals)
+    return studio(pr.Mesh(box, material, name="cube"))
 
 
 MISTAKES = matrix_order, no_depth_test, no_view_projection, near_and_far, reversed_culling

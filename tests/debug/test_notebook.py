@@ -76,7 +76,7 @@ def test_a_view_orbits_zooms_and_resets(notebook_url):
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         node, cell = page.locator(".jp-Cell-outputArea").nth(0), page.locator(".jp-Cell-outputArea").nth(1)
         assert node.locator("img").evaluate("image => image.decode().then(() => image.naturalWidth)") == 480
-        view = cell.locator(".jupyter-widgets img:visible, .lm-Widget img:visible").first
+        view = cell.locator("img:visible").first
 
         def area_of(channel):
             """Of the face that has this colour, in pixels."""
@@ -89,7 +89,7 @@ def test_a_view_orbits_zooms_and_resets(notebook_url):
             )
 
         eventually(shows_front)
-        assert cell.locator(".jp-OutputArea-child").count() == 1
+        assert cell.locator("img:visible").count() == 1
         box = view.bounding_box()
         page.mouse.move(box["x"] + 100, box["y"] + 120)
         page.mouse.down()
@@ -101,4 +101,3 @@ def test_a_view_orbits_zooms_and_resets(notebook_url):
         eventually(lambda: area_of(0) > 1.3 * before)
         page.keyboard.press("r")
         eventually(shows_front)
-        page.screenshot(path="/tmp/lab.png")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import pyraster as pr
-from externals import browser_named
+from externals import browser_named, launch
 from pyraster import shading as sl
 
 NAME = '</script><img src=x onerror="document.title=1"><!-- $data & "é\u2028'
@@ -28,7 +28,7 @@ def expect():
 def opened(browser, tmp_path):
     """Opens a capture's page, and fails if that raises an error or asks for another file."""
     page, troubles, path = browser.new_page(viewport={"width": 1400, "height": 900}), [], tmp_path / "frame.html"
-    page.on("pageerror", troubles.append)
+    page.on("pageerror", lambda error: troubles.append(error))
     page.on("console", lambda message: troubles.append(message.text) if message.type == "error" else None)
     page.on(
         "request",
@@ -53,9 +53,14 @@ def click(page, captured, x, y):
     page.wait_for_selector("#pixel-title:has-text(',')")
 
 
+def type_number(page, field, number):
+    page.press(field, "Control+a")
+    page.keyboard.type(str(number))
+
+
 def type_pixel(page, x, y):
-    page.fill("#x", str(x))
-    page.fill("#y", str(y))
+    type_number(page, "#x", x)
+    type_number(page, "#y", y)
     page.wait_for_selector(f"#pixel-title:text-is('Pixel {x}, {y}')")
     return page.locator("#fragments li").all_text_contents()
 
@@ -153,7 +158,8 @@ def test_views_and_spaces(opened):
 
 def has_color(page, space, variable):
     script = """(canvas, variable) => {
-        const hex = getComputedStyle(canvas).getPropertyValue(variable), bytes = canvas.getContext("2d").getImageData(0, 0, 480, 360).data;
+        const hex = getComputedStyle(canvas).getPropertyValue(variable);
+        const bytes = canvas.getContext("2d").getImageData(0, 0, 480, 360).data;
         const isNear = (i, k) => Math.abs(bytes[i + k] - parseInt(hex.substr(1 + 2 * k, 2), 16)) < 6;
         return bytes.some((_, i) => i % 4 == 0 && bytes[i + 3] > 100 && isNear(i, 0) && isNear(i, 1) && isNear(i, 2));
     }"""
@@ -191,7 +197,7 @@ def test_a_vertex_shows_the_numbers_of_its_trace(opened, kind):
         camera.look_at((5e5, 0, 0))
     page, traced = opened(pr.capture(mesh, camera, 120, 80)), pr.trace(mesh, camera, 120, 80)
     for vertex in 0, 1, 6, 23:
-        page.fill("#vertex", str(vertex))
+        type_number(page, "#vertex", vertex)
         assert page.text_content("#vertex-numbers") == traced.describe(vertex)
     page.locator("#vertex").blur()
     canvas = page.locator("[data-space=world]")
@@ -238,7 +244,11 @@ def test_every_node_of_a_large_scene_can_be_found(opened, expect):
 
 def test_a_findings_text_can_be_selected(opened):
     page = opened(small_capture())
-    page.locator("#findings div").first.click(click_count=3)
+    text = page.locator("#findings div").first
+    text.hover(position={"x": 1, "y": 5})
+    page.mouse.down()
+    text.hover(position={"x": text.bounding_box()["width"] - 2, "y": text.bounding_box()["height"] - 5})
+    page.mouse.up()
     assert "is behind the camera" in page.evaluate("getSelection().toString()")
 
 
@@ -252,11 +262,15 @@ def test_on_a_phone_a_taps_answer_is_in_view(opened):
     assert 0 <= answer["y"] <= 641 - answer["height"] and page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_it_follows_the_theme(opened):
-    page, greens = opened(small_capture()), []
-    for scheme in "light", "dark":
-        page.emulate_media(color_scheme=scheme)
-        greens.append(int(page.evaluate("getComputedStyle(document.body).backgroundColor").split(",")[1]))
+def test_it_follows_the_theme(browser, tmp_path):
+    small_capture().save(tmp_path / "frame.html")
+    greens = []
+    for scheme, firefox_override in ("light", 1), ("dark", 0):
+        preferences = {"layout.css.prefers-color-scheme.content-override": firefox_override}
+        with launch(browser.browser_type, firefox_user_prefs=preferences) as themed:
+            page = themed.new_page(color_scheme=scheme)
+            page.goto((tmp_path / "frame.html").as_uri())
+            greens.append(int(page.evaluate("getComputedStyle(document.body).backgroundColor").split(",")[1]))
     assert greens[0] > 200 and greens[1] < 50
 
 

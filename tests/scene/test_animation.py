@@ -76,3 +76,14 @@ def test_two_keys_at_one_time_are_a_jump():
 def test_bad_tracks(arguments, words):
     with pytest.raises(ValueError, match=words):
         pr.Track(pr.Transform(), *arguments)
+
+
+def test_a_whole_turn_between_two_keys_is_pointed_out():
+    def track(*degrees):
+        keys = [pr.Quaternion.from_axis_angle((0, 1, 0), each, degrees=True) for each in degrees]
+        return pr.Track(pr.Transform(name="wheel"), "rotation", range(len(keys)), keys)
+
+    with pytest.warns(pr.PyrasterWarning, match="'wheel'> stands still from 1 to 2 seconds.*0, 120, 240") as caught:
+        track(0, 30, 390)
+    assert caught[0].filename == __file__
+    track(0, 120, 240, 360, 360)  # any warning is an error here

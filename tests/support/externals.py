@@ -41,12 +41,17 @@ def gltf_errors(*paths):
     return subprocess.run(line, capture_output=True, text=True, check=True).stdout.splitlines()
 
 
+def launch(browser_type, **options):
+    """Starts the system's own Chromium or Firefox."""
+    names = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox", "firefox-esr")}
+    program = next(filter(None, map(shutil.which, names[browser_type.name])), None)
+    if browser_type.name == "firefox":  # unlike Playwright's build, it is driven through WebDriver BiDi
+        options["channel"] = "moz-firefox"
+    return browser_type.launch(executable_path=program or pytest.skip(f"no {browser_type.name}"), **options)
+
+
 @contextlib.contextmanager
 def browser_named(name):
-    """The system's "chromium" or "firefox", driven by Playwright."""
-    programs = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox", "firefox-esr")}
-    program = next(filter(None, map(shutil.which, programs[name])), None) or pytest.skip(f"no {name}")
-    # Firefox's own build, unlike Playwright's, is driven through WebDriver BiDi, which this channel chooses.
-    options = {"channel": "moz-firefox"} if name == "firefox" else {}
+    """Either "chromium" or "firefox", driven by Playwright."""
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield getattr(playwright, name).launch(executable_path=program, **options)
+        yield launch(getattr(playwright, name))

@@ -56,15 +56,16 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _summary(model: Model, findings: list[Finding]) -> dict[str, Any]:
     """The tree is a flat list, since a file may nest deeper than a JSON reader can."""
-    from pyraster.debug.tree_rows import rows
+    from pyraster.scene.tree_text import marks
 
     numbers: dict[Any, int] = {}
     tree: list[dict[str, Any]] = []
     shapes = []
-    for node, depth, marks, _ in rows(model):
-        numbers[node] = len(tree)
-        row = {"type": type(node).__name__, "name": node.name, "parent": numbers.get(node.parent), "depth": depth}
-        tree.append(row | {"marks": marks})
+    for node in model.traverse():
+        numbers[node], parent = len(tree), numbers.get(node.parent)
+        depth = 0 if parent is None else tree[parent]["depth"] + 1
+        row = {"type": type(node).__name__, "name": node.name, "parent": parent, "depth": depth}
+        tree.append(row | {"marks": marks(node)})
         if isinstance(node, (pr.Mesh, pr.Lines, pr.Points)):
             shapes.append(node)
             tree[-1][_PRIMITIVES[node.geometry._corners]] = node.geometry.primitive_count

@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("view").add_argument
     add("--size", type=flags.size, metavar="WxH", help="default: 800x600, or the background image's")
     advice = f"{', '.join(flags.VIEWS)}, or degrees around and up: 30,20; repeat it for views side by side"
-    add("--view", type=flags.view, action="append", default=[], help=advice)
+    add("--view", type=flags.view, action="append", help=advice)
     flags.add_up_option(add)
     add("--orthographic", action="store_true", help="draw with no perspective")
     add("--camera", nargs="?", const="0", metavar="NAME", help="use the file's camera: the first, or by name or number")

@@ -102,7 +102,7 @@ class Stage:
 
     def _fitted(self, extremes: Floats | None) -> list[Camera]:
         """One for each view."""
-        (width, height), views = self._arguments.size, self._arguments.view
+        (width, height), views = self._arguments.size, self._arguments.view or []
         subject = self._model if extremes is None else pr.Points(extremes)
         usual = default_camera(subject, width / height)
         if (bounds := subject.bounds) is None or not (views or self._arguments.orthographic):

@@ -24,7 +24,8 @@ class NotebookView(RemoteFrameBuffer):
 
     def __init__(self, controls: Controls) -> None:
         self._controls, self._size, self._pixel_ratio = controls, controls.orbit.size, 1.0
-        self._pointer: tuple[float, float] | None = None
+        self._pointer: tuple[float, float] | None = None  # during a drag
+        self._turns = False
         self._drawn_at = time.monotonic()
         super().__init__(css_width=f"{self._size[0]}px", css_height=f"{self._size[1]}px", cursor="grab")
         self._shown_in_cell: int | None = None
@@ -58,14 +59,14 @@ class NotebookView(RemoteFrameBuffer):
                 max(round(event["width"] * self._pixel_ratio), 1),
                 max(round(event["height"] * self._pixel_ratio), 1),
             )
-        elif kind in ("pointer_down", "pointer_up"):
-            self._pointer = (event["x"], event["y"]) if kind == "pointer_down" else None
-        elif kind == "pointer_move" and self._pointer and event["buttons"]:
-            (x, y), self._pointer = self._pointer, (event["x"], event["y"])
-            turns = _LEFT_BUTTON in event["buttons"] and "Shift" not in event["modifiers"]
-            (orbit.turn if turns else orbit.pan)(
-                (event["x"] - x) * self._pixel_ratio, (event["y"] - y) * self._pixel_ratio
-            )
+        elif kind == "pointer_down":
+            self._pointer = event["x"], event["y"]
+            self._turns = event["button"] == _LEFT_BUTTON and "Shift" not in event["modifiers"]
+        elif kind in ("pointer_move", "pointer_up") and self._pointer:
+            # Moves are sent with a delay, so the last one may come after the release.
+            right, down = event["x"] - self._pointer[0], event["y"] - self._pointer[1]
+            (orbit.turn if self._turns else orbit.pan)(right * self._pixel_ratio, down * self._pixel_ratio)
+            self._pointer = (event["x"], event["y"]) if kind == "pointer_move" else None
         elif kind == "wheel":
             orbit.zoom(-event["dy"] / _PIXELS_A_NOTCH)
         elif kind == "key_down":

@@ -325,8 +325,8 @@ cdef class DrawList:
                 node = self.sources[2 * part]
                 self.sources[2 * part] = node._geometry if node._deformer is None else node._deformer(node)
                 self.styles[part] = style = node._style
-                if style is not None and style.derives:
-                    self.add_deriver(part, (<object>node)._deriver())
+                if style is not None and style.deriver_of is not None:
+                    self.add_deriver(part, style.deriver_of(node))
         return 0
 
     cdef int add_deriver(self, int part, deriver) except -1:

@@ -57,7 +57,7 @@ class Edges(Lines):
         super().__init__(lines_of(_NO_SEGMENTS), width=width, material=UnlitMaterial(color), **options)
         self.angle = angle
         self.silhouette = silhouette
-        self._style = Style(styles.SQUARE, derives=True)
+        self._style = Style(styles.SQUARE, deriver_of=Edges._deriver)
         mesh.add(self)
 
     @property

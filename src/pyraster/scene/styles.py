@@ -21,7 +21,7 @@ SQUARE, ROUND, SPHERE, STRIP, LOOP, CONTOUR = range(6)  # as in PrStyle
 class Style(NamedTuple):
     kind: int
     sizes: NDArray[np.float32] | None = None  # of each point, in pixels
-    derives: bool = False  # the node has a method `_deriver`, which gives a Deriver
+    deriver_of: Callable[[Any], Deriver | None] | None = None  # is given the node, once in each frame
 
 
 class Derived(NamedTuple):
