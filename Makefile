@@ -10,7 +10,7 @@ STUBTEST := --concise --mypy-config-file pyproject.toml --allowlist .ci/stubtest
 	--ignore-missing-stub --ignore-disjoint-bases
 TESTING := $(VENV)/built $(VENV)/extra-test
 
-.PHONY: demo test bench lint fuzz sanitize wheel platforms pictures api clean
+.PHONY: demo test bench lint fuzz sanitize wheel platforms pictures api docs clean
 
 demo: $(VENV)/built
 	$(BIN)/pyraster demo -o demo.png
@@ -42,6 +42,9 @@ pictures: $(TESTING)
 
 api: $(TESTING)
 	$(BIN)/python docs/write_api.py
+
+docs: $(VENV)/extra-docs
+	$(BIN)/mkdocs build
 
 clean:
 	rm -rf build dist $(VENV)/built

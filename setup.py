@@ -24,7 +24,7 @@ LAST_FLAGS = os.environ.get("PYRASTER_CFLAGS", "").split()  # unlike CFLAGS, the
 LINK_FLAGS = []
 if sys.platform == "darwin":  # a universal build could not give each half its own kernels
     os.environ.setdefault("ARCHFLAGS", f"-arch {platform.machine()}")
-elif sys.platform == "win32":
+elif sysconfig.get_platform().startswith("win"):  # also when cross-compiling
     FLAGS.append("-DMS_WIN64")
     LINK_FLAGS += ["-static", "-pthread"]
 INSTRUCTION_SETS = {"baseline": []}

@@ -1,11 +1,11 @@
 """Writes api.md from the public names, their signatures and their docstrings: `make api`."""
 
-import ast
 import dis
 import inspect
 import re
 import sys
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -75,63 +75,95 @@ def own_members(cls: type) -> dict[str, Any]:
 
 
 def parameters(function: Any) -> str:
+    """A constructor keeps its `**options`, which would fill the page if they were spelt out."""
     if inspect.isclass(function):
-        owners = [cls for name in ("__init__", "__new__") for cls in function.__mro__[:-1] if name in vars(cls)]
-        if issubclass(function, BaseException) or not owners:
+        if issubclass(function, BaseException) or (function.__init__, function.__new__) == (
+            object.__init__,
+            object.__new__,
+        ):
             return ""
-        owner = owners[0]
-        stub = Path(sys.modules[owner.__module__].__file__).with_name(owner.__module__.rpartition(".")[2] + ".pyi")
-        if stub.exists():  # a compiled class keeps no signature
-            [body] = [
-                node.body for node in ast.parse(stub.read_text()).body if vars(node).get("name") == owner.__name__
-            ]
-            [arguments] = [node.args for node in body if vars(node).get("name") in ("__init__", "__new__")]
-            for argument in arguments.args + arguments.kwonlyargs:
-                argument.annotation = None
-            return f"({ast.unparse(arguments).partition(', ')[2]})"
+        function = function.__init__ if inspect.isfunction(function.__init__) else function
     listed = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
     return str(inspect.Signature([each.replace(annotation=each.empty) for each in listed]))
+
+
+def result_type(thing: Any) -> str:
+    """What a function returns or a property holds, in words that need no imports."""
+    function = getattr(thing, "fget", None) or getattr(thing, "func", thing)
+    hint = getattr(function, "__annotations__", {}).get("return") if inspect.isroutine(function) else None
+    if not isinstance(hint, str) or hint in ("None", "Any"):
+        return ""
+    hint = re.sub(r"NDArray\[np\.(\w+)(\[Any\])?\]", r"\1 array", hint.replace("NDArray[Any]", "array"))
+    return " → " + hint.replace("Floats", "float64 array").replace(" |", " or").replace("[", "\\[")
 
 
 def prose(thing: Any) -> list[str]:
     """A docstring's paragraphs, with its arguments as a list and without its examples."""
     paragraphs = []
     for paragraph in inspect.cleandoc(thing.__doc__ or "").split("\n\n"):
-        if paragraph.startswith("Returns:"):
-            paragraphs.append(" ".join(paragraph.split()).replace("Returns:", "*Returns*:", 1))
+        if paragraph.startswith(("Returns:", "Raises:")):
+            paragraphs.append(re.sub(r"^\w+", r"*\g<0>*", " ".join(paragraph.split())))
         elif paragraph.startswith(("Args:", "Attributes:")):
             items = re.split(r"\n {4}(?=\S)", paragraph)[1:]
             paragraphs.append("\n".join(re.sub(r"^([^:]+):", r"- *\1*:", " ".join(item.split())) for item in items))
-        elif paragraph and not paragraph.startswith((">>>", " ", f"{getattr(thing, '__name__', '')}(")):
+        elif paragraph and not paragraph.startswith((">>>", " ")):
             paragraphs.append(" ".join(paragraph.split()))
     return paragraphs
 
 
-def table(rows: dict[str, Any]) -> str:
-    """Names with nothing to say of them share the last row."""
-    described, bare = ["| Name | Meaning |", "|---|---|"], []
-    for name, thing in rows.items():
-        text = " ".join(prose(thing)) if inspect.isroutine(thing) or inspect.isdatadescriptor(thing) else ""
-        if is_ours(type(thing)) and thing.__doc__ == type(thing).__doc__:
-            text = ""
-        call = f"`{name}{parameters(thing) if callable(thing) else ''}`"
-        if text and not text.startswith("Alias for field"):
-            described.append(f"| {call} | {' '.join(text.split()).replace('|', '&#124;')} |")
+def documented_names(cls: type) -> dict[str, str]:
+    """The arguments and attributes that the docstrings of a class and its bases describe, each with its entry."""
+    found = {}
+    for owner in reversed(cls.__mro__):
+        for section in re.findall(r"^(?:Args|Attributes):((?:\n .*)+)", inspect.getdoc(owner) or "", re.MULTILINE):
+            for item in re.split(r"\n {4}(?=\S)", section)[1:]:
+                names, _, text = " ".join(item.split()).partition(": ")
+                found = dict.fromkeys(re.findall(r"`(\w+)`", text), f"See `{names}`.") | found
+                found |= dict.fromkeys(names.split(", "), text)
+    return found
+
+
+def own_text(thing: Any) -> str:
+    is_described = inspect.isroutine(thing) or inspect.isdatadescriptor(thing) or isinstance(thing, cached_property)
+    if not is_described or thing.__doc__ == type(thing).__doc__ or str(thing.__doc__).startswith("Alias for field"):
+        return ""
+    return " ".join(" ".join(prose(thing)).split())
+
+
+def table(rows: dict[str, tuple[Any, str]]) -> str:
+    lines = ["| Name | Meaning |", "|---|---|"]
+    for name, (thing, text) in rows.items():
+        call = f"`{name}{parameters(thing) if callable(thing) else ''}`{result_type(thing)}"
+        lines.append(f"| {call} | {text.replace('|', '&#124;')} |")
+    return "\n".join(lines)
+
+
+def members_of(cls: type) -> Iterator[str]:
+    """A table, without the attributes that the class's own docstring has just described."""
+    documented, rows, above = documented_names(cls), {}, []
+    for name in own_members(cls):
+        member = getattr(cls, name, None)
+        if text := own_text(member):
+            rows[f".{name}"] = member, text
+        elif name in documented and re.search(rf"`{name}`|\b{name}(, \w+)*: ", cls.__doc__ or ""):
+            above.append(f"`.{name}`")
         else:
-            bare.append(call)
-    if len(described) == 2:
-        return f"Has {', '.join(bare)}."
-    return "\n".join(described + [f"| {', '.join(bare)} | |"] * bool(bare))
+            rows[f".{name}"] = member, documented.get(name, "")
+    if above:
+        yield f"Has {', '.join(above)}, as above."
+    if rows:
+        yield table(rows)
 
 
 def entry(name: str, thing: Any, is_callable: bool = True) -> Iterator[str]:
     yield f"### {name}"
     base = next(base for base in thing.__mro__[1:] if is_listed(base)) if inspect.isclass(thing) else object
     if is_callable:
-        yield f"`pr.{name}{parameters(thing)}`" + ("" if base in (object, tuple) else f", a kind of `{base.__name__}`")
+        kind = "" if base in (object, tuple) else f", a kind of `{base.__name__}`"
+        yield f"`pr.{name}{parameters(thing)}`{result_type(thing)}{kind}"
     yield from prose(thing)
-    if inspect.isclass(thing) and (members := own_members(thing)):
-        yield table({f".{member}": getattr(thing, member, None) for member in members})
+    if inspect.isclass(thing):
+        yield from members_of(thing)
 
 
 def blocks() -> Iterator[str]:
@@ -153,8 +185,10 @@ def blocks() -> Iterator[str]:
         yield prose(module)[0]
         members = {member: getattr(module, member) for member in module.__all__}
         long = [member for member, thing in members.items() if inspect.isclass(thing) or "Args:" in str(thing.__doc__)]
-        if short := {f"{name}.{member}": thing for member, thing in members.items() if member not in long}:
-            yield table(short)
+        if short := [member for member in members if member not in long]:
+            constants = {"pi": "The number 3.14159..."}
+            texts = {member: constants.get(member) or own_text(members[member]) for member in short}
+            yield table({f"{name}.{member}": (members[member], text) for member, text in texts.items()})
         for member in long:
             yield from entry(f"{name}.{member}", members[member])
 

@@ -21,6 +21,7 @@ ORDER = [
         "_memory",
         "_moved",
         "_native",
+        "_signatures",
         "_threads",
         "_version",
     ],

@@ -5,6 +5,9 @@ import re
 import runpy
 from pathlib import Path
 
+import numpy as np
+import pytest
+
 import pyraster as pr
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -17,7 +20,7 @@ def signatures(page):
         if line.startswith("#"):
             heading = line
         elif line.startswith(("| `", "`pr.", "Has `")):
-            found |= {f"{heading}: {code}" for code in re.findall(r"`([^`]+)`", line.partition(" |")[0])}
+            found |= {f"{heading}: {code}" for code in re.findall(r"`([^`]+)`", re.split(r" \|| →", line)[0])}
     return found
 
 
@@ -27,6 +30,53 @@ def test_the_names_and_signatures_are_those_promised():
     assert len(promised) > 200
     assert sorted(promised - actual) == [], "these were removed or changed"
     assert sorted(actual - promised) == [], "these are new: make them private, or run `make api`"
+
+
+def test_every_name_is_described():
+    page = runpy.run_path(DOCS / "write_api.py")["page"]()
+    assert [line for line in page.splitlines() if re.search(r"\| *\|$", line)] == []
+    assert [name for name in pr.__all__ if not getattr(pr, name).__doc__] == []
+
+
+KINDS = [
+    kind
+    for name in pr.__all__
+    if inspect.isclass(kind := getattr(pr, name))
+    and issubclass(kind, (pr.Transform, pr.Material))
+    and kind is not pr.Light
+]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_signature_lists_every_argument_with_its_default(kind):
+    required = {"K": np.eye(3), "width": 4, "height": 3, "projection": np.eye(4), "directions": np.ones((2, 2, 3))}
+    required |= {"geometry": pr.shapes.box(), "mesh": pr.Mesh(pr.shapes.box()), "positions": np.ones((2, 3))}
+    required |= {"material": None, "matrices": [np.eye(4)], "text": "a", "attribute": "a"}
+    required |= {"vertex": lambda v, u: 0, "fragment": lambda f, u: 0}
+    parameters = inspect.signature(kind).parameters
+    assert set(inspect.signature(pr.Transform if issubclass(kind, pr.Transform) else pr.Material).parameters) <= set(
+        parameters
+    )
+    given = {name: required[name] for name, each in parameters.items() if each.default is each.empty}
+    plain = kind(**given)
+    for name in parameters.keys() - given.keys():
+        if name in ("position", "rotation") and hasattr(kind, "K"):
+            continue  # a calibrated camera that is given neither stands as OpenCV's does
+        spelt_out = kind(**given, **{name: parameters[name].default})
+        first, second = (re.sub(" at 0x.*", "", repr(getattr(each, name, None))) for each in (spelt_out, plain))
+        assert first == second, name
+
+
+def test_a_users_subclass_keeps_its_own_signature():
+    class Wheel(pr.Mesh):
+        def __init__(self, radius, **rest):
+            super().__init__(pr.shapes.torus(radius), **rest)
+
+    class Plain(pr.Mesh):
+        pass
+
+    assert str(inspect.signature(Wheel)) == "(radius, **rest)"
+    assert inspect.signature(Plain) == inspect.signature(pr.Mesh)
 
 
 def test_a_star_import_gives_every_name():

@@ -39,7 +39,7 @@ def parameters(function):
 
 def constructor(cls):
     """With the keywords that `**options` hands to the base classes."""
-    found = parameters(cls)
+    found = parameters(cls.__init__ if inspect.isfunction(cls.__init__) else cls)
     bases = [base for base in cls.__mro__ if inspect.isfunction(vars(base).get("__init__"))][1:]
     if found and "**" in found["stars"] and bases:
         inherited = constructor(bases[0])

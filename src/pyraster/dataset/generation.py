@@ -33,7 +33,12 @@ class _Bar(tqdm):  # type: ignore[type-arg]
 
 
 class SampleError(PyrasterError):
-    """Samples could not be made. `failures` maps the index of each to its traceback, and `index` is the lowest."""
+    """Samples could not be made.
+
+    Attributes:
+        failures: The traceback of each, as text, by its index.
+        index: The lowest of those indices.
+    """
 
     def __init__(self, failures: dict[int, str]) -> None:
         super().__init__(failures)

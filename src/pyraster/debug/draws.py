@@ -50,6 +50,7 @@ class Draw:
 
     @property
     def node(self) -> Transform:
+        """The `Mesh`, `Lines` or `Points`."""
         node: Transform = self._shot.nodes[self._index]
         return node
 
@@ -60,14 +61,17 @@ class Draw:
 
     @property
     def model(self) -> Floats:
+        """(4, 4): from the geometry's space to the world."""
         return self._shot.model_matrix(self._index)
 
     @property
     def view(self) -> Floats:
+        """(4, 4): from the world to the camera's space."""
         return self._shot.view_matrix
 
     @property
     def projection(self) -> Floats:
+        """(4, 4): from the camera's space to OpenGL's clip space."""
         return self._shot.optics.matrix
 
     @property

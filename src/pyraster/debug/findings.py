@@ -10,9 +10,13 @@ from pyraster.scene.transform import Transform
 
 @dataclass(frozen=True)
 class Finding:
-    """A likely mistake. `code` names its kind, and `message` gives the numbers and the fix.
+    """A likely mistake.
 
-    `instance` is a row of an `InstancedMesh`'s matrices if the finding is about that one, and else None.
+    Attributes:
+        code: The kind of mistake, such as "behind-camera".
+        node: The node that it is about.
+        message: The numbers, and the fix.
+        instance: A row of an `InstancedMesh`'s matrices if it is about that instance, and otherwise None.
     """
 
     code: str

@@ -53,6 +53,8 @@ class Fragment:
         depth: Along the view axis, in scene units.
         color: Linear and premultiplied RGBA, as it is shaded, or would have been.
         outcome: "won", "blended", "discarded" or "lost"; `reason` says why.
+        node: The node that was drawn.
+        barycentric: The perspective-correct weights of the triangle's three vertices.
     """
 
     node: Transform

@@ -51,6 +51,7 @@ class VertexTrace:
         return tuple(name for name, is_out in zip(PLANES, self.outside[operator.index(vertex)], strict=True) if is_out)
 
     def describe(self, vertex: int) -> str:
+        """One vertex's coordinates in each space, as lines of text."""
         lines = [f"{space:<8}" + "".join(f"{x:14.7g}" for x in getattr(self, space)[vertex] + 0) for space in SPACES]
         return "\n".join([*lines, f"outside {', '.join(self.outside_planes(vertex)) or 'no plane'}"])
 

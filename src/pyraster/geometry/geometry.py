@@ -114,14 +114,17 @@ class Geometry(WarnsOfMistakes):
 
     @property
     def positions(self) -> NDArray[np.floating[Any]]:
+        """(N, 3), read-only, like all its arrays: `update` replaces them."""
         return _checks.frozen_view(self._arrays.values["positions"])
 
     @property
     def indices(self) -> NDArray[np.uint32]:
+        """(M, 3) rows of `positions` for triangles; (M, 2) for lines and (M, 1) for points."""
         return _checks.frozen_view(self._arrays.values["indices"])
 
     @property
     def attributes(self) -> Mapping[str, NDArray[np.float32]]:
+        """The further arrays, by name."""
         return MappingProxyType(
             {name: _checks.frozen_view(rows) for name, rows in self._arrays.values["attributes"].items()}
         )
@@ -137,15 +140,17 @@ class Geometry(WarnsOfMistakes):
 
     @property
     def vertex_count(self) -> int:
+        """The number of rows of `positions`."""
         return len(self._arrays.values["positions"])
 
     @property
     def primitive_count(self) -> int:
-        """Of triangles, line segments or points."""
+        """The number of triangles, line segments or points."""
         return len(self._arrays.values["indices"])
 
     @property
     def triangle_count(self) -> int:
+        """The number of triangles; 0 for points and lines."""
         return self.primitive_count if self._corners == 3 else 0
 
     @property

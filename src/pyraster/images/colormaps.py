@@ -37,7 +37,9 @@ def colormap(values: ArrayLike, name: Any = "viridis", *, limits: ArrayLike | No
         raise TypeError(f"values must be numbers, got {given.dtype}")
     shares = given.astype(np.promote_types(given.dtype, np.float32))
     finite = shares[np.isfinite(shares)]
-    low, high = checked_limits("limits", limits) or np.float64((finite.min(), finite.max()) if finite.size else (0, 0))
+    low, high = checked_limits("limits", limits) or (
+        (float(finite.min()), float(finite.max())) if finite.size else (0, 0)
+    )
     with np.errstate(all="ignore"):  # in matplotlib's steps, so that float32 rounds alike
         shares -= np.float64(low)
         shares /= np.float64(high - low) or np.inf
@@ -57,7 +59,7 @@ def checked_limits(name: str, value: ArrayLike | None) -> tuple[float, float] | 
 def colors_of(argument: str, name: Any) -> NDArray[np.uint8]:
     """(N, 3), from the lowest value's to the highest's."""
     if isinstance(name, str) and name in _BUILT_IN:
-        return _built_in_colors()[_BUILT_IN.index(name)]
+        return _built_in_colors()[_BUILT_IN.index(name), ...]
     if not isinstance(name, str) and not (callable(name) and hasattr(name, "N")):
         raise TypeError(f"{argument} must be a colour map's name, or a matplotlib Colormap, got {type(name).__name__}")
     try:

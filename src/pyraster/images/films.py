@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,7 +80,8 @@ def _write_gif(file: BinaryIO, frames: Iterator[tuple[Picture, int]]) -> None:
     for number, (frame, duration) in enumerate(frames):
         is_clear = frame[..., 3] < 128
         # With an alpha channel, Pillow picks the colours by a method that leaves bands.
-        image, options = Image.fromarray(frame[..., :3]).quantize(256 - int(is_clear.any())), {}
+        image = Image.fromarray(frame[..., :3]).quantize(256 - int(is_clear.any()))
+        options: dict[str, Any] = {}
         if is_clear.any():
             image.putpalette([*(image.getpalette() or ()), *[0] * 768][:768])
             image.paste(255, mask=Image.fromarray(is_clear))

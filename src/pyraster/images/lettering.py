@@ -30,7 +30,7 @@ def as_bytes(name: str, color: object) -> Bytes:
 
 
 @functools.lru_cache(maxsize=16)
-def _font(path: str | os.PathLike[str] | None, size: float) -> FreeTypeFont | ImageFont:
+def _font(path: str | None, size: float) -> FreeTypeFont | ImageFont:
     from PIL import ImageFont
 
     try:
@@ -45,7 +45,7 @@ def text_picture(
     """As high as its lines, whatever their letters, so that texts line up."""
     from PIL import Image, ImageDraw
 
-    face, stroke = _font(font, size), max(round(size / 10), 1) if halo else 0
+    face, stroke = _font(None if font is None else os.fspath(font), size), max(round(size / 10), 1) if halo else 0
     missing = bytes(face.getmask("\uffff"))
     if lacking := [letter for letter in dict.fromkeys(text) if letter > "~" and bytes(face.getmask(letter)) == missing]:
         advice = 'pass font= a file that has them, such as "DejaVuSans.ttf"'
@@ -83,4 +83,4 @@ def lay_on(frame: Picture, picture: Picture, left: int, top: int) -> None:
     behind = frame[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
     if behind.size:
         front = picture[max(-top, 0) :, max(-left, 0) :][: behind.shape[0], : behind.shape[1]]
-        behind[:] = Image.alpha_composite(Image.fromarray(behind), Image.fromarray(front))
+        behind[:] = np.asarray(Image.alpha_composite(Image.fromarray(behind), Image.fromarray(front)))

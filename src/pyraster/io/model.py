@@ -23,9 +23,12 @@ class MaterialChoice(NamedTuple):
 
 
 class Model(Transform):
-    """A file's nodes under one root, with its `animations` and its `cameras`. A `copy()` has its own of both.
+    """A file's nodes under one root. A `copy()` has its own animations and cameras.
 
-    `up_axis` is the axis that the file calls up: "x", "y" or "z". The nodes are not turned by it.
+    Attributes:
+        animations: The file's `Animation`s.
+        cameras: The file's cameras, which are also nodes of the model.
+        up_axis: The axis that the file calls up: "x", "y" or "z". The nodes are not turned by it.
     """
 
     up_axis = "y"
@@ -60,15 +63,17 @@ class Model(Transform):
 
     @property
     def triangle_count(self) -> int:
-        """Of the whole subtree, counting each instance."""
+        """The number of triangles in the whole subtree, counting each instance."""
         return self._count(3)
 
     @property
     def segment_count(self) -> int:
+        """The number of line segments in the whole subtree, counting each instance."""
         return self._count(2)
 
     @property
     def point_count(self) -> int:
+        """The number of points in the whole subtree, counting each instance."""
         return self._count(1)
 
     def _draws_anything(self) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Hashable, Iterable
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from pyraster import _checks, _memory
 from pyraster._attributes import WarnsOfMistakes
 from pyraster._color import Color
+from pyraster._signatures import FullSignature
 from pyraster._threads import share_out
 from pyraster.geometry.vertex_data import Features
 from pyraster.materials.clipping import Cut, Planes, checked_planes, optional_color
@@ -27,6 +28,27 @@ ALPHA_MODES = ("auto", "opaque", "mask", "blend", "add")
 
 def fraction(name: str, value: object) -> float:
     return _checks.number(name, value, 0, 1)
+
+
+class PlainOptions(TypedDict, total=False):
+    """The keywords of `Material` that have the same default in every kind."""
+
+    opacity: float
+    alpha_cutoff: float | None
+    side: str
+    depth_test: bool
+    wireframe: bool
+    clip_planes: ArrayLike | None
+    cap_color: Color | None
+    name: str | None
+
+
+class MaterialOptions(PlainOptions, total=False):
+    """All the keywords of `Material`."""
+
+    depth_write: bool
+    casts_shadows: bool
+    alpha_mode: str
 
 
 class Material(WarnsOfMistakes):
@@ -45,8 +67,10 @@ class Material(WarnsOfMistakes):
             otherwise "opaque".
         clip_planes: Up to eight (a, b, c, d). Only what has ax + by + cz + d >= 0 for each, in the world, is drawn.
         cap_color: Fills the cut through a closed mesh.
+        name: For your own use, and for saved files.
     """
 
+    __signature__ = FullSignature()
     opacity = NumericSetting(fraction, uniform=".opacity")
     alpha_cutoff = NumericSetting(
         lambda name, value: None if value is None else _checks.number(name, value, 0),
@@ -142,12 +166,14 @@ class Material(WarnsOfMistakes):
     def _cut(self) -> Cut | None:
         if not (planes := self._clip_planes):
             return None
-        others = [] if self.cap_color is None else [planes[:i] + planes[i + 1 :] for i in range(len(planes))]
+        if (color := self.cap_color) is None:
+            return Cut(np.array(planes), ())
+        others = [planes[:i] + planes[i + 1 :] for i in range(len(planes))]
         shared = {name: getattr(self, name) for name in ("depth_test", "depth_write", "casts_shadows")}
-        return Cut(np.array(planes), tuple(self._cap_material(clip_planes=each, **shared) for each in others))
+        return Cut(np.array(planes), tuple(self._cap_material(color, clip_planes=each, **shared) for each in others))
 
-    def _cap_material(self, **options: Any) -> Material:
-        """A plain one of `cap_color`."""
+    def _cap_material(self, color: Color, **options: Any) -> Material:
+        """A plain material for the caps, lit as this one is."""
         raise TypeError(f"{type(self).__name__} cannot have a cap_color")
 
     def _scalar(self) -> tuple[str, tuple[float, float] | None] | None:

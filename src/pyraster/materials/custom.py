@@ -6,11 +6,12 @@ import contextlib
 import inspect
 import pickle
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, Self, cast
+from typing import Any, Self, Unpack, cast
 
+from pyraster._color import Color
 from pyraster.errors import ShaderError
 from pyraster.geometry.vertex_data import Features
-from pyraster.materials.base import Material
+from pyraster.materials.base import Material, MaterialOptions
 from pyraster.materials.surfaces import LambertMaterial
 from pyraster.materials.texture import Texture
 from pyraster.materials.uniforms import Uniforms, checked_uniform, split_uniforms
@@ -63,7 +64,11 @@ class ShaderMaterial(Material):
     """
 
     def __init__(
-        self, vertex: Stage, fragment: Stage, uniforms: Mapping[str, Any] | None = None, **options: Any
+        self,
+        vertex: Stage,
+        fragment: Stage,
+        uniforms: Mapping[str, Any] | None = None,
+        **options: Unpack[MaterialOptions],
     ) -> None:
         for name, stage in (("vertex", vertex), ("fragment", fragment)):
             if not callable(stage):
@@ -123,8 +128,8 @@ class ShaderMaterial(Material):
     def _textures(self) -> Iterable[Texture]:
         return [value for value in self._uniforms.values() if isinstance(value, Texture)]
 
-    def _cap_material(self, **options: Any) -> Material:
-        return LambertMaterial(self.cap_color, **options)
+    def _cap_material(self, color: Color, **options: Any) -> Material:
+        return LambertMaterial(color, **options)
 
     def _record(self, signature: Signature, widths: dict[str, int]) -> Recording:
         for known, recorded in self._recordings:

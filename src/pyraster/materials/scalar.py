@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -10,6 +10,7 @@ from pyraster import _checks
 from pyraster._extras import install_advice
 from pyraster.geometry.geometry import Geometry
 from pyraster.images.colormaps import checked_limits, colors_of
+from pyraster.materials.base import MaterialOptions
 from pyraster.materials.properties import Setting
 from pyraster.materials.surfaces import Surface
 from pyraster.materials.texture import Texture
@@ -36,7 +37,7 @@ class ScalarMaterial(Surface):
         *,
         limits: ArrayLike | None = None,
         lit: bool = True,
-        **options: Any,
+        **options: Unpack[MaterialOptions],
     ) -> None:
         super().__init__("white", **options)
         self.attribute = attribute
@@ -57,7 +58,7 @@ class ScalarMaterial(Surface):
     def limits_for(self, geometry: Geometry | None = None) -> tuple[float, float]:
         """The values at the two ends of the colour map. Without `limits`, they are those of the geometry."""
         if self.limits is not None:
-            return self.limits  # type: ignore[no-any-return]
+            return self.limits
         if geometry is None:
             raise ValueError("this material has no limits, so they depend on the geometry: pass that, or set limits")
         return _checks.instance("geometry", geometry, Geometry)._arrays.scalar_range(self.attribute)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, Unpack
 
 from pyraster import _checks, _color
 from pyraster._color import Color
 from pyraster.materials.base import fraction
 from pyraster.materials.properties import NumericSetting, Setting
-from pyraster.materials.surfaces import LitMaterial, not_negative, optional_texture
+from pyraster.materials.surfaces import LitMaterial, LitOptions, not_negative, optional_texture
 from pyraster.materials.texture import Texture
 from pyraster.materials.texture_image import ImageLike
 
@@ -184,7 +184,7 @@ class StandardMaterial(LitMaterial):
         anisotropy: float = 0.0,
         anisotropy_rotation: float = 0.0,
         anisotropy_texture: Texture | ImageLike | None = None,
-        **options: Any,
+        **options: Unpack[LitOptions],
     ) -> None:
         arguments = locals()
         changed = [(name, arguments[name]) for name, default in DEFAULTS.items() if arguments[name] is not default]

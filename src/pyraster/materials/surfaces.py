@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self, Unpack, cast
 
 from pyraster import _checks, _color
 from pyraster import shading as sl
 from pyraster._color import Color
 from pyraster._moved import forwarder
 from pyraster.geometry.vertex_data import Features
-from pyraster.materials.base import Material
+from pyraster.materials.base import Material, MaterialOptions, PlainOptions
 from pyraster.materials.properties import NumericSetting, Setting
 from pyraster.materials.standard_inputs import standard_inputs
 from pyraster.materials.tangents import tangent_frame
@@ -83,14 +83,21 @@ class _Variant(NamedTuple):
 
 
 class Surface(Material):
-    """The base of the built-in materials."""
+    """The base of the built-in materials.
+
+    Attributes:
+        color: Linear RGBA. A name, a hex string, sRGB `uint8` or linear floats can be assigned.
+        texture: A `Texture` that multiplies `color`, or None.
+    """
 
     _model: str | None = None  # an operation in csrc/shade/calls.h
 
     color = NumericSetting(_color.rgba, width=4, high=1e30)
     texture = Setting(optional_texture)
 
-    def __init__(self, color: Color = "white", *, texture: Texture | ImageLike | None = None, **options: Any) -> None:
+    def __init__(
+        self, color: Color = "white", *, texture: Texture | ImageLike | None = None, **options: Unpack[MaterialOptions]
+    ) -> None:
         super().__init__(**options)
         self.color = color
         self.texture = texture
@@ -110,8 +117,8 @@ class Surface(Material):
     def _lighting_model(self) -> str | None:
         return self._model
 
-    def _cap_material(self, **options: Any) -> Material:
-        return (LambertMaterial if self._lighting_model() else UnlitMaterial)(self.cap_color, **options)
+    def _cap_material(self, color: Color, **options: Any) -> Material:
+        return (LambertMaterial if self._lighting_model() else UnlitMaterial)(color, **options)
 
     def _compile(self, features: Features, has_local_light: bool, outputs: tuple[str, ...] = ()) -> Shader:
         values, model, is_scalar = self._values_for(features), self._lighting_model(), self._scalar() is not None
@@ -163,11 +170,45 @@ class ShadowCatcher(Surface):
 
     _model = "blocked"
 
-    def __init__(self, color: Color = "black", **options: Any) -> None:
-        super().__init__(color, **{"alpha_mode": "blend", "depth_write": False, "casts_shadows": False, **options})
+    def __init__(
+        self,
+        color: Color = "black",
+        *,
+        texture: Texture | ImageLike | None = None,
+        depth_write: bool = False,
+        casts_shadows: bool = False,
+        alpha_mode: str = "blend",
+        **options: Unpack[PlainOptions],
+    ) -> None:
+        super().__init__(
+            color,
+            texture=texture,
+            depth_write=depth_write,
+            casts_shadows=casts_shadows,
+            alpha_mode=alpha_mode,
+            **options,
+        )
+
+
+class LitOptions(MaterialOptions, total=False):
+    """The keywords of `LambertMaterial`."""
+
+    texture: Texture | ImageLike | None
+    emissive: Color | None
+    emissive_strength: float
+    emissive_texture: Texture | ImageLike | None
+    normal_texture: Texture | ImageLike | None
+    normal_scale: float
 
 
 class LitMaterial(Surface):
+    """The base of the materials that can glow, and take a normal map.
+
+    Attributes:
+        emissive: The light given off, as linear RGB. It is multiplied by `emissive_strength` and `emissive_texture`.
+        normal_texture: A `Texture` of normals in tangent space, or None. `normal_scale` scales its slopes.
+    """
+
     emissive = NumericSetting(_color.rgb, width=3, high=1e30, uniform="emissive", times="emissive_strength")
     emissive_strength = NumericSetting(not_negative, high=1e30, uniform="emissive", times="emissive_strength")
     emissive_texture = Setting(optional_texture)
@@ -184,7 +225,7 @@ class LitMaterial(Surface):
         emissive_texture: Texture | ImageLike | None = None,
         normal_texture: Texture | ImageLike | None = None,
         normal_scale: float = 1,
-        **options: Any,
+        **options: Unpack[MaterialOptions],
     ) -> None:
         super().__init__(color, texture=texture, **options)
         self.emissive = (float(emissive_texture is not None),) * 3 if emissive is None else emissive
@@ -220,7 +261,12 @@ class LambertMaterial(LitMaterial):
 
 
 class PhongMaterial(LitMaterial):
-    """A `LambertMaterial` with a Blinn-Phong highlight of `specular * (shininess + 2) / 8 * (n . h) ** shininess`."""
+    """A `LambertMaterial` with a Blinn-Phong highlight of `specular * (shininess + 2) / 8 * (n . h) ** shininess`.
+
+    Args:
+        specular: The highlight's colour, or a number for grey.
+        shininess: From 0 up. A larger number makes a smaller, brighter highlight.
+    """
 
     _model = "phong"
 
@@ -228,7 +274,7 @@ class PhongMaterial(LitMaterial):
     shininess = NumericSetting(not_negative, high=1e30)
 
     def __init__(
-        self, color: Color = "white", *, specular: Color = 0.04, shininess: float = 30, **options: Any
+        self, color: Color = "white", *, specular: Color = 0.04, shininess: float = 30, **options: Unpack[LitOptions]
     ) -> None:
         super().__init__(color, **options)
         self.specular = specular

@@ -43,6 +43,9 @@ class Texture(WarnsOfMistakes):
             "linear" blends two.
         anisotropy: From 1 to 16. A surface that is foreshortened by up to this factor stays sharp, at the cost of as
             many look-ups.
+
+    Attributes:
+        uv_set: 0 reads a geometry's `uvs`, and 1 its `uvs2`. `with_options` sets it.
     """
 
     _magnify: str | None = None

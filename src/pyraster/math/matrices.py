@@ -40,7 +40,14 @@ __all__ = [
 
 
 class Decomposition(NamedTuple):
-    """The factors of T R H S, in the order of `compose`'s arguments."""
+    """The factors of T R H S, in the order of `compose`'s arguments.
+
+    Attributes:
+        position: (3,).
+        rotation: A `Quaternion`.
+        scale: (3,).
+        shear: (3,): the entries (xy, xz, yz) of H.
+    """
 
     position: Floats
     rotation: Quaternion
@@ -49,11 +56,12 @@ class Decomposition(NamedTuple):
 
 
 def translation(v: ArrayLike) -> Floats:
+    """A move by the vector `v`, (3,)."""
     return compose(position=_checks.array("v", v, (3,)))
 
 
 def scaling(v: ArrayLike) -> Floats:
-    """Three factors, or one for all axes."""
+    """A stretch by three factors, or by one for all axes."""
     return compose(scale=_checks.array("v", v, (), (3,)))
 
 
@@ -63,14 +71,17 @@ def rotation(axis: ArrayLike, a: float, degrees: bool = False) -> Floats:
 
 
 def rotation_x(a: float, degrees: bool = False) -> Floats:
+    """A turn by the angle `a` about +X."""
     return rotation((1, 0, 0), a, degrees)
 
 
 def rotation_y(a: float, degrees: bool = False) -> Floats:
+    """A turn by the angle `a` about +Y."""
     return rotation((0, 1, 0), a, degrees)
 
 
 def rotation_z(a: float, degrees: bool = False) -> Floats:
+    """A turn by the angle `a` about +Z."""
     return rotation((0, 0, 1), a, degrees)
 
 

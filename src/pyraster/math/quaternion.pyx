@@ -54,7 +54,8 @@ def as_quaternion(str name, value):
 
 @cython.final
 cdef class Quaternion:
-    """An immutable rotation, stored as a unit (x, y, z, w). `a * b` applies `b` first.
+    """Quaternion(x=0.0, y=0.0, z=0.0, w=1.0)\n--\n
+    An immutable rotation, stored as a unit (x, y, z, w). `a * b` applies `b` first.
 
     >>> Quaternion.from_axis_angle((0, 0, 1), 90, degrees=True).apply((1, 0, 0)).round(6)
     array([0., 1., 0.])
@@ -67,6 +68,7 @@ cdef class Quaternion:
 
     @staticmethod
     def identity():
+        """The `Quaternion` that turns nothing."""
         return new_quaternion(IDENTITY)
 
     @staticmethod
@@ -114,18 +116,22 @@ cdef class Quaternion:
 
     @property
     def x(self):
+        """The axis's x, times the sine of half the angle."""
         return self.q[0]
 
     @property
     def y(self):
+        """The axis's y, times the sine of half the angle."""
         return self.q[1]
 
     @property
     def z(self):
+        """The axis's z, times the sine of half the angle."""
         return self.q[2]
 
     @property
     def w(self):
+        """The cosine of half the angle."""
         return self.q[3]
 
     def as_matrix(self):
@@ -147,6 +153,7 @@ cdef class Quaternion:
         return np.array(axis if angle else [1.0, 0.0, 0.0]), angle * 180 / M_PI if degrees else angle
 
     def inverse(self):
+        """The `Quaternion` that undoes this one."""
         cdef double[4] q
         conjugate(self.q, q)
         return new_quaternion(q)

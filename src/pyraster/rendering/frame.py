@@ -27,28 +27,51 @@ _FROM_SHADER = "shader:"  # before the name of a shader's output in a frame's __
 
 
 class Stats(NamedTuple):
-    """The work of a frame, without its shadow maps. A batch has the sums."""
+    """The work of a frame, without its shadow maps. A batch has the sums.
 
-    draws: int  # meshes and instances that are not hidden
-    triangles: int  # in those
-    clusters_binned: int  # left by frustum and face culling, counted in each tile that they reach
-    clusters_rasterized: int  # left of those by occlusion culling
-    bin_seconds: float  # culling and binning
-    tile_seconds: float  # rasterizing, shading and writing
+    Attributes:
+        draws: Meshes and instances that are not hidden.
+        triangles: In those draws.
+        clusters_binned: Clusters that frustum and face culling left, counted in each tile that they reach.
+        clusters_rasterized: Those of them that occlusion culling left.
+        bin_seconds: The time for culling and binning.
+        tile_seconds: The time for rasterizing, shading and writing.
+    """
+
+    draws: int
+    triangles: int
+    clusters_binned: int
+    clusters_rasterized: int
+    bin_seconds: float
+    tile_seconds: float
 
 
 class Instance(NamedTuple):
-    """What shows of one instance id."""
+    """What shows of one instance id.
+
+    Attributes:
+        id: Its value in the `instance` output.
+        node: The node that has this id; None in a frame without nodes.
+        box: Left, top, width and height in whole pixels, as in COCO.
+        pixel_count: How many pixels show it.
+    """
 
     id: int
     node: Transform | None
-    box: tuple[int, int, int, int]  # left, top, width and height in pixels, as in COCO
+    box: tuple[int, int, int, int]
     pixel_count: int
 
 
 class PointCloud(NamedTuple):
-    positions: NDArray[np.float64]  # (N, 3), in the world
-    colors: NDArray[np.uint8] | None  # (N, 3), sRGB
+    """A point for each covered pixel.
+
+    Attributes:
+        positions: (N, 3) float64, in the world.
+        colors: (N, 3) uint8, sRGB; None if the frame has no `color`.
+    """
+
+    positions: NDArray[np.float64]
+    colors: NDArray[np.uint8] | None
 
 
 class Frame:
@@ -56,6 +79,20 @@ class Frame:
 
     A batch's arrays have a leading axis, and `frame[i]` is one of its frames. With several cameras for each world
     they have two, and `frame[i]` is a batch of one world's frames.
+
+    Attributes:
+        color: (H, W, 4) uint8: sRGB with straight alpha.
+        linear: (H, W, 4) float32: linear light with premultiplied alpha, before exposure and tone mapping.
+        depth: (H, W) float32: the distance along the view axis, in scene units. The background is 0.
+        range: (H, W) float32: the distance from the camera. The background is 0.
+        instance: (H, W) int32: a key of `nodes`. The background is 0.
+        mesh: (H, W) int32: an index into `meshes`. The background is -1.
+        triangle: (H, W) int32: a row of the geometry's `indices`. The background and caps are -1.
+        barycentric: (H, W, 3) float32: the perspective-correct weights of that row's vertices. The background is 0.
+        normal: (H, W, 3) float32: unit vectors in the world. The background is 0.
+        position: (H, W, 3) float64: points in the world. The background is 0.
+        uv: (H, W, 2) float32: texture coordinates. The background is 0.
+        flow: (H, W, 2) float32: how many pixels rightward and downward the surface point is in `flow_to`.
     """
 
     color: NDArray[np.uint8]
@@ -128,10 +165,12 @@ class Frame:
 
     @property
     def width(self) -> int:
+        """In pixels."""
         return int(self[self.outputs[0]].shape[self._leading_axes + 1])
 
     @property
     def height(self) -> int:
+        """In pixels."""
         return int(self[self.outputs[0]].shape[self._leading_axes])
 
     @property
@@ -153,6 +192,7 @@ class Frame:
 
     @property
     def stats(self) -> Stats:
+        """How much work the frame took."""
         return Stats(*map(sum, zip(*self._stats or [(0,) * len(Stats._fields)], strict=True)))
 
     def __len__(self) -> int:
@@ -281,7 +321,7 @@ class Frame:
         return over(self._single("color")[1], image, _checks.number("opacity", opacity, 0, 1))
 
     def instances(self) -> dict[int, Instance]:
-        """The box and the pixel count of each instance id that shows."""
+        """The box and the pixel count of each instance id that shows, by id. It needs the `instance` output."""
         ids = self._single("instance")[1]
         starts = np.ones(ids.shape, bool)
         starts[:, 1:] = ids[:, 1:] != ids[:, :-1]

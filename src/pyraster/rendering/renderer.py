@@ -41,12 +41,12 @@ class Renderer:
 
     @property
     def threads(self) -> int | None:
-        """As it was given."""
+        """The thread count that it was made with, or None for every core."""
         return self._threads
 
     @property
     def cache_bytes(self) -> int:
-        """The budget, as it was given."""
+        """The most bytes that it keeps."""
         return self._cache.budget
 
     @property
@@ -150,7 +150,7 @@ def render(
     flow_to: Moment | None = None,
     depth_bits: int | None = None,
 ) -> Frame:
-    """Draws a node and its descendants.
+    """Draws a node and its descendants. Returns a `Frame` with an array for each of `outputs`.
 
     Args:
         camera: None is a three-quarter view that fits the scene.

@@ -25,6 +25,7 @@ class Track:
     """One property of one node over time. Before the first key and after the last, their values hold.
 
     Args:
+        node: The `Transform` that it moves.
         property: "position", "rotation", "scale", or "weights" for a mesh's `morph_weights`.
         times: (N,) seconds, in order.
         values: (N, width). For "cubic", (N, 3, width): each key's in-tangent, value and out-tangent, per second.
@@ -132,7 +133,12 @@ class Track:
 
 
 class Animation:
-    """Tracks that play together."""
+    """Tracks that play together.
+
+    Args:
+        tracks: The `Track`s.
+        name: A string, or None.
+    """
 
     def __init__(self, tracks: Iterable[Track], name: str | None = None) -> None:
         self._tracks = tuple(_checks.instance("each of tracks", track, Track) for track in tracks)

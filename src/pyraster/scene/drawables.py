@@ -38,6 +38,7 @@ class _Shape(Transform, Drawable):
 
     @property
     def geometry(self) -> Geometry:
+        """What is drawn. Any number of nodes can share one."""
         geometry: Geometry = self._geometry
         return geometry
 
@@ -49,7 +50,7 @@ class _Shape(Transform, Drawable):
 
     @property
     def material(self) -> Material:
-        """Assigning None gives a new default material."""
+        """How it is drawn. Assigning None gives a new default material."""
         material: Material = self._material
         return material
 
@@ -108,7 +109,7 @@ class InstancedMesh(Mesh):
 
     @property
     def matrices(self) -> Floats:
-        """To change their number, set `instance_ids` to None first."""
+        """(N, 4, 4), read-only. To assign another number of them, set `instance_ids` to None first."""
         return _checks.frozen_view(self._matrices)
 
     @matrices.setter
@@ -128,6 +129,7 @@ class InstancedMesh(Mesh):
 
     @property
     def instance_ids(self) -> NDArray[np.int32] | None:
+        """(N,), read-only; or None."""
         return None if self._instance_ids is None else _checks.frozen_view(self._instance_ids)
 
     @instance_ids.setter
@@ -237,7 +239,9 @@ class Lines(_Shape):
                 raise ValueError("a strip joins an array of positions in order, so it takes no indices or Geometry")
             positions = Geometry.points(positions).positions
             indices = np.arange(len(positions) - 1)[:, None] + (0, 1)
-            is_loop = len(positions) > 2 and np.allclose(*positions[[0, -1]], 0, 1e-6 * np.ptp(positions, axis=0).max())
+            is_loop = len(positions) > 2 and np.allclose(
+                positions[0], positions[-1], 0, 1e-6 * np.ptp(positions, axis=0).max()
+            )
             self._style = styles.Style(styles.LOOP if is_loop else styles.STRIP)
         if not isinstance(positions, Geometry):
             positions = Geometry.lines(positions, indices, colors=colors)
@@ -248,6 +252,7 @@ class Lines(_Shape):
 
     @property
     def width(self) -> float:
+        """In pixels."""
         return self._size
 
     @width.setter

@@ -78,6 +78,7 @@ class Light(Transform, LightNode):
 
     @property
     def intensity(self) -> float:
+        """Multiplies `color`. At 1, a white matt surface that faces the light comes out as 1."""
         return self._settings.intensity
 
     @intensity.setter
@@ -86,6 +87,7 @@ class Light(Transform, LightNode):
 
     @property
     def shadows(self) -> bool:
+        """Whether surfaces block this light."""
         return self._settings.shadows
 
     @shadows.setter

@@ -58,6 +58,10 @@ cdef Node unlink(Node child):
 
 @cython.trashcan(True)
 cdef class Node:
+    """Node(*, position=(0, 0, 0), rotation=None, scale=1, name=None, instance_id=None, category=None)\n--\n
+    The compiled base of `Transform`. The first line is the form in which `inspect.signature` finds its arguments.
+    """
+
     def __cinit__(self):
         self.pose.rotation[3] = 1
         self.pose.scale = [1, 1, 1]
@@ -126,6 +130,7 @@ cdef class Node:
 
     @property
     def parent(self):
+        """The `Transform` above, or None."""
         return self.parent_owner
 
     @property
@@ -136,6 +141,7 @@ cdef class Node:
 
     @property
     def children(self):
+        """A tuple of `Transform`s, in the order that they were added."""
         cdef list nodes = []
         cdef PyObject* child = self.first_child
         while child:
@@ -154,6 +160,7 @@ cdef class Node:
 
     @property
     def position(self):
+        """(3,) float64, in the parent's space. It is a read-only copy: assign a whole vector."""
         return read_only_vector(self.pose.position)
 
     @position.setter
@@ -173,7 +180,7 @@ cdef class Node:
 
     @property
     def scale(self):
-        """A factor for each axis. One number can be assigned for all three."""
+        """(3,) float64: a factor for each axis. One number can be assigned for all three."""
         return read_only_vector(self.pose.scale)
 
     @scale.setter
@@ -183,7 +190,7 @@ cdef class Node:
 
     @property
     def shear(self):
-        """The entries (xy, xz, yz) of H in the local matrix T R H S."""
+        """(3,) float64: the entries (xy, xz, yz) of H in the local matrix T R H S."""
         return read_only_vector(self.pose.shear)
 
     @shear.setter
@@ -193,6 +200,7 @@ cdef class Node:
 
     @property
     def name(self):
+        """A string for `find` and for messages, or None."""
         return self._name
 
     @name.setter

@@ -24,6 +24,7 @@ class ShearReport:
     """Why a node is sheared. `str()` explains it, with the remedies.
 
     Attributes:
+        node: The sheared `Transform`.
         angle_degrees: How far from a right angle the worst pair of the node's axes is, in the world.
         sources: The nodes that change those angles, nearest first: ancestors with an uneven scale, and any node, this
             one included, that has a `shear` of its own.

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from pyraster import _checks, _memory
 from pyraster._attributes import WarnsOfMistakes
+from pyraster._signatures import FullSignature
 from pyraster.materials.base import Material
 from pyraster.math import affine, vector3
 from pyraster.math.quaternion import Quaternion, as_quaternion
@@ -46,11 +47,18 @@ class Transform(Node, WarnsOfMistakes):
 
     The local matrix is T R H S: position, rotation, shear and scale. The world matrix is the parent's times that.
 
+    Args:
+        position: (3,), in the parent's space.
+        rotation: A `Quaternion`, four numbers (x, y, z, w) or a SciPy `Rotation`.
+        scale: One number, or (3,).
+        name, instance_id, category: As the properties of those names.
+
     >>> arm = Transform(scale=(2, 1, 1))
     >>> arm.add(Transform(position=(1, 0, 0))).world_position
     array([2., 0., 0.])
     """
 
+    __signature__ = FullSignature()
     _forward: ClassVar[tuple[float, float, float]] = (0.0, 0.0, 1.0)
 
     def attach(self, child: Child) -> Child:
@@ -79,11 +87,15 @@ class Transform(Node, WarnsOfMistakes):
         def world_matrix(self, value: ArrayLike) -> None: ...
 
     else:  # read in loops over many nodes, so no Python frame stands in between
-        world_matrix = property(placing.world_matrix, placing.set_world_matrix, doc="From local space to the world.")
+        world_matrix = property(
+            placing.world_matrix,
+            placing.set_world_matrix,
+            doc="(4, 4) float64: from local space to the world. It can be assigned.",
+        )
 
     @property
     def matrix(self) -> Floats:
-        """From local space to the parent's. Assigning any invertible affine matrix loses nothing."""
+        """(4, 4): from local space to the parent's. Assigning any invertible affine matrix loses nothing."""
         return placing.local_matrix(self)
 
     @matrix.setter
@@ -92,6 +104,7 @@ class Transform(Node, WarnsOfMistakes):
 
     @property
     def world_position(self) -> Floats:
+        """(3,): the origin of the node in the world. Assigning it changes only the local position."""
         return placing.world_position(self)
 
     @world_position.setter
@@ -109,12 +122,12 @@ class Transform(Node, WarnsOfMistakes):
 
     @property
     def world_shear(self) -> Floats:
-        """The entries (xy, xz, yz) of H in the world matrix T R H S."""
+        """(3,): the entries (xy, xz, yz) of H in the world matrix T R H S."""
         return placing.world_factors(self)[1]
 
     @property
     def world_scale(self) -> Floats:
-        """S in the world matrix T R H S. Its signs are the products of the inherited ones."""
+        """(3,): S in the world matrix T R H S. Its signs are the products of the inherited ones."""
         return placing.world_factors(self)[2]
 
     @property
@@ -144,7 +157,7 @@ class Transform(Node, WarnsOfMistakes):
         return None if reach is None else np.array([0 - reach[:3], reach[3:]])
 
     def shear_report(self) -> ShearReport | None:
-        """How far out of square the node is, who causes that, and what to do; None if it is not sheared."""
+        """How far out of square the node's axes are, which nodes cause that, and what to do; None if it is square."""
         return next(iter(shear.reports([self])), None)
 
     def shear_reports(self) -> list[ShearReport]:
@@ -156,7 +169,7 @@ class Transform(Node, WarnsOfMistakes):
         remedies.move_beside_parent(self)
 
     def push_scale_down(self) -> None:
-        """Leaves scale only on the subtree's leaves, along their own axes: they keep place and size, but not shear.
+        """Moves the subtree's scale to its leaves. They keep their place and size, and lose their shear.
 
         An inner node that draws something has its scale baked into a copy of its geometry.
         """
@@ -205,11 +218,11 @@ class Transform(Node, WarnsOfMistakes):
         return affine.transformed(self.world_matrix, vector3.vectors("a", a), True)
 
     def transform_directions(self, a: ArrayLike) -> Floats:
-        """Local vectors in the world: turned, sheared and scaled, but not moved or normalised."""
+        """Local vectors, (3,) or (N, 3), in the world: turned, sheared and scaled, but not moved or normalised."""
         return affine.transformed(self.world_matrix, vector3.vectors("a", a), False)
 
     def transform_normals(self, a: ArrayLike) -> Floats:
-        """Local normals as unit normals in the world."""
+        """Local normals, (3,) or (N, 3), as unit normals in the world."""
         return vector3.unit(affine.transformed(self.normal_matrix, vector3.vectors("a", a), False))
 
     def copy(self) -> Self:

@@ -10,34 +10,42 @@ from pyraster.shading.values import Operand, Value, as_value
 
 
 def less_than(x: Operand, y: Operand) -> Value:
+    """1 in each component where x < y, and otherwise 0."""
     return as_value(x) < as_value(y)
 
 
 def less_than_equal(x: Operand, y: Operand) -> Value:
+    """1 in each component where x <= y, and otherwise 0."""
     return as_value(x) <= as_value(y)
 
 
 def greater_than(x: Operand, y: Operand) -> Value:
+    """1 in each component where x > y, and otherwise 0."""
     return as_value(x) > as_value(y)
 
 
 def greater_than_equal(x: Operand, y: Operand) -> Value:
+    """1 in each component where x >= y, and otherwise 0."""
     return as_value(x) >= as_value(y)
 
 
 def equal(x: Operand, y: Operand) -> Value:
+    """1 in each component where x == y, and otherwise 0."""
     return as_value(x) == as_value(y)
 
 
 def not_equal(x: Operand, y: Operand) -> Value:
+    """1 in each component where x != y, and otherwise 0."""
     return as_value(x) != as_value(y)
 
 
 def isnan(x: Operand) -> Value:
+    """1 in each component where x is NaN, and otherwise 0."""
     return as_value(x) != as_value(x)
 
 
 def isinf(x: Operand) -> Value:
+    """1 in each component where x is infinite, and otherwise 0."""
     return abs(as_value(x)) == math.inf
 
 

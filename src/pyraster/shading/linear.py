@@ -42,6 +42,7 @@ def mat4(*parts: Operand) -> Value:
 
 
 def outer_product(column: Operand, row: Operand) -> Value:
+    """The matrix whose entry [i, j] is column[i] * row[j]."""
     first = vector_of("an argument of outer_product", column, 2, 3, 4)
     return as_value([part * vector_of("the second argument of outer_product", row, len(first)) for part in first])
 
@@ -52,6 +53,7 @@ def matrix_comp_mult(a: Operand, b: Operand) -> Value:
 
 
 def transpose(matrix: Operand) -> Value:
+    """The matrix with its rows as columns."""
     return as_value(matrix).T
 
 
@@ -73,10 +75,12 @@ def _cells(user: str, matrix: Operand) -> list[list[Value]]:
 
 
 def determinant(matrix: Operand) -> Value:
+    """The determinant of a square matrix: a scalar."""
     return _determinant(_cells("determinant", matrix))
 
 
 def inverse(matrix: Operand) -> Value:
+    """The inverse of a square matrix."""
     rows = _cells("inverse", matrix)
     adjugate = [[_cofactor(rows, column, row) for column in range(len(rows))] for row in range(len(rows))]
     return as_value(adjugate) / _determinant(rows)

@@ -31,6 +31,7 @@ def dfdy(x: Operand) -> Value:
 
 
 def fwidth(x: Operand) -> Value:
+    """abs(dfdx(x)) + abs(dfdy(x)): about how much x changes across one pixel."""
     return abs(_derivative("fwidth", x, 0)) + abs(dfdy(x))
 
 

@@ -32,7 +32,8 @@ class Sketches:
         self.shape_of = np.array([numbers.setdefault(shot.probe.geometries[part], len(numbers)) for part in parts], int)
         geometries = [arrays.values for arrays in itertools.islice(numbers, _MOST_SHAPES)]
         self.shapes: list[Any] = [None] * len(geometries)
-        kept, room = {}, _ALL_VERTICES
+        kept: dict[int, NDArray[Any]] = {}
+        room = _ALL_VERTICES
         # Small meshes go first, so that larger ones get what they leave.
         for number in sorted(range(len(geometries)), key=lambda number: len(geometries[number]["positions"])):
             positions, share = (

@@ -67,10 +67,12 @@ class RayCamera(RangedCamera):
 
     @property
     def width(self) -> int:
+        """The number of columns of `directions`."""
         return self._size[0]
 
     @property
     def height(self) -> int:
+        """The number of rows of `directions`."""
         return self._size[1]
 
     @property

@@ -42,21 +42,23 @@ class Camera(CameraNode, Transform):  # in this order, or Python would allocate 
 
     @property
     def view_matrix(self) -> Floats:
-        """From the world to the camera's space, in OpenGL's axes."""
+        """(4, 4): from the world to the camera's space, in OpenGL's axes."""
         view = np.eye(4)
         view[:3, :3] = self.world_rotation.as_matrix().T
         view[:3, 3] = 0 - affine.transformed(view, self.world_position, False)
         return view
 
     def projection_matrix(self, aspect: float | None = None) -> Floats:
-        """OpenGL's, for an image `aspect` times as wide as high: 4 / 3 if not given. It leaves out lens distortion."""
+        """OpenGL's (4, 4), without lens distortion. `aspect` is the image's width over its height; the default is 4 /
+        3.
+        """
         optics = optics_of(self, 4 / 3 if aspect is None else _checks.positive("aspect", aspect), 1)
         if optics.rays is not None:
             raise TypeError(f"no matrix describes {type(self).__name__}: use project(), unproject() or rays()")
         return optics.matrix
 
     def pose_of(self, node: Transform) -> Floats:
-        """From the node's space to the camera's in OpenCV's axes (x right, y down, z forward), scale included."""
+        """(4, 4): from the node's space to the camera's in OpenCV's axes (x right, y down, z forward), with scale."""
         world = np.array(_checks.instance("node", node, Transform).world_matrix)
         world[:3, 3] -= self.world_position
         view = self.view_matrix * OPENCV_AXES

@@ -26,6 +26,7 @@ class MatrixCamera(Camera):
 
     @property
     def projection(self) -> Floats:
+        """(4, 4), from the camera's space to OpenGL's clip space."""
         return read_only_copy(np.reshape(self._settings, (4, 4)))
 
     @projection.setter

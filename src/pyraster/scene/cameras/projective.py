@@ -66,6 +66,7 @@ class PerspectiveCamera(RangedCamera):
 
     @property
     def fov(self) -> float:
+        """The vertical field of view, in degrees."""
         return float(self._settings.height)
 
     @fov.setter
@@ -88,6 +89,7 @@ class OrthographicCamera(RangedCamera):
 
     @property
     def view_height(self) -> float:
+        """The height of what the picture shows, in scene units."""
         return float(self._settings.height)
 
     @view_height.setter
