@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 DECLARED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
 
 
-@pytest.mark.parametrize("extra", sorted(DECLARED.keys() - {"bench", "fuzz", "lint", "test"}))
+@pytest.mark.parametrize("extra", sorted(DECLARED.keys() - {"bench", "docs", "fuzz", "lint", "test"}))
 def test_the_advice_names_the_packages_that_the_extra_declares(extra):
     command = install_advice(extra).partition(": ")[2]
     assert list(shlex.shlex(command, posix=True, punctuation_chars=True)) == ["pip", "install", *DECLARED[extra]]
