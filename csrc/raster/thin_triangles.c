@@ -113,6 +113,23 @@ PR_INLINE int complete_runs(int32_t *covered, int count) {
     return count;
 }
 
+/* A slanting triangle often leaves by the tile's side. This narrows its steps to those where the line from one of its
+ * ends to the other is near the tile. The margins allow for its width, the samples' offsets and rounding. */
+PR_INLINE void narrow_to_tile(const vi along[3], const vi across[3], vi *start, vi *end) {
+    vi low = along[0], high = low, at_low = across[0], at_high = at_low;
+    for (int i = 1; i < 3; i++) {
+        at_low = vi_select(vi_gt(low, along[i]), across[i], at_low), low = vi_min(low, along[i]);
+        at_high = vi_select(vi_gt(along[i], high), across[i], at_high), high = vi_max(high, along[i]);
+    }
+    const float reach = (PR_TILE / 2 + MOST_ACROSS) * PR_SUBPIXELS;
+    vf rise = vf_from(at_high - at_low), from = vf_from(low - PR_CENTRE(0)) * (1.0f / PR_SUBPIXELS);
+    vi is_slanting = vf_gt(vf_abs(rise) * 64.0f, vf_from(high - low));
+    vf steps = vf_from(high - low) / (rise * (float)PR_SUBPIXELS); /* for each subpixel across */
+    vf a = from + (-reach - vf_from(at_low)) * steps, b = from + (reach - vf_from(at_low)) * steps;
+    *start = vi_max(*start, (vi_round(vf_clamp(vf_min(a, b), 0, 2 * PR_TILE)) - 2) & is_slanting);
+    *end = vi_select(is_slanting, vi_min(*end, vi_round(vf_clamp(vf_max(a, b), 0, 2 * PR_TILE)) + 3), *end);
+}
+
 /* Lists each covered pixel as lane << 12 | step << 6 | its place across, in 16 bits, and returns their count. */
 PR_INLINE int walk(const PrTile *tile, const Thin *t, int sample, int is_tall, int32_t *covered) {
     int32_t dx = tile->pattern->dx[sample], dy = tile->pattern->dy[sample];
@@ -120,6 +137,7 @@ PR_INLINE int walk(const PrTile *tile, const Thin *t, int sample, int is_tall, i
     int32_t origin = PR_CENTRE(0) + (is_tall ? dy : dx), steps = is_tall ? tile->height : tile->width;
     vi start = (vi_min(vi_min(along[0], along[1]), along[2]) - origin + (PR_SUBPIXELS - 1)) >> 8;
     vi end = ((vi_max(vi_max(along[0], along[1]), along[2]) - origin) >> 8) + 1;
+    narrow_to_tile(along, is_tall ? t->x : t->y, &start, &end);
     int first_step = -largest(-vi_select(t->is_drawn, vi_clamp(start, 0, PR_TILE), vi_all(PR_TILE)));
     int end_step = largest(vi_min(end, vi_all(steps)) & t->is_drawn), count = 0;
     dx += is_tall ? 0 : first_step * PR_SUBPIXELS, dy += is_tall ? first_step * PR_SUBPIXELS : 0;

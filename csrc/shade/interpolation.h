@@ -32,6 +32,14 @@ typedef struct {
     int count;
 } PrVisible;
 
+/* Where a cluster's homogeneous corners come from: X, Y and W are `matrix` times (the three values less `pivot`, 1).
+ * Each value of vertex v is at v / 8 * floats_an_eight + v % 8. */
+typedef struct {
+    const float *values[3];
+    int floats_an_eight, corners, is_mirrored;
+    double matrix[3][4], pivot[3];
+} PrCornerSource;
+
 typedef enum {
     PR_FETCH_CONSTANT,    /* `matrix` holds it */
     PR_FETCH_ATTRIBUTE,   /* rows of `values`, times the row of `face_values` if there is one */
@@ -60,6 +68,7 @@ typedef struct {
 /* list_seen         lists a cluster's primitives that are marked in `seen`, clears the marks, and gives each a record
  * triangle_planes   fills the PrPlanes of those records, which are `stride` floats apart. It marks the primitives that
  *                   must be rebased instead, and returns whether there are any.
+ * rebase            fills the PrPlanes of those, and their origins in `visible`
  * write_varying     fills one varying of the same records
  * is_constant       whether a record's varyings have the same values all over the primitive
  * interpolate       writes a packet's varyings to a shader's registers
@@ -71,6 +80,8 @@ typedef struct {
     X(int, triangle_planes,                                                                                            \
       (const PrTile *tile, const PrVertex *vertices, int shape, int mirrored, PrVisible *visible, float *records,      \
        int stride))                                                                                                    \
+    X(void, rebase,                                                                                                    \
+      (const PrTile *tile, const PrCornerSource *source, PrVisible *visible, float *records, int stride))              \
     X(void, write_varying,                                                                                             \
       (const PrCluster *cluster, const PrFetch *fetch, int shape, const PrVisible *visible, float *records,            \
        int stride, int index))                                                                                         \

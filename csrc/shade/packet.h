@@ -13,7 +13,7 @@ typedef enum {
     PR_PACKET_MIXED,    /* any lane may show any primitive */
     PR_PACKET_UNIFORM,  /* each block shows one primitive */
     PR_PACKET_SINGLE,   /* all the blocks show the same one */
-    PR_PACKET_CONSTANT, /* as single, and its colour does not vary, so only the first block is shaded */
+    PR_PACKET_CONSTANT, /* every lane has the same colour, so only the first block is shaded */
 } PrPacketKind;
 
 /* Masked blocks that are shaded together. A masked block is a block with a bit for each lane that is in use. */

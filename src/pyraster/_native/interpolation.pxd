@@ -12,6 +12,12 @@ cdef extern from "shade/interpolation.h" nogil:
     ctypedef struct PrPlanes:
         float x, y, b1_dx, b1_dy, b2_dx, b2_dy, w_dx, w_dy
 
+    ctypedef struct PrCornerSource:
+        const float* values[3]
+        int floats_an_eight, corners, is_mirrored
+        double matrix[3][4]
+        double pivot[3]
+
     ctypedef struct PrVisible:
         int32_t list[144]
         int32_t front_facing[128]

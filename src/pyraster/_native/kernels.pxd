@@ -5,7 +5,7 @@ from pyraster._native.backdrop cimport PrBackdrop, PrPyramid
 from pyraster._native.cluster cimport PrCluster, PrClusterBounds, PrFootprints, PrFrustum, PrUnprojection, PrVertex
 from pyraster._native.flat_layers cimport PrFlatLayer
 from pyraster._native.fragment_filter cimport PrFragmentFilter, PrLineTest
-from pyraster._native.interpolation cimport PrFetch, PrRecords, PrVisible
+from pyraster._native.interpolation cimport PrCornerSource, PrFetch, PrRecords, PrVisible
 from pyraster._native.lighting cimport PrChannel, PrEnvironment, PrLighting, PrTexture
 from pyraster._native.occlusion cimport PrOcclusion, PrSurvey
 from pyraster._native.operations cimport PrAttributeJob, PrLevelPair, PrLookupJob, PrRasterJob
@@ -75,6 +75,7 @@ cdef extern from "kernels.h" nogil:
         void (*halve_pyramid)(const PrPyramid*, int, int, int, int) noexcept nogil
         void (*list_seen)(const PrCluster*, uint8_t*, uint32_t*, uint32_t, int, PrVisible*) noexcept nogil
         int (*triangle_planes)(const PrTile*, const PrVertex*, int, int, PrVisible*, float*, int) noexcept nogil
+        void (*rebase)(const PrTile*, const PrCornerSource*, PrVisible*, float*, int) noexcept nogil
         void (*write_varying)(const PrCluster*, const PrFetch*, int, const PrVisible*, float*, int, int) noexcept nogil
         int (*is_constant)(const float*, const PrVarying*, int) noexcept nogil
         void (*interpolate)(

@@ -29,7 +29,8 @@ cdef bint find_color(const Pass* p, Worker* worker, PrFlatLayer* layer) noexcept
         return False
     packet.id[0][0], packet.block[0], packet.count, packet.kind = layer.triangle.id, 0, 1, PR_PACKET_CONSTANT
     cdef float* registers = bind(p, &worker.fragment, &shader.fragment, p.draws + index, index)
-    p.kernels.interpolate(&worker.tile, &packet, &records, shader.varyings, shader.varying_count, registers)
+    if shader.varying_count:
+        p.kernels.interpolate(&worker.tile, &packet, &records, shader.varyings, shader.varying_count, registers)
     p.kernels.run_stage(&shader.fragment, &worker.fragment.binding, registers, 8)
     for i in range(4):
         layer.color[i] = registers[(shader.fragment.output + i) * PR_PACKET]

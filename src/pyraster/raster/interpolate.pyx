@@ -4,19 +4,19 @@ shade.pyx and surface_outputs.pyx call it with the primitives that they found in
 reads their vertex attributes as fetch.pyx describes, and hands back a record (csrc/shade/interpolation.h) for each.
 """
 
-from libc.math cimport fabs, isfinite
 from libc.stdint cimport int32_t, uint8_t, uint32_t
-from libc.string cimport memset
 
 from pyraster._native.buffer cimport pr_reserve
 from pyraster._native.cluster cimport PR_CLUSTER_BITS, PR_SUBPIXELS, PrCluster
-from pyraster._native.interpolation cimport PR_REBASED_SCALE, PR_RECORD_FLOATS, PrFetch, PrPlanes, PrVisible
+from pyraster._native.interpolation cimport (
+    PR_REBASED_SCALE, PR_RECORD_FLOATS, PrCornerSource, PrFetch, PrPlanes, PrVisible,
+)
 from pyraster._native.shader cimport PR_NOPERSPECTIVE, PR_PACKET, PR_SOURCE_BARYCENTRIC, PrShader
-from pyraster._native.tile cimport PR_SHAPE_LINE, PR_SHAPE_TRIANGLE, PR_STYLE_SPHERE, PR_TILE, PrTile
+from pyraster._native.tile cimport PR_SHAPE_LINE, PR_SHAPE_TRIANGLE, PR_STYLE_SPHERE
 from pyraster.geometry.clusters cimport Attribute, MeshData
 from pyraster.raster.fetch cimport ProjectedCluster, choose_fetch
 from pyraster.raster.state cimport NO_MEMORY, BinEntry, Draw, fail, prefetch
-from pyraster.raster.vertex cimport corner_of, homogeneous_of, project, project_outputs, run_vertex_shader
+from pyraster.raster.vertex cimport corner_of, project, project_outputs, run_vertex_shader
 
 
 cdef extern from "shade/point_on_primitive.h" nogil:
@@ -34,59 +34,33 @@ cdef enum:
     LARGE_MESH = 512  # clusters
 
 
-cdef inline void cross(const double* a, const double* b, double* out) noexcept nogil:
-    out[0], out[1], out[2] = a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
 cdef inline int vertex_of(const PrVisible* visible, int at, int corner) noexcept nogil:
     return visible.list[at] >> 8 * corner & 0xFF
 
 
 cdef void rebase(
-    const Worker* worker, const Draw* draw, const PrCluster* cluster, PrVisible* visible, int at, PrPlanes* planes,
+    const Pass* p, const Worker* worker, const Draw* draw, const PrCluster* cluster, PrVisible* visible, float* records,
+    int stride,
 ) noexcept nogil:
-    """Planes for a large or clipped primitive, from its homogeneous corners, in float64 and with no division by w.
-
-    Olano and Greer 1997, "Triangle scan conversion using 2D homogeneous coordinates": at (x, y, 1), each corner's
-    weight is its row of the adjugate over the sum of the three rows.
-    """
-    cdef const PrTile* tile = &worker.tile
-    cdef double[4] point
-    cdef double[3][3] h, e
-    cdef double[3] total
-    cdef int i, corners = draw.part.mesh.corners
+    """Planes for the large and the clipped primitives of the cluster that was projected last."""
+    cdef PrCornerSource source
+    cdef bint is_shaded = draw.part.shader.position.program != NULL
+    cdef int i, axis, row
+    source.floats_an_eight, source.corners = 8 if is_shaded else 24, draw.part.mesh.corners
+    source.is_mirrored = draw.mirrored != 0
     for i in range(3):
-        homogeneous_of(worker, draw, cluster, vertex_of(visible, at, i), point)
-        h[i][0], h[i][1], h[i][2] = point[0] - tile.centre[0] * point[3], point[1] - tile.centre[1] * point[3], point[3]
-    if corners == 2:  # the third corner is infinitely far to the side, and has no weight
-        cross(h[0], h[1], h[2])
-        h[2][2] = 0
-    for i in range(3):
-        cross(h[(i + 1) % 3], h[(i + 2) % 3], e[i])
-    cdef double volume = h[0][0] * e[0][0] + h[0][1] * e[0][1] + h[0][2] * e[0][2]
-    for i in range(3):
-        e[2][i] = e[2][i] if corners == 3 else 0
-        total[i] = e[0][i] + e[1][i] + e[2][i]
-    # The origin is the tile's corner where 1/w is largest, so it lies in front of the eye.
-    cdef int half = PR_TILE * PR_SUBPIXELS // 2
-    cdef int[4] whole = [-half, -half, half, half]
-    cdef const int* box = <const int*>&tile.box[0] if tile.lens else <const int*>&whole[0]
-    cdef double x = box[2 if total[0] * volume > 0 else 0], y = box[3 if total[1] * volume > 0 else 1]
-    cdef double inverse = 1 / (total[0] * x + total[1] * y + total[2]), scale = inverse * PR_REBASED_SCALE
-    cdef double b1 = (e[1][0] * x + e[1][1] * y + e[1][2]) * inverse
-    cdef double b2 = (e[2][0] * x + e[2][1] * y + e[2][2]) * inverse
-    visible.front_facing[at] = -1 if corners != 3 or (volume < 0) != draw.mirrored else 0
-    for i in range(3):
-        visible.w[at][i] = h[i][2] / (volume * inverse)
-    if not isfinite(fabs(b1) + fabs(b2)):
-        visible.b1[at] = visible.b2[at] = 0
-        memset(planes, 0, sizeof(PrPlanes))
-        return
-    visible.b1[at], visible.b2[at] = b1, b2
-    planes[0] = PrPlanes(
-        x, y, (e[1][0] - b1 * total[0]) * scale, (e[1][1] - b1 * total[1]) * scale,
-        (e[2][0] - b2 * total[0]) * scale, (e[2][1] - b2 * total[1]) * scale, total[0] * inverse, total[1] * inverse,
-    )
+        row = 3 if i == 2 else i  # X, Y and W
+        if is_shaded:
+            source.values[i], source.pivot[i] = &worker.homogeneous[row * PR_PACKET], 0
+            for axis in range(4):
+                source.matrix[i][axis] = axis == i
+        else:
+            source.values[i], source.pivot[i] = cluster.positions + 8 * i, draw.pivot[i] if draw.has_pivot else 0
+            for axis in range(4):
+                source.matrix[i][axis] = draw.matrix[4 * row + axis]
+            if draw.has_pivot:
+                source.matrix[i][3] = draw.projected_pivot[row]
+    p.kernels.rebase(&worker.tile, &source, visible, records, stride)
 
 
 cdef void note_depths(const Worker* worker, PrVisible* visible) noexcept nogil:
@@ -173,9 +147,7 @@ cdef void write_records(
     else:
         project(p, worker, draw, entry.draw, cluster)
     if p.kernels.triangle_planes(&worker.tile, worker.vertices, draw.shape, draw.mirrored, visible, records, stride):
-        for i in range(visible.count):
-            if visible.rebased[i]:
-                rebase(worker, draw, cluster, visible, i, <PrPlanes*>(records + i * stride))
+        rebase(p, worker, draw, cluster, visible, records, stride)
     if is_multisampled(worker):
         write_limits(visible, draw.shape, <PrRecordsHeader*>worker.records.data, records, stride)
     cdef bint is_sphere = draw.part.style == PR_STYLE_SPHERE and not for_outputs
@@ -251,7 +223,8 @@ cdef inline bint add_records(
     cdef float* records = <float*>pr_reserve(&worker.records, (used[0] + (visible.count + 16) * stride) * sizeof(float))
     if not records:
         return fail(p, NO_MEMORY)
-    write_records(p, worker, entry, varyings, count, for_outputs, &visible, records + used[0])
+    if count or for_outputs:
+        write_records(p, worker, entry, varyings, count, for_outputs, &visible, records + used[0])
     used[0] += visible.count * stride
     return True
 

@@ -145,6 +145,8 @@ cdef inline void shade_packet(
             records.floats + records.first_of[lead], shader.varyings, shader.varying_count,
         ):
             packet.kind, constant_id[0] = PR_PACKET_CONSTANT, lead
+        elif not shader.varying_count and shader.coord < 0:  # all its primitives have one colour
+            packet.kind = PR_PACKET_CONSTANT
         run_fragment_stage(p, worker, &shader.fragment, index, packet, p.pattern.sample_count)
     if direct:
         p.kernels.encode_packet(packet, registers + shader.fragment.output * PR_PACKET, &p.tone, direct)
