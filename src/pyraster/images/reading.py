@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -73,16 +72,19 @@ def _from_array(image: Any, copy: bool) -> NDArray[Any]:
 def read_image(image: Any, *, copy: bool = True) -> NDArray[Any]:
     """A C-contiguous (H, W, 1 to 4) array of uint8, uint16 or float32. Without `copy`, it may be the caller's own."""
     if isinstance(image, (str, os.PathLike)):
-        return _from_file(Path(image))
+        return _from_file(image)
     return from_pillow(image) if is_pillow_image(image) else _from_array(image, copy)
 
 
-def _from_file(path: Path) -> NDArray[Any]:
+def _from_file(name: str | os.PathLike[str]) -> NDArray[Any]:
     """A photograph is turned upright by its EXIF tag."""
+    from pathlib import Path
+
     from PIL import ImageOps
 
     from pyraster.images.decoding import decode_file
 
+    path = Path(name)
     if path.suffix.lower() == ".exr":
         raise LoadError(f"cannot read the image {path}: save OpenEXR as Radiance .hdr, or pass an array of floats")
     try:

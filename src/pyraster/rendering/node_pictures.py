@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from pyraster.rendering.renderer import render
 from pyraster.scene.scene import surroundings_of
 from pyraster.scene.transform import Transform
 
@@ -13,6 +12,8 @@ _SIZE = 480, 360
 
 def node_png(node: Transform) -> bytes | None:
     """None if it draws nothing, and then the notebook prints it as text."""
+    from pyraster.rendering.renderer import render
+
     if node.bounds is None:
         return None
     size = (None, None) if isinstance(surroundings_of(node)[0], np.ndarray) else _SIZE  # an image fixes the size

@@ -26,7 +26,7 @@ TONE_MAPPINGS = ("none", "neutral", "aces")  # in the order of PrToneMapping
 Exposure: TypeAlias = float | Literal["auto"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Options:
     width: int
     height: int

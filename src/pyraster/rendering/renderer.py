@@ -13,8 +13,6 @@ from numpy.typing import ArrayLike
 
 from pyraster import _checks
 from pyraster.rendering.assembly import draw_frame
-from pyraster.rendering.batch import draw_batch
-from pyraster.rendering.batch_plan import BatchPlan
 from pyraster.rendering.cache import Cache
 from pyraster.rendering.frame import Frame
 from pyraster.rendering.moment import Moment
@@ -110,6 +108,9 @@ class Renderer:
         depth_bits: int | None = None,
     ) -> Frame:
         """As the function `render_batch`."""
+        from pyraster.rendering.batch import draw_batch
+        from pyraster.rendering.batch_plan import BatchPlan
+
         threads = self._threads if threads is None else threads
         poses = {"positions": positions, "rotations": rotations, "scales": scales, "matrices": matrices}
         plan = BatchPlan(cameras, nodes, poses, vertices, backgrounds, flow_to, out)

@@ -32,7 +32,7 @@ class Revisions(NamedTuple):
     camera: object
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Snapshot:
     draws: DrawList  # the geometries, materials and lights, each with its world pose, and the camera's pose
     optics: Optics

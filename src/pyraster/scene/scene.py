@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import Any, TypeAlias, Unpack
 
 import numpy as np
@@ -28,6 +27,8 @@ def parse_background(value: object, *, copy: bool = True) -> Background:
         try:
             return _color.rgba("background", value)
         except ValueError:
+            from pathlib import Path
+
             if not Path(value).suffix and not os.path.isfile(value):  # noqa: PTH113, which raises for a long name
                 raise
     elif not isinstance(value, os.PathLike) and not hasattr(value, "getbands") and np.ndim(value) < 2:  # type: ignore[arg-type]

@@ -14,7 +14,7 @@ from pyraster.shading.values import Value
 SMOOTH, FLAT, NOPERSPECTIVE = range(3)  # as in PrInterpolation
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Context:
     graph: Graph = field(default_factory=Graph)
     in_fragment: bool = False
@@ -27,7 +27,7 @@ class Context:
         return Value((self.graph.node("builtin", (), (name, i)) for i in range(math.prod(shape))), shape)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class TextureUniform:
     """A texture, as a shader sees it. Pass it to `sample`."""
 
@@ -40,7 +40,7 @@ class TextureUniform:
         return "a texture, to be read with sample()"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Interpolated:
     """A varying that is not interpolated in perspective."""
 

@@ -29,7 +29,7 @@ _SINE_AND_COSINE = ("sin", "cos")
 _FEW_REGISTERS = 48  # 24 KB, which a first-level cache holds
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Block:
     """Consecutive registers. A kept block is never reused: it is an input, an output or filled once."""
 
@@ -42,7 +42,7 @@ class Block:
 Place = tuple[Block, int]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Step:
     name: str
     result: Place

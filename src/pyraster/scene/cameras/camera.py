@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +11,12 @@ from pyraster import _checks
 from pyraster.math import affine, vector3
 from pyraster.math.vector3 import Floats
 from pyraster.scene.cameras import fitting
-from pyraster.scene.cameras.lens import Lens
 from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.node import CameraNode, Node
 from pyraster.scene.transform import Transform
+
+if TYPE_CHECKING:
+    from pyraster.scene.cameras.lens import Lens
 
 OPENCV_AXES = np.array([[1.0], [-1.0], [-1.0], [1.0]])  # the signs that turn the rows of a view matrix into OpenCV's
 
@@ -111,8 +113,8 @@ class Camera(CameraNode, Transform):  # in this order, or Python would allocate 
         clip, depth = affine.transformed(projection, view, True), 0 - view[:, 2]
         with np.errstate(all="ignore"):
             screen = (clip[:, :2] / clip[:, 2:] * (1, -1) + 1) * (width / 2, height / 2)
-        if isinstance(optics.lens, Lens):
-            screen = optics.lens.real_positions(screen)
+        if optics.lens is not None:
+            screen = cast("Lens", optics.lens).real_positions(screen)
         result = np.column_stack([screen - 0.5, depth])
         behind = depth < min(optics.near, 0) if optics.kind == "orthographic" else clip[:, 2] <= 0
         result[behind | ~np.isfinite(result).all(axis=1)] = np.nan
@@ -184,8 +186,8 @@ def _unprojected(optics: Optics, pixels: Floats, width: int, height: int) -> Flo
     screen, z = pixels[:, :2] + 0.5, 0 - pixels[:, 2]
     if optics.rays is not None:
         return np.column_stack(optics.rays.directions(screen[:, 0] / width, screen[:, 1] / height)) * pixels[:, 2:]
-    if isinstance(optics.lens, Lens):
-        screen = optics.lens.pinhole_positions(screen)
+    if optics.lens is not None:
+        screen = cast("Lens", optics.lens).pinhole_positions(screen)
     m = optics.matrix
     with np.errstate(all="ignore"):
         # The point lies on two planes, one for its column and one for its row, at a known z.

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
 from pyraster.math import affine
 from pyraster.math.vector3 import Floats
 from pyraster.scene import extent
-from pyraster.scene.cameras.lens import Lens
 from pyraster.scene.cameras.optics import Optics
 from pyraster.scene.node import Node
+
+if TYPE_CHECKING:
+    from pyraster.scene.cameras.lens import Lens
 
 MARGIN = 0.05  # of the frame's width or height, on each side
 DEPTH_ROOM = 20  # near and far leave this factor to spare, so that the camera can orbit and zoom afterwards
@@ -60,14 +62,14 @@ def frame(
 def _window(optics: Optics, size: tuple[float, float], fill: float) -> tuple[Floats, Floats]:
     """The rectangle to fill, in the pinhole's normalised device coordinates: one whose image stays in the frame."""
     low, high = np.full(2, -fill), np.full(2, fill)
-    if not isinstance(optics.lens, Lens):
+    if optics.lens is None:
         return low, high
     half = np.array([size[0], -size[1]]) / 2
     for axis in range(2):
         for sign, bound in ((-1, low), (1, high)):
             edge = np.full((33, 2), sign * fill)
             edge[:, 1 - axis] = np.linspace(-fill, fill, len(edge))
-            pinhole = (optics.lens.pinhole_positions(edge * half + np.abs(half)) - np.abs(half)) / half
+            pinhole = (cast("Lens", optics.lens).pinhole_positions(edge * half + np.abs(half)) - np.abs(half)) / half
             if not np.isnan(pinhole).all():
                 bound[axis] = sign * np.nanmin(sign * pinhole[:, axis])
     return low, high
