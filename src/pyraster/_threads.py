@@ -25,7 +25,7 @@ def share_out(job: Callable[[int], object], count: int, threads: int) -> None:
                     lock.release()
 
     def assist() -> None:
-        with contextlib.suppress(Exception):
+        with contextlib.suppress(BaseException):
             work(waits=False)
 
     try:
