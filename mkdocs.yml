@@ -23,6 +23,8 @@ theme:
   palette:
     - {media: "(prefers-color-scheme: light)", scheme: default, primary: blue grey}
     - {media: "(prefers-color-scheme: dark)", scheme: slate, primary: blue grey}
+plugins:
+  - search: {separator: '[\s\-_.,()]+'}
 markdown_extensions:
   - toc: {permalink: true}
   - pymdownx.superfences

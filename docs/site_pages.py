@@ -7,6 +7,7 @@ from typing import Any
 from mkdocs.structure.files import File, Files
 
 ROOT = Path(__file__).resolve().parents[1]
+UNSEARCHED = "---\nsearch: {exclude: true}\n---\n"
 PAGES = {"index.md": "README.md", "CHANGELOG.md": "CHANGELOG.md", "CONTRIBUTING.md": "CONTRIBUTING.md"}
 
 
@@ -15,7 +16,7 @@ def on_files(files: Files, config: Any) -> Files:
     texts["LICENSE.md"] = "# Licence\n\n" + (ROOT / "LICENSE").read_text(encoding="utf-8")
     for script in ROOT.glob("examples/**/*.py"):
         page = script.relative_to(ROOT).with_suffix(".md").as_posix()
-        texts[page] = f"# {script.name}\n\n```python\n{script.read_text(encoding='utf-8')}```\n"
+        texts[page] = f"{UNSEARCHED}# {script.name}\n\n```python\n{script.read_text(encoding='utf-8')}```\n"
     for page, text in texts.items():
         files.append(File.generated(config, page, content=text))
     return files
