@@ -30,7 +30,8 @@ elif sysconfig.get_platform().startswith("win"):  # also when cross-compiling
 INSTRUCTION_SETS = {"baseline": []}
 if os.environ.get("ARCHFLAGS", sysconfig.get_platform()).endswith(("x86_64", "amd64")):
     INSTRUCTION_SETS["avx2"] = ["-mavx2", "-mbmi", "-mpopcnt"]
-    INSTRUCTION_SETS["avx512"] = [*INSTRUCTION_SETS["avx2"], "-mavx512f", "-mavx512vl", "-mavx512bw", "-mavx512dq"]
+    if "-DPR_NO_AVX512" not in LAST_FLAGS:
+        INSTRUCTION_SETS["avx512"] = [*INSTRUCTION_SETS["avx2"], "-mavx512f", "-mavx512vl", "-mavx512bw", "-mavx512dq"]
 
 
 class BuildWithKernels(build_ext):

@@ -13,9 +13,11 @@ const PrKernels *pr_supported_kernels(int index) {
         return NULL;
     if (index == 1)
         return &pr_kernels_avx2;
+#ifndef PR_NO_AVX512
     if (index == 2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
         return &pr_kernels_avx512;
+#endif
 #endif
     return NULL;
 }
