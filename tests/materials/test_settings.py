@@ -5,7 +5,7 @@ import threading
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import pyraster as pr
@@ -145,6 +145,7 @@ dtypes = st.sampled_from(["f8", "f4", ">f8", "f2", "u1", "i8"])
 
 
 @given(parts, dtypes, st.sampled_from(["list", "array", "reversed", "scalars"]))
+@example([0, 0, 0, 1], "u1", "array")
 def test_every_way_to_write_a_colour_is_checked_alike(values, dtype, form):
     with np.errstate(all="ignore"):
         array = np.array(values, float).astype(dtype)

@@ -162,7 +162,7 @@ cdef int read_bytes(value, double* out) except -1:
     cdef float full = 255
     for i in range(count):
         level = (<unsigned char*>cnp.PyArray_GETPTR1(value, i))[0]
-        out[i] = (<float*>cnp.PyArray_DATA(table))[level] if i < 3 else level / full
+        out[i] = (<float*>cnp.PyArray_DATA(table))[level] if i < 3 else <float>(level / full)
     return count
 
 
