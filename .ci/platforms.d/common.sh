@@ -25,18 +25,21 @@ conda() {
     [ -d "$1" ] || micromamba create --quiet --yes --channel conda-forge --prefix "$@" >/dev/null
 }
 
-# build_wheel VERSION SETTINGS...: builds from a fresh sdist with those environment variables, into $out/source/dist.
+# choose_builder VERSION: sets $builder to a Python of that version, with the tools that build a wheel.
+choose_builder() {
+    conda "$out/python$1" "python=$1" pip
+    builder="$out/python$1/bin/python"
+    "$builder" -m pip install --quiet --root-user-action ignore build "setuptools>=77" "Cython>=3.1" "numpy>=2"
+}
+
+# build_wheel SETTINGS...: builds from a fresh sdist with those environment variables, into $out/source/dist.
 build_wheel() {
-    builder="$out/python$1"
-    conda "$builder" "python=$1" pip
-    shift
-    "$builder/bin/python" -m pip install --quiet --root-user-action ignore build "setuptools>=77" "Cython>=3.1" "numpy>=2"
     rm -rf "$out/source" "$out/sdist"
     mkdir "$out/source"
     {
         python -m build --no-isolation --sdist --outdir "$out/sdist" &&
             tar -xf "$out"/sdist/*.tar.gz --strip-components 1 -C "$out/source" &&
-            env "$@" "$builder/bin/python" -m build --no-isolation --wheel "$out/source"
+            env "$@" "$builder" -m build --no-isolation --wheel "$out/source"
     } >"$out/build.log" 2>&1 || { tail -n 60 "$out/build.log"; exit 1; }
 }
 
