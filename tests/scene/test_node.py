@@ -133,7 +133,8 @@ def test_vector_properties_are_read_only_snapshots():
             getattr(node, name)[0] = 5
     with pytest.raises(ValueError, match="read-only"):
         node.position[0] += 5
-    for derived in (before + 1, before.copy(), np.array(before), pickle.loads(pickle.dumps(before))):
+    unpickled = [pickle.loads(pickle.dumps(before, protocol)) for protocol in (4, 5)]
+    for derived in (before + 1, before.copy(), np.array(before), *unpickled):
         assert type(derived) is np.ndarray and derived.flags.writeable
     assert isinstance(before.sum(), float)
 

@@ -41,7 +41,7 @@ class ReadOnlyArray(np.ndarray[Any, np.dtype[np.float64]]):
         return array[()] if array.ndim == 0 else np.asarray(array)
 
     def __reduce_ex__(self, protocol: Any, /) -> Any:
-        return np.asarray(self).__reduce_ex__(protocol)
+        return np.array(self).__reduce_ex__(protocol)  # a copy, because protocol 5 would keep a view read-only
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))
