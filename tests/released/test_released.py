@@ -164,7 +164,8 @@ def contents(folder):
 
 @pytest.mark.parametrize("name", objects.DATASETS)
 def test_a_stored_dataset_is_resumed_and_extended_untouched(name, tmp_path):
-    folder, made = shutil.copytree(HERE / "datasets" / name, tmp_path / name), []
+    # The default, copy2, calls a function that Wine 8 lacks.
+    folder, made = shutil.copytree(HERE / "datasets" / name, tmp_path / name, copy_function=shutil.copyfile), []
     before = contents(folder)
 
     def make_sample(index, rng):
