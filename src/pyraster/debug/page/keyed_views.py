@@ -64,5 +64,5 @@ def _depth_key(depth: NDArray[np.float32]) -> Key:
 def _id_key(shot: Shot, frame: Frame) -> Key:
     ids, counts = np.unique(frame.instance[frame.instance > 0], return_counts=True)
     ids = np.sort(ids[np.argsort(-counts, kind="stable")[:_MOST_IDS]])
-    key = _key("instance", ids, list(map(str, ids)))
-    return [entry | {"draw": int(np.argmax(shot.ids == each))} for entry, each in zip(key, ids, strict=True)]
+    key, id_of_draw = _key("instance", ids, list(map(str, ids))), shot.ids
+    return [entry | {"draw": int(np.argmax(id_of_draw == each))} for entry, each in zip(key, ids, strict=True)]
