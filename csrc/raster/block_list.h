@@ -38,7 +38,8 @@ PR_INLINE void list_whole_boxes(const int32_t *boxes, int box_count, int tall, P
 
 /* At least half of a box lies outside its triangle, and this leaves those blocks out. A block is outside an edge if
  * even its innermost corner is. Each lane tests one entry, in rows of four. */
-PR_INLINE void list_trimmed_boxes(const int32_t *boxes, int box_count, int tall, int reach, PrSmallTriangles *small) {
+PR_INLINE void list_trimmed_boxes(const int32_t *boxes, int box_count, int tall, int reach, int edge_count,
+                                  PrSmallTriangles *small) {
     const vi across = vi_lanes() & 3, down = vi_lanes() >> 2;
     const vus extent =
         (vus)pack(vi_all(3 * PR_SUBPIXELS + 2 * reach), vi_all((1 + 2 * tall) * PR_SUBPIXELS + 2 * reach));
@@ -47,9 +48,9 @@ PR_INLINE void list_trimmed_boxes(const int32_t *boxes, int box_count, int tall,
     int count = 0;
     for (int i = 0; i < box_count; i++) {
         int blocks = boxes[i] >> 24, columns = boxes[i] >> 16 & 0xFF, first = boxes[i] & 0xFFFF, slot = first >> 9;
-        vi edge[3], offset[3];
-        vus corner[3];
-        for (int k = 0; k < 3; k++) {
+        vi edge[4], offset[4];
+        vus corner[4];
+        for (int k = 0; k < edge_count; k++) {
             edge[k] = vi_all(small->edge[k][slot]), offset[k] = vi_all(small->offset[k][slot]);
             corner[k] = origin + (extent & ~(vus)((vs)edge[k] >> 15));
         }
@@ -59,7 +60,7 @@ PR_INLINE void list_trimmed_boxes(const int32_t *boxes, int box_count, int tall,
             vus at = (vus)((vi)((vu)(listed & 15) << 26) | (listed & 0x1F0) << 5);
             vi outside =
                 (columns - column - 1 - across) | (blocks - row * columns - 1 - vi_dot16(down, vi_all(columns)));
-            for (int k = 0; k < 3; k++)
+            for (int k = 0; k < edge_count; k++)
                 outside |= (vi)((vu)vi_dot16(edge[k], (vi)(at + corner[k])) + (vu)offset[k]);
             count += vi_compress(block_list + count, listed, vi_bits(outside) ^ PR_ALL_LANES);
             column += 4;
@@ -77,10 +78,12 @@ PR_INLINE void list_blocks(const int32_t *boxes, int box_count, int tall, const 
     int blocks = 0;
     for (int i = 0; i < box_count; i++)
         blocks += boxes[i] >> 24;
-    if (blocks * pattern->sample_count > TRIMMED_FROM * box_count)
-        list_trimmed_boxes(boxes, box_count, tall, pattern->reach, small);
-    else
+    if (blocks * pattern->sample_count <= TRIMMED_FROM * box_count)
         list_whole_boxes(boxes, box_count, tall, small);
+    else if (small->edge_count == 3)
+        list_trimmed_boxes(boxes, box_count, tall, pattern->reach, 3, small);
+    else
+        list_trimmed_boxes(boxes, box_count, tall, pattern->reach, 4, small);
     PR_ASSERT(small->block_count <= blocks && blocks <= PR_CLUSTER_SIZE * PR_SMALL_BLOCKS);
 }
 

@@ -133,6 +133,8 @@ PR_INLINE vf4 row_of(const float *values, size_t row, int width) {
                         : (vf4){v[0], 0, 0, 1};
 }
 
+PR_INLINE vi vi_min3(vi a, vi b, vi c) { return vi_min(vi_min(a, b), c); }
+PR_INLINE vi vi_max3(vi a, vi b, vi c) { return vi_max(vi_max(a, b), c); }
 PR_INLINE vf vf_min3(vf a, vf b, vf c) { return vf_min(vf_min(a, b), c); }
 PR_INLINE vf vf_max3(vf a, vf b, vf c) { return vf_max(vf_max(a, b), c); }
 

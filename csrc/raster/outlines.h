@@ -1,8 +1,8 @@
-/* Part of set-up (triangle_setup.c): makes triangles of points, lines and wireframes. One primitive a lane.
+/* Part of set-up (triangle_setup.c): gives points, lines and wireframes their outlines. One primitive a lane.
  *
- * A primitive is cut into pieces, and set-up goes over a cluster once for each. A square point or a line has two. A
- * round point is a polygon of `sides` corners, and a round end of a line is half of one. The pieces share their corners
- * exactly, so they cover each sample once. */
+ * A primitive is cut into pieces, and set-up goes over a cluster once for each. A square point or a line is one
+ * rectangle. A round point is a fan of triangles with `sides` corners, and a round end of a line is half of one. The
+ * pieces share their corners exactly, so they cover each sample once. A rectangle's corners go around it. */
 #ifndef PR_OUTLINES_H
 #define PR_OUTLINES_H
 
@@ -38,20 +38,20 @@ PR_INLINE Corner moved(const PrLensTile *lens, Corner from, vf dx, vf dy, vf lif
 /* The corner of a fan's triangle number `piece`, as a place among the polygon's corners. */
 PR_INLINE int fan_corner(int piece, int corner) { return corner ? piece + corner : 0; }
 
-/* `radius` is in whole subpixels. A round point has the area of its circle, and fits in the square. */
-PR_INLINE void piece_of_point(const PrLensTile *lens, int sides, vf radius, int piece, Corner v[3]) {
+/* Around the point v[0]. `radius` is in whole subpixels. */
+PR_INLINE void square_of_point(const PrLensTile *lens, vf radius, Corner v[4]) {
     const Corner centre = v[0];
-    vf zero = {0};
-    if (!sides) {
-        vf reach = piece ? -radius : radius;
-        v[0] = moved(lens, centre, reach, reach, zero);
-        v[1] = moved(lens, centre, -reach, reach, zero), v[2] = moved(lens, centre, reach, -reach, zero);
-        return;
-    }
+    for (int i = 0; i < 4; i++)
+        v[i] = moved(lens, centre, i % 3 ? -radius : radius, i < 2 ? radius : -radius, vf_all(0));
+}
+
+/* A round point has the area of its circle, and fits in that square. */
+PR_INLINE void piece_of_disc(const PrLensTile *lens, int sides, vf radius, int piece, Corner v[3]) {
+    const Corner centre = v[0];
     radius *= __builtin_sqrtf(6.2831853f / ((float)sides * sine_of(TURN / sides)));
     for (int i = 0; i < 3; i++) {
         int angle = (2 * fan_corner(piece, i) + 1) * (TURN / 2 / sides);
-        v[i] = moved(lens, centre, whole(radius * cosine_of(angle)), whole(radius * sine_of(angle)), zero);
+        v[i] = moved(lens, centre, whole(radius * cosine_of(angle)), whole(radius * sine_of(angle)), vf_all(0));
     }
 }
 
@@ -68,14 +68,13 @@ PR_INLINE unsigned side_of_line(const PrLensTile *lens, Corner a, Corner b, floa
     return vi_bits(has_length);
 }
 
-/* Half of the rectangle around the segment from a to b. Returns the lanes that have a length. */
-PR_INLINE unsigned half_of_line(const PrLensTile *lens, Corner a, Corner b, float half_width, vf lift, int half,
-                                Corner out[3]) {
+/* Around the segment from a to b. Returns the lanes that have a length. */
+PR_INLINE unsigned rectangle_of_line(const PrLensTile *lens, Corner a, Corner b, float half_width, vf lift,
+                                     Corner out[4]) {
     vf side_x, side_y;
-    unsigned lanes = side_of_line(lens, a, b, half ? -half_width : half_width, &side_x, &side_y);
-    Corner from = half ? b : a, to = half ? a : b;
-    out[0] = moved(lens, from, side_x, side_y, lift), out[1] = moved(lens, from, -side_x, -side_y, lift);
-    out[2] = moved(lens, to, side_x, side_y, lift);
+    unsigned lanes = side_of_line(lens, a, b, half_width, &side_x, &side_y);
+    out[0] = moved(lens, a, side_x, side_y, lift), out[1] = moved(lens, a, -side_x, -side_y, lift);
+    out[2] = moved(lens, b, -side_x, -side_y, lift), out[3] = moved(lens, b, side_x, side_y, lift);
     return lanes;
 }
 
@@ -94,9 +93,9 @@ PR_INLINE unsigned piece_of_end(const PrLensTile *lens, const PrRasterState *sta
     return lanes;
 }
 
-/* Replaces a triangle by half of the line along one of its edges. The line is brought nearer by as much as the face's
+/* Replaces a triangle by the line along one of its edges. The line is brought nearer by as much as the face's
  * depth changes across the line's width, so that the face does not hide it. */
-PR_INLINE unsigned piece_of_wire(const PrLensTile *lens, const PrRasterState *state, int piece, Corner v[3]) {
+PR_INLINE unsigned rectangle_of_wire(const PrLensTile *lens, const PrRasterState *state, int edge, Corner v[4]) {
     vf x1 = v[1].x - v[0].x, y1 = v[1].y - v[0].y, x2 = v[2].x - v[0].x, y2 = v[2].y - v[0].y, area = x1 * y2 - y1 * x2;
     vf rise1 = v[1].depth_key - v[0].depth_key, rise2 = v[2].depth_key - v[0].depth_key;
     vf slope = (vf_abs(rise1 * y2 - rise2 * y1) + vf_abs(rise2 * x1 - rise1 * x2)) / vf_abs(area);
@@ -104,7 +103,7 @@ PR_INLINE unsigned piece_of_wire(const PrLensTile *lens, const PrRasterState *st
                vf_min3(v[0].depth_key, v[1].depth_key, v[2].depth_key);
     vf lift = vf_min(slope * (state->half_width + 4), range) + vf_abs(v[0].depth_key) * 1e-5f;
     unsigned facing = ~vi_bits(vf_lt(area * (float)state->kept_winding, vf_all(0)));
-    return facing & half_of_line(lens, v[piece / 2], v[(piece / 2 + 1) % 3], state->half_width, lift, piece % 2, v);
+    return facing & rectangle_of_line(lens, v[edge], v[(edge + 1) % 3], state->half_width, lift, v);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* Rasterization of triangles under 64 pixels across. Takes set-up's edge functions and block list
+/* Rasterization of triangles and rectangles under 64 pixels across. Takes set-up's edge functions and block list
  * (PrSmallTriangles), finds the samples that each triangle covers, and hands them to the depth test (depth_test.h).
  *
  * All the triangles share one flat loop over the block list, so that the branch predictor has nothing to get wrong.
@@ -16,8 +16,8 @@
 static const uint32_t BLOCK_XY[PR_BLOCKS] = {QUARTER(PACKED, 0), QUARTER(PACKED, 128), QUARTER(PACKED, 256),
                                              QUARTER(PACKED, 384)};
 
-PR_INLINE void cover_blocks(PrTile *tile, const PrRasterState *state, const PrSmallTriangles *small, int opaque,
-                            int sample_count) {
+PR_INLINE void cover_with_edges(PrTile *tile, const PrRasterState *state, const PrSmallTriangles *small, int opaque,
+                                int sample_count, int edge_count) {
     Target target = target_of(tile, state);
     vus offsets[PR_MAX_SAMPLES];
     float dx[PR_MAX_SAMPLES], dy[PR_MAX_SAMPLES];
@@ -32,13 +32,13 @@ PR_INLINE void cover_blocks(PrTile *tile, const PrRasterState *state, const PrSm
         vf key_dx = vf_all(small->key_dx[slot]), key_dy = vf_all(small->key_dy[slot]);
         vf depth_key = small->depth_key[slot] + (key_dx * vf_repeat_eight(COLUMN_X[block % PR_BLOCK_COLUMNS]) +
                                                  key_dy * vf_load(ROW_Y[block / PR_BLOCK_COLUMNS]));
-        vi edge[3], id = vi_all(small->id[slot]);
-        vu offset[3];
-        for (int i = 0; i < 3; i++)
+        vi edge[4], id = vi_all(small->id[slot]);
+        vu offset[4];
+        for (int i = 0; i < edge_count; i++)
             edge[i] = vi_all(small->edge[i][slot]), offset[i] = (vu)vi_all(small->offset[i][slot]);
         for (int s = 0; s < sample_count; s++) {
             vi at = (vi)(offsets[s] + (vus)vi_all((int32_t)BLOCK_XY[block])), signs = {0};
-            for (int i = 0; i < 3; i++)
+            for (int i = 0; i < edge_count; i++)
                 signs |= (vi)((vu)vi_dot16(edge[i], at) + offset[i]);
             vf sample_key = sample_count == 1 ? depth_key : depth_key + (key_dx * dx[s] + key_dy * dy[s]);
             size_t index = block * (size_t)sample_count + (size_t)s;
@@ -49,6 +49,14 @@ PR_INLINE void cover_blocks(PrTile *tile, const PrRasterState *state, const PrSm
         }
     }
     finish(tile, &target);
+}
+
+PR_INLINE void cover_blocks(PrTile *tile, const PrRasterState *state, const PrSmallTriangles *small, int opaque,
+                            int sample_count) {
+    if (small->edge_count == 3)
+        cover_with_edges(tile, state, small, opaque, sample_count, 3);
+    else
+        cover_with_edges(tile, state, small, opaque, sample_count, 4);
 }
 
 void PR_KERNEL(raster_small_layers)(PrTile *tile, const PrRasterState *state, const PrSmallTriangles *small);

@@ -1,99 +1,141 @@
 /* Rasterization of long, thin, opaque triangles, such as the sides of a pipe. Takes those that set-up listed, one a
- * lane, walks them all along their length, and hands the few samples of each step to sample_list.h.
+ * lane, and hands the few samples that they cover to sample_list.h.
  *
- * At each step an edge bounds the pixels across by a quotient, floor(edge function / its change for a pixel across).
- * Quotient and remainder are stepped as in Bresenham's line, so coverage is exact. Coverage and depth keys are the very
- * same as those of large_triangles.c, so it does not matter which of the two draws a triangle. */
+ * A triangle is walked "along" the axis on which it is longer, a pixel at each step. At most steps no sample lies
+ * "across" it. So the walk is quick and rough, and only lists candidates, which the exact edge functions then test.
+ * Coverage and depth keys are the very same as those of large_triangles.c, so it does not matter which of the two
+ * draws a triangle. */
 #define PR_WIDE
 #include "raster/sample_list.h"
+
+/* A candidate is one word. From the top: its triangle's lane, its step, and its place across in fixed point. */
+#define LANE_SHIFT 28
+#define STEP_SHIFT 22
+#define FRACTION_BITS 15
+#define ONE_PIXEL (1 << FRACTION_BITS)
+#define ACROSS_BIAS 32 /* pixels; keeps the place of a candidate beside the tile within its seven bits */
+
+/* Pixels by which the walk widens a triangle on each side. Within the guard band, float32 places an edge to within
+ * 0.003 pixels, and 64 steps in fixed point add 0.002. */
+#define SLACK (1.0f / 128)
 
 typedef double vd __attribute__((vector_size(8 * PR_LANES)));
 #define DOUBLES(x) __builtin_convertvector(x, vd)
 #define FLOATS(x) __builtin_convertvector(x, vf)
 
-/* At each step, a triangle has at most this many pixels across: its width, and one for rounding at either end. */
-#define MOST_ACROSS (PR_THIN_WIDTH + 2)
+/* The edge function is along * (a step along) + across * (a step across), from a corner. It is positive inside. */
+typedef struct {
+    vi along, across, corner_along, corner_across;
+    vi tie; /* 0 if a sample on the edge is inside, and else -1 */
+} Edge;
 
 typedef struct {
-    vi x[3], y[3]; /* the snapped corners, in tile coordinates */
-    vi a[3], b[3]; /* as in Large (large_setup.h) */
-    vi is_drawn;
+    /* The two longest edges bound the triangle across, from below and from above. The third closes one end. */
+    Edge lower, upper, end;
+    vi first_corner, last_corner; /* along */
+    vi is_tall, is_drawn;
     vd key, key_dx, key_dy;
 } Thin;
 
+/* The same functions for one sample of each pixel: start + along * step + across * pixel, modulo 2^32. Near the
+ * triangle that is the true value. The three sum to `total` everywhere, which gives the one that closes the end. */
 typedef struct {
-    vi quotient, remainder; /* the remainder is kept less the divisor, so that its sign tells when to carry */
-    vi quotient_step, remainder_step, divisor;
-    vi is_upper; /* whether the pixels inside are those up to the quotient, or those from its negative on */
-} Bound;
+    vi lower_start, upper_start, total;
+} EdgeStarts;
 
-/* The arithmetic of set_up_large, on a vector of triangles. */
-PR_INLINE void set_up_thin(const PrTile *tile, const PrThinTriangles *in, int first, int kept_winding, Thin *t) {
-    vf x[3], y[3], keys[3];
+/* The arithmetic of set_up_large (large_setup.h), on a vector of triangles. */
+PR_INLINE void find_depth_plane(const PrTile *tile, const PrThinTriangles *in, int first, vi is_thick, Thin *t) {
+    vd x[3], y[3], keys[3];
     for (int i = 0; i < 3; i++) {
-        x[i] = vf_load(in->x[i] + first), y[i] = vf_load(in->y[i] + first), keys[i] = vf_load(in->depth_key[i] + first);
-        t->x[i] = vi_round(x[i]) - tile->centre[0], t->y[i] = vi_round(y[i]) - tile->centre[1];
+        vf exact_x = vf_load(in->x[i] + first), exact_y = vf_load(in->y[i] + first);
+        x[i] = DOUBLES(vf_select(is_thick, exact_x, vf_from(vi_round(exact_x)))) - (double)tile->centre[0];
+        y[i] = DOUBLES(vf_select(is_thick, exact_y, vf_from(vi_round(exact_y)))) - (double)tile->centre[1];
+        keys[i] = DOUBLES(vf_load(in->depth_key[i] + first));
     }
-    vd area = DOUBLES(t->x[1] - t->x[0]) * DOUBLES(t->y[2] - t->y[0]) -
-              DOUBLES(t->y[1] - t->y[0]) * DOUBLES(t->x[2] - t->x[0]);
+    vd x1 = x[1] - x[0], y1 = y[1] - y[0], x2 = x[2] - x[0], y2 = y[2] - y[0], inverse = 1 / (x1 * y2 - y1 * x2);
+    vd rise1 = (keys[1] - keys[0]) * inverse, rise2 = (keys[2] - keys[0]) * inverse;
+    t->key_dx = rise1 * y2 - rise2 * y1, t->key_dy = rise2 * x1 - rise1 * x2;
+    t->key = keys[0] - (t->key_dx * x[0] + t->key_dy * y[0]);
+}
+
+PR_INLINE void swap_where(vi mask, vi *a, vi *b) {
+    vi differing = (*a ^ *b) & mask;
+    *a ^= differing, *b ^= differing;
+}
+
+/* Leaves the larger `across` in `a`. */
+PR_INLINE void order_edges(Edge *a, Edge *b) {
+    vi swaps = vi_gt(b->across, a->across);
+    swap_where(swaps, &a->along, &b->along), swap_where(swaps, &a->across, &b->across);
+    swap_where(swaps, &a->corner_along, &b->corner_along), swap_where(swaps, &a->corner_across, &b->corner_across);
+    swap_where(swaps, &a->tie, &b->tie);
+}
+
+PR_INLINE void set_up_thin(const PrTile *tile, const PrThinTriangles *in, int first, int kept_winding, Thin *t) {
+    vi x[3], y[3];
+    for (int i = 0; i < 3; i++) {
+        x[i] = vi_round(vf_load(in->x[i] + first)) - tile->centre[0];
+        y[i] = vi_round(vf_load(in->y[i] + first)) - tile->centre[1];
+    }
+    vd area = DOUBLES(x[1] - x[0]) * DOUBLES(y[2] - y[0]) - DOUBLES(y[1] - y[0]) * DOUBLES(x[2] - x[0]);
     vi negative = vf_lt(FLOATS(area), vf_all(0)), positive = vf_gt(FLOATS(area), vf_all(0));
     t->is_drawn = kept_winding < 0 ? negative : kept_winding > 0 ? positive : negative | positive;
     t->is_drawn &= vi_gt(vi_all(in->count - first), vi_lanes());
-    vi extent = vi_all(0);
+
+    vi left = vi_min3(x[0], x[1], x[2]), width = vi_max3(x[0], x[1], x[2]) - left;
+    vi top = vi_min3(y[0], y[1], y[2]), height = vi_max3(y[0], y[1], y[2]) - top, length = vi_max(width, height);
+    t->is_tall = vi_gt(height, width);
+    t->first_corner = vi_select(t->is_tall, top, left), t->last_corner = t->first_corner + length;
+    vf excess = FLOATS(area * DOUBLES(negative | 1) - DOUBLES(length) * (double)PR_THICK);
+    find_depth_plane(tile, in, first, vf_gt(excess, vf_all(0)), t);
+
+    Edge edges[3];
     for (int i = 0; i < 3; i++) {
-        vi a = t->y[i] - t->y[(i + 1) % 3], b = t->x[(i + 1) % 3] - t->x[i];
-        t->a[i] = (a ^ negative) - negative, t->b[i] = (b ^ negative) - negative;
-        extent = vi_max(extent, vi_max(vi_max(a, -a), vi_max(b, -b)));
+        vi a = ((y[i] - y[(i + 1) % 3]) ^ negative) - negative, b = ((x[(i + 1) % 3] - x[i]) ^ negative) - negative;
+        vi owns_ties = vi_gt(a, vi_all(0)) | (vi_eq(a, vi_all(0)) & vi_gt(b, vi_all(0)));
+        edges[i] = (Edge){a, b, x[i], y[i], ~owns_ties};
+        swap_where(t->is_tall, &edges[i].along, &edges[i].across);
+        swap_where(t->is_tall, &edges[i].corner_along, &edges[i].corner_across);
     }
-    vi thick = vf_gt(FLOATS(area * DOUBLES(negative | 1) - DOUBLES(extent) * (double)PR_THICK), vf_all(0));
-    vd px[3], py[3];
-    for (int i = 0; i < 3; i++) {
-        px[i] = DOUBLES(vf_select(thick, x[i], vf_from(vi_round(x[i])))) - (double)tile->centre[0];
-        py[i] = DOUBLES(vf_select(thick, y[i], vf_from(vi_round(y[i])))) - (double)tile->centre[1];
-    }
-    vd x1 = px[1] - px[0], y1 = py[1] - py[0], x2 = px[2] - px[0], y2 = py[2] - py[0],
-       inverse = 1 / (x1 * y2 - y1 * x2);
-    vd rise1 = (DOUBLES(keys[1]) - DOUBLES(keys[0])) * inverse, rise2 = (DOUBLES(keys[2]) - DOUBLES(keys[0])) * inverse;
-    t->key_dx = rise1 * y2 - rise2 * y1, t->key_dy = rise2 * x1 - rise1 * x2;
-    t->key = DOUBLES(keys[0]) - (t->key_dx * px[0] + t->key_dy * py[0]);
+    order_edges(edges, edges + 1), order_edges(edges + 1, edges + 2), order_edges(edges, edges + 1);
+    t->lower = edges[0], t->end = edges[1], t->upper = edges[2];
 }
 
-/* Of whole numbers under 2^53, rounding down. The quotient must fit int32. */
-PR_INLINE vi divide(const vd *value, const vd *divisor, vd *remainder) {
-    vi quotient = __builtin_convertvector(*value / *divisor, vi);
-    quotient += vf_lt(FLOATS(*value - DOUBLES(quotient) * *divisor), vf_all(0));
-    *remainder = *value - DOUBLES(quotient) * *divisor;
-    return quotient;
+/* Where the sample of the tile's first pixel is, in tile coordinates. */
+typedef struct {
+    vi along, across;
+} Origin;
+
+/* As edge_at (large_setup.h). The offsets are split into whole pixels and a rest, so that no needed bit overflows. */
+PR_INLINE vi edge_start(const Edge *edge, Origin origin) {
+    vi along = origin.along - edge->corner_along, across = origin.across - edge->corner_across;
+    vi steps = (along + PR_SUBPIXELS / 2) >> 8, pixels = (across + PR_SUBPIXELS / 2) >> 8;
+    vu rest = (vu)edge->along * (vu)(along - steps * PR_SUBPIXELS) +
+              (vu)edge->across * (vu)(across - pixels * PR_SUBPIXELS) + (vu)edge->tie;
+    return (vi)((vu)edge->along * (vu)steps + (vu)edge->across * (vu)pixels + (vu)((vi)rest >> 8));
 }
 
-/* For the samples at (x, y) from their pixel's centre, starting at the tile's first row or column.
- *
- * A thin triangle's edge changes along its length by at most its change across, plus the triangle's width. That keeps
- * the quotients within int32 anywhere in the guard band. */
-PR_INLINE Bound bound_of(const Thin *t, int i, int32_t x, int32_t y, int is_tall) {
-    vi a = t->a[i] & t->is_drawn, b = t->b[i] & t->is_drawn, across = is_tall ? a : b, along = is_tall ? b : a;
-    vi owns_ties = vi_gt(a, vi_all(0)) | (vi_eq(a, vi_all(0)) & vi_gt(b, vi_all(0)));
-    vd value = DOUBLES(a) * DOUBLES(PR_CENTRE(0) + x - t->x[i]) + DOUBLES(b) * DOUBLES(PR_CENTRE(0) + y - t->y[i]) +
-               DOUBLES(~owns_ties);
-    /* An edge that runs straight across is an end of the triangle. Its quotient counts the steps to that end. */
-    vi is_end = vi_eq(across, vi_all(0)), change = vi_select(is_end, along, across);
-    Bound bound = {.divisor = vi_max(vi_max(change, -change), vi_all(1)), .is_upper = ~vi_gt(across, vi_all(0))};
-    vd divisor = DOUBLES(bound.divisor), in_subpixels = divisor * (double)PR_SUBPIXELS, step = DOUBLES(along), rest;
-    bound.quotient = divide(&value, &in_subpixels, &rest);
-    bound.remainder = __builtin_convertvector(rest * (1.0 / PR_SUBPIXELS), vi) - bound.divisor;
-    bound.quotient_step = divide(&step, &divisor, &rest);
-    bound.remainder_step = __builtin_convertvector(rest, vi);
-    /* So that each step inside the end allows a whole row of pixels, and each one outside allows none. */
-    vi whole_rows = vi_clamp(bound.quotient, -2 * PR_TILE, 2 * PR_TILE) * PR_TILE + (PR_TILE - 1);
-    bound.quotient = vi_select(is_end, whole_rows, bound.quotient);
-    bound.quotient_step = vi_select(is_end, bound.quotient_step * PR_TILE, bound.quotient_step) + 1;
-    return bound;
+PR_INLINE EdgeStarts edge_starts(const Thin *t, Origin origin) {
+    vi lower = edge_start(&t->lower, origin), upper = edge_start(&t->upper, origin);
+    return (EdgeStarts){lower, upper, (vi)((vu)lower + (vu)upper + (vu)edge_start(&t->end, origin))};
 }
 
-PR_INLINE void advance(Bound *bound) {
-    bound->remainder += bound->remainder_step;
-    vi no_carry = bound->remainder >> 31; /* `quotient_step` includes the carry */
-    bound->remainder -= bound->divisor & ~no_carry, bound->quotient += bound->quotient_step + no_carry;
+/* An edge's place across at each step, in pixels: start + slope * step. */
+typedef struct {
+    vf start, slope;
+} Bound;
+
+PR_INLINE Bound bound_of(const Edge *edge, Origin origin, float slack) {
+    vf slope = -vf_from(edge->along) / vf_from(edge->across);
+    vf subpixels = vf_from(edge->corner_across - origin.across) + slope * vf_from(origin.along - edge->corner_along);
+    return (Bound){subpixels * (1.0f / PR_SUBPIXELS) + slack, slope};
+}
+
+/* Keeps the steps at which start + slope * step is not negative. */
+PR_INLINE void narrow_steps(vf start, vf slope, vf *first, vf *last) {
+    vf crossing = -start / slope;
+    vi falls = (vi)slope >> 31; /* all ones is a NaN, which the minimum and maximum skip */
+    *first = vf_max((vf)((vi)crossing | falls), *first), *last = vf_min((vf)((vi)crossing | ~falls), *last);
 }
 
 PR_INLINE int32_t largest(vi values) {
@@ -101,109 +143,99 @@ PR_INLINE int32_t largest(vi values) {
     return values[0] > values[PR_LANES - 1] ? values[0] : values[PR_LANES - 1];
 }
 
-/* Takes the first pixel of each run across, with minus the run's length in its upper 16 bits, and lists the others
- * after them. A loop inside each step of the walk would be mispredicted about every other time. */
-PR_INLINE int complete_runs(int32_t *covered, int count) {
-    for (int first = 0, end = count; first < end; first = end, end = count)
-        for (int i = first; i < end; i += PR_LANES) {
-            PR_ASSERT(count <= PR_TILE * PR_LANES * MOST_ACROSS);
-            vi next = (vi)((vu)vi_load(covered + i) + (1 << 16 | 1));
-            count += vi_compress(covered + count, next, vi_bits(next) & first_lanes(end - i));
-        }
+PR_INLINE vu fixed_point(vf pixels) { return (vu)vi_round(pixels * (float)ONE_PIXEL); }
+
+/* At each step, the last pixel under the upper bound is a candidate if it is over the lower one. Returns the count. */
+PR_INLINE int walk(const Thin *t, Origin origin, int32_t *candidates) {
+    Bound lower = bound_of(&t->lower, origin, -SLACK), upper = bound_of(&t->upper, origin, SLACK);
+    vf first = vf_max(vf_from(t->first_corner - origin.along) * (1.0f / PR_SUBPIXELS), vf_all(0));
+    vf last = vf_min(vf_from(t->last_corner - origin.along) * (1.0f / PR_SUBPIXELS), vf_all(PR_TILE - 1));
+    narrow_steps(upper.start, upper.slope, &first, &last);
+    narrow_steps((PR_TILE - 1.0f) - lower.start, -lower.slope, &first, &last);
+    first = -vf_floor(-vf_min(first, vf_all(PR_TILE))), last = vf_floor(vf_max(last, vf_all(-1)));
+    vi steps_left = vi_trunc(last - first) | ~t->is_drawn; /* after this one */
+
+    vf top = upper.start + upper.slope * first, bottom = lower.start + lower.slope * first;
+    vu word = ((vu)vi_lanes() << LANE_SHIFT) + ((vu)vi_trunc(first) << STEP_SHIFT) + fixed_point(top + ACROSS_BIAS);
+    vu word_step = fixed_point(upper.slope) + (1 << STEP_SHIFT);
+    vu width = fixed_point(top - bottom), width_step = fixed_point(upper.slope) - fixed_point(lower.slope);
+    int count = 0;
+    for (int steps = largest(steps_left); steps >= 0; steps--) {
+        vi misses = (vi)(width - (word & (ONE_PIXEL - 1))) | steps_left;
+        count += vi_compress(candidates + count, (vi)word, vi_bits(~misses));
+        word += word_step, width += width_step, steps_left -= 1;
+    }
     return count;
 }
 
-/* A slanting triangle often leaves by the tile's side. This narrows its steps to those where the line from one of its
- * ends to the other is near the tile. The margins allow for its width, the samples' offsets and rounding. */
-PR_INLINE void narrow_to_tile(const vi along[3], const vi across[3], vi *start, vi *end) {
-    vi low = along[0], high = low, at_low = across[0], at_high = at_low;
-    for (int i = 1; i < 3; i++) {
-        at_low = vi_select(vi_gt(low, along[i]), across[i], at_low), low = vi_min(low, along[i]);
-        at_high = vi_select(vi_gt(along[i], high), across[i], at_high), high = vi_max(high, along[i]);
+/* The samples that are covered, for test_samples. */
+typedef struct {
+    int32_t places[PR_TILE * PR_LANES + PR_LANES], keys[PR_TILE * PR_LANES + PR_LANES];
+    int32_t ids[PR_TILE * PR_LANES + PR_LANES];
+    int count;
+} Covered;
+
+typedef struct {
+    vf key, key_dx, key_dy;
+    vi id;
+    float nearest;
+} Surface;
+
+PR_INLINE vu of_lane(vi values, vi lane) { return (vu)vf_permute((vf)values, lane); }
+
+/* Replaces each candidate by the next pixel toward the lower bound, if that is within it. Returns how many are. */
+PR_INLINE int test_candidates(const Thin *t, EdgeStarts starts, const Surface *surface, int sample_count,
+                              int32_t *candidates, int count, Covered *out) {
+    int next_count = 0, covered = 0;
+    for (int i = 0; i < count; i += PR_LANES) {
+        vu word = (vu)vi_load(candidates + i);
+        vi lane = (vi)(word >> LANE_SHIFT), step = (vi)(word >> STEP_SHIFT) & (PR_TILE - 1);
+        vi pixel = ((vi)(word >> FRACTION_BITS) & 127) - ACROSS_BIAS;
+        vu lower_across = of_lane(t->lower.across, lane);
+        vu lower =
+            of_lane(starts.lower_start, lane) + of_lane(t->lower.along, lane) * (vu)step + lower_across * (vu)pixel;
+        vu upper = of_lane(starts.upper_start, lane) + of_lane(t->upper.along, lane) * (vu)step +
+                   of_lane(t->upper.across, lane) * (vu)pixel;
+        vi outside =
+            (vi)(lower | upper | (of_lane(starts.total, lane) - lower - upper)) | pixel | (PR_TILE - 1 - pixel);
+        unsigned present = first_lanes(count - i), inside = vi_bits(~outside) & present;
+        unsigned continues = vi_bits(~((vi)(lower - lower_across) | (pixel - 1))) & present;
+        next_count += vi_compress(candidates + next_count, (vi)(word - ONE_PIXEL), continues);
+
+        vi column = step, row = pixel;
+        swap_where((vi)of_lane(t->is_tall, lane), &column, &row);
+        vf x = vf_from(column * PR_SUBPIXELS + PR_CENTRE(0)), y = vf_from(row * PR_SUBPIXELS + PR_CENTRE(0));
+        vf key = vf_permute(surface->key, lane) + vf_permute(surface->key_dy, lane) * y +
+                 vf_permute(surface->key_dx, lane) * x;
+        vi_compress(out->places + covered, place_of_pixel(column & (PR_TILE - 1), row & (PR_TILE - 1), sample_count),
+                    inside);
+        vi_compress(out->keys + covered, (vi)vf_min(vf_all(surface->nearest), key), inside);
+        covered += vi_compress(out->ids + covered, (vi)of_lane(surface->id, lane), inside);
     }
-    const float reach = (PR_TILE / 2 + MOST_ACROSS) * PR_SUBPIXELS;
-    vf rise = vf_from(at_high - at_low), from = vf_from(low - PR_CENTRE(0)) * (1.0f / PR_SUBPIXELS);
-    vi is_slanting = vf_gt(vf_abs(rise) * 64.0f, vf_from(high - low));
-    vf steps = vf_from(high - low) / (rise * (float)PR_SUBPIXELS); /* for each subpixel across */
-    vf a = from + (-reach - vf_from(at_low)) * steps, b = from + (reach - vf_from(at_low)) * steps;
-    *start = vi_max(*start, (vi_round(vf_clamp(vf_min(a, b), 0, 2 * PR_TILE)) - 2) & is_slanting);
-    *end = vi_select(is_slanting, vi_min(*end, vi_round(vf_clamp(vf_max(a, b), 0, 2 * PR_TILE)) + 3), *end);
+    out->count = covered;
+    return next_count;
 }
 
-/* Lists each covered pixel as lane << 12 | step << 6 | its place across, in 16 bits, and returns their count. */
-PR_INLINE int walk(const PrTile *tile, const Thin *t, int sample, int is_tall, int32_t *covered) {
-    int32_t dx = tile->pattern->dx[sample], dy = tile->pattern->dy[sample];
-    const vi *along = is_tall ? t->y : t->x;
-    int32_t origin = PR_CENTRE(0) + (is_tall ? dy : dx), steps = is_tall ? tile->height : tile->width;
-    vi start = (vi_min(vi_min(along[0], along[1]), along[2]) - origin + (PR_SUBPIXELS - 1)) >> 8;
-    vi end = ((vi_max(vi_max(along[0], along[1]), along[2]) - origin) >> 8) + 1;
-    narrow_to_tile(along, is_tall ? t->x : t->y, &start, &end);
-    int first_step = -largest(-vi_select(t->is_drawn, vi_clamp(start, 0, PR_TILE), vi_all(PR_TILE)));
-    int end_step = largest(vi_min(end, vi_all(steps)) & t->is_drawn), count = 0;
-    dx += is_tall ? 0 : first_step * PR_SUBPIXELS, dy += is_tall ? first_step * PR_SUBPIXELS : 0;
-    Bound bounds[3] = {bound_of(t, 0, dx, dy, is_tall), bound_of(t, 1, dx, dy, is_tall),
-                       bound_of(t, 2, dx, dy, is_tall)};
-
-    /* A triangle has a lower bound and an upper one. They are put first, which leaves one that may be either. */
-    for (int pass = 0; pass < 3; pass++) {
-        Bound *p = bounds + pass % 2, *q = p + 1;
-        vi swaps = p->is_upper & ~q->is_upper, *first = (vi *)p, *second = (vi *)q;
-        for (size_t k = 0; k < sizeof(Bound) / sizeof(vi); k++) {
-            vi differing = (first[k] ^ second[k]) & swaps;
-            first[k] ^= differing, second[k] ^= differing;
-        }
-    }
-    Bound lower = bounds[0], either = bounds[1], upper = bounds[2];
-    const vi last_pixel = vi_all((is_tall ? tile->width : tile->height) - 1) | ~t->is_drawn;
-    vi tag = vi_lanes() << 12 | first_step << 6;
-    for (int step = first_step; step < end_step; step++, tag += 1 << 6) {
-        vi low = -vi_min(vi_min(lower.quotient, either.quotient & ~either.is_upper), vi_all(0));
-        vi high = vi_min(vi_min(upper.quotient, vi_select(either.is_upper, either.quotient, last_pixel)), last_pixel);
-        vi minus_length = low - high - 1;
-        count += vi_compress(covered + count, (vi)((vu)minus_length << 16) | (tag + low), vi_bits(minus_length));
-        advance(&lower), advance(&either), advance(&upper);
-    }
-    vi_store(covered + count, vi_all(0));
-    return complete_runs(covered, count);
-}
-
-PR_INLINE void draw_thin(PrTile *tile, const PrRasterState *state, const PrThinTriangles *in, int kept_winding,
-                         int is_tall) {
-    int32_t covered[PR_TILE * PR_LANES * MOST_ACROSS + 2 * PR_LANES];
-    int sample_count = tile->pattern->sample_count;
+void PR_KERNEL(raster_thin)(PrTile *tile, const PrRasterState *state, const PrThinTriangles *in, int kept_winding) {
+    PR_ASSERT(state->depth_mode == PR_DEPTH_OPAQUE && !tile->lens);
+    int32_t candidates[PR_TILE * PR_LANES + PR_LANES];
+    Covered covered;
+    const int sample_count = tile->pattern->sample_count;
     for (int first = 0; first < in->count; first += PR_LANES) {
         Thin t;
         set_up_thin(tile, in, first, kept_winding, &t);
-        float keys[16] = {0}, keys_dx[16] = {0}, keys_dy[16] = {0}, ids[16] = {0};
-        vf_store(keys_dx, FLOATS(t.key_dx)), vf_store(keys_dy, FLOATS(t.key_dy)),
-            vf_store(ids, vf_load(in->id + first));
         for (int s = 0; s < sample_count; s++) {
-            vf_store(keys,
-                     FLOATS(t.key + t.key_dx * (double)tile->pattern->dx[s] + t.key_dy * (double)tile->pattern->dy[s]));
-            int count = walk(tile, &t, s, is_tall, covered);
-            vi_store(covered + count, vi_all(0));
-            for (int done = 0; done < count; done += PR_PACKET) {
-                int32_t places[PR_PACKET], sample_ids[PR_PACKET];
-                float sample_keys[PR_PACKET];
-                int some = count - done < PR_PACKET ? count - done : PR_PACKET;
-                for (int i = 0; i < some; i += PR_LANES) {
-                    vi entry = vi_load(covered + done + i), lane = entry >> 12;
-                    vi column = (is_tall ? entry : entry >> 6) & (PR_TILE - 1),
-                       row = (is_tall ? entry >> 6 : entry) & (PR_TILE - 1);
-                    vf x = vf_from((column << 8) + PR_CENTRE(0)), y = vf_from((row << 8) + PR_CENTRE(0));
-                    vf key = vf_choose(keys, lane) + vf_choose(keys_dy, lane) * y + vf_choose(keys_dx, lane) * x;
-                    vf_store(sample_keys + i, vf_min(vf_all(state->nearest), key));
-                    vi_store(places + i, place_of_pixel(column, row, sample_count));
-                    vf_store(sample_ids + i, vf_choose(ids, lane));
-                }
-                test_samples(tile->samples + s, places, sample_keys, sample_ids, some);
+            int32_t dx = tile->pattern->dx[s], dy = tile->pattern->dy[s];
+            Surface surface = {FLOATS(t.key + t.key_dx * (double)dx + t.key_dy * (double)dy), FLOATS(t.key_dx),
+                               FLOATS(t.key_dy), vi_load(in->id + first), state->nearest};
+            Origin origin = {vi_all(PR_CENTRE(0) + dx), vi_all(PR_CENTRE(0) + dy)};
+            swap_where(t.is_tall, &origin.along, &origin.across);
+            EdgeStarts starts = edge_starts(&t, origin);
+            for (int count = walk(&t, origin, candidates); count;) {
+                count = test_candidates(&t, starts, &surface, sample_count, candidates, count, &covered);
+                test_samples(tile->samples + s, covered.places, (const float *)covered.keys, covered.ids,
+                             covered.count);
             }
         }
     }
-}
-
-void PR_KERNEL(raster_thin)(PrTile *tile, const PrRasterState *state, const PrDeferred *deferred, int kept_winding) {
-    PR_ASSERT(state->depth_mode == PR_DEPTH_OPAQUE && !tile->lens);
-    draw_thin(tile, state, &deferred->wide, kept_winding, 0);
-    draw_thin(tile, state, &deferred->tall, kept_winding, 1);
 }

@@ -107,15 +107,17 @@ typedef struct {
     const float *sizes; /* of points, in pixels, by row of the geometry's vertices; NULL if all are as wide */
 } PrRasterState;
 
-/* How many triangles each primitive becomes. */
+/* How many pieces each primitive becomes. A piece is a triangle or a rectangle (outlines.h). */
 static inline int pr_piece_count(const PrRasterState *state) {
     if (state->shape == PR_SHAPE_TRIANGLE || state->shape == PR_SHAPE_WIRE)
-        return state->shape == PR_SHAPE_WIRE ? 6 : 1;
+        return state->shape == PR_SHAPE_WIRE ? 3 : 1;
     if (!state->sides)
-        return 2;
+        return 1;
     int round_ends = state->style == PR_STYLE_STRIP || state->style == PR_STYLE_LOOP ? 1 : 2;
-    return state->shape == PR_SHAPE_POINT ? state->sides - 2 : 2 + round_ends * (state->sides / 2 - 1);
+    return state->shape == PR_SHAPE_POINT ? state->sides - 2 : 1 + round_ends * (state->sides / 2 - 1);
 }
+
+#define PR_MAX_DEFERRED (2 * PR_CLUSTER_SIZE) /* a rectangle that is not small is cut into two triangles */
 
 /* In view coordinates, within the guard band. */
 typedef struct {
@@ -125,27 +127,28 @@ typedef struct {
 
 /* As PrTriangle, with an array for each member. A whole vector of valid triangles can be read from any of them on. */
 typedef struct {
-    float x[3][PR_CLUSTER_SIZE + 16], y[3][PR_CLUSTER_SIZE + 16], depth_key[3][PR_CLUSTER_SIZE + 16];
-    int32_t id[PR_CLUSTER_SIZE + 16];
+    float x[3][PR_MAX_DEFERRED + 16], y[3][PR_MAX_DEFERRED + 16], depth_key[3][PR_MAX_DEFERRED + 16];
+    int32_t id[PR_MAX_DEFERRED + 16];
     int count;
 } PrThinTriangles;
 
 /* Triangles that set-up leaves to raster_large and raster_thin, and primitives that it leaves to the clipper. */
 typedef struct {
     int large_count, clip_count;
-    PrTriangle large[PR_CLUSTER_SIZE];
+    PrTriangle large[PR_MAX_DEFERRED];
     uint8_t clip[PR_CLUSTER_SIZE];
-    PrThinTriangles wide, tall; /* by the direction in which they are long */
+    PrThinTriangles thin;
 } PrDeferred;
 
-/* Set-up's result for triangles under 64 pixels across, in slots. Edge i is dot16(edge[i], x << 16 | y) +
- * offset[i], and a sample is inside where all three are at least 0. An entry of the block list is slot << 9 | block.
- * With sixteen lanes, an opaque triangle's entry stands for the block below too. */
+/* Set-up's result for triangles, or else rectangles, under 64 pixels across, in slots. Edge i is
+ * dot16(edge[i], x << 16 | y) + offset[i], and a sample is inside where all are at least 0. An entry of the block list
+ * is slot << 9 | block. With sixteen lanes, an opaque triangle's entry stands for the block below too. */
 typedef struct {
-    int32_t edge[3][PR_CLUSTER_SIZE], offset[3][PR_CLUSTER_SIZE], id[PR_CLUSTER_SIZE];
+    int32_t edge[4][PR_CLUSTER_SIZE], offset[4][PR_CLUSTER_SIZE], id[PR_CLUSTER_SIZE];
     float depth_key[PR_CLUSTER_SIZE], key_dx[PR_CLUSTER_SIZE], key_dy[PR_CLUSTER_SIZE];
     uint16_t block_list[PR_CLUSTER_SIZE * PR_SMALL_BLOCKS + 16];
     int block_count;
+    int edge_count; /* 3 or 4 */
 } PrSmallTriangles;
 
 /* clear_tile         empties the samples
@@ -154,7 +157,8 @@ typedef struct {
  * farthest_key       the smallest depth key in a box of blocks (left, top, right, bottom, inclusive). It stops
  *                    early, and returns `enough`, once it meets one that is no larger.
  * set_up             sorts the primitives in `groups` (a bit each) into small, thin, large and to be clipped. It takes
- * a call for each `piece`, up to pr_piece_count. `tile_xy` (cluster.h) is NULL if any vertex must be clipped.
+ *                    a call for each `piece`, up to pr_piece_count. `tile_xy` (cluster.h) is NULL if any vertex must
+ *                    be clipped.
  * raster_small       draws what set_up left in `small`
  * raster_large       draws one triangle of any size; `kept_winding` is as in PrRasterState
  * raster_thin        draws the thin triangles that set_up left
@@ -177,7 +181,7 @@ typedef struct {
        const int32_t *tile_xy, unsigned groups, int piece, PrSmallTriangles *small, PrDeferred *deferred))             \
     X(void, raster_small, (PrTile * tile, const PrRasterState *state, const PrSmallTriangles *small))                  \
     X(void, raster_large, (PrTile * tile, const PrRasterState *state, const PrTriangle *triangle, int kept_winding))   \
-    X(void, raster_thin, (PrTile * tile, const PrRasterState *state, const PrDeferred *deferred, int kept_winding))    \
+    X(void, raster_thin, (PrTile * tile, const PrRasterState *state, const PrThinTriangles *thin, int kept_winding))   \
     X(int, raster_points,                                                                                              \
       (PrTile * tile, const PrRasterState *state, const PrCluster *cluster, const PrVertex *vertices,                  \
        unsigned groups))                                                                                               \

@@ -1,8 +1,8 @@
 /* Set-up. Takes a cluster's projected vertices (project.c), snaps them to subpixels, and drops the primitives that
- * face away or miss the tile. Lines, points and wireframes become triangles here (outlines.h). The rest are handed on
- * in four lists:
+ * face away or miss the tile. Lines, points and wireframes become rectangles and triangles here (outlines.h). The rest
+ * are handed on in four lists:
  *
- * small triangles     with edge functions, a depth plane and a block list, to small_triangles.h
+ * small triangles     with edge functions, a depth plane and a block list, to small_triangles.h; small rectangles too
  * thin triangles      as they are, to thin_triangles.c
  * large triangles     as they are, to large_triangles.c; through a lens, all count as large
  * clipped primitives  to raster/clip.pyx, which sends their parts back here
@@ -15,7 +15,8 @@
 
 /* Under this many subpixels across, corners and edges fit int16 and edge functions int32, with no bits dropped. */
 #define SMALL_EXTENT ((PR_TILE - 2) * PR_SUBPIXELS)
-#define TINY_EXTENT (24 * PR_SUBPIXELS) /* and up to this, a box has at most 8 by 14 blocks */
+#define TINY_EXTENT (24 * PR_SUBPIXELS)   /* and up to this, a box has at most 8 by 14 blocks */
+#define WIDEST_TESTED (24 * PR_SUBPIXELS) /* a larger half width, added to PR_TILE_XY_LIMIT, could overflow int16 */
 
 typedef struct {
     const PrTile *tile;
@@ -28,9 +29,6 @@ typedef struct {
 } Setup;
 
 PR_INLINE int primitive_in(const Setup *setup, int slot) { return (int)((uint32_t)setup->list[slot] >> 24); }
-
-PR_INLINE vi vi_min3(vi a, vi b, vi c) { return vi_min(vi_min(a, b), c); }
-PR_INLINE vi vi_max3(vi a, vi b, vi c) { return vi_max(vi_max(a, b), c); }
 
 /* To whole subpixels, in tile coordinates. The subtraction is unsigned, because idle lanes may overflow. */
 PR_INLINE vi snap(vf position, int32_t centre) { return (vi)((vu)vi_round(position) - (uint32_t)centre); }
@@ -75,14 +73,13 @@ static __attribute__((noinline)) void defer_large(const Setup *setup, const Corn
         /* `area` is twice the triangle's, so over the length it is the greatest width. */
         unsigned thin =
             lanes & vi_bits(vf_le(vf_abs(area) + rounding, vf_max(width, height) * (PR_THIN_WIDTH * PR_SUBPIXELS)));
-        unsigned tall = vi_bits(vf_gt(height, width));
         vi ids = (vi)((vu)vi_load(setup->list + first) >> 24) + setup->state->first_id;
-        add_thin(&setup->deferred->tall, v, ids, thin & tall), add_thin(&setup->deferred->wide, v, ids, thin & ~tall);
+        add_thin(&setup->deferred->thin, v, ids, thin);
         lanes &= ~thin;
     }
     for (; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
-        PR_ASSERT(setup->deferred->large_count < PR_CLUSTER_SIZE);
+        PR_ASSERT(setup->deferred->large_count < PR_MAX_DEFERRED);
         PrTriangle *out = &setup->deferred->large[setup->deferred->large_count++];
         for (int i = 0; i < 3; i++)
             out->x[i] = v[i].x[lane], out->y[i] = v[i].y[lane], out->depth_key[i] = v[i].depth_key[lane];
@@ -125,18 +122,28 @@ PR_INLINE BlockBox blocks_under(const PrTile *tile, vi left, vi top, vi right, v
                       vi_dot16(columns & 0xFFFF, rows)};
 }
 
-PR_INLINE void set_up_triangles(Setup *setup, const Corner v[3], unsigned lanes, int first, int kept_winding) {
+PR_INLINE void defer_piece(const Setup *setup, const Corner *v, int corners, unsigned lanes, int first,
+                           int kept_winding) {
+    defer_large(setup, (Corner[3]){v[0], v[1], v[corners - 1]}, lanes, first, kept_winding);
+    if (corners == 4)
+        defer_large(setup, (Corner[3]){v[2], v[3], v[1]}, lanes, first, kept_winding);
+}
+
+/* Triangles, with three corners, or rectangles. */
+PR_INLINE void set_up_pieces(Setup *setup, const Corner *v, int corners, unsigned lanes, int first, int kept_winding) {
     const PrTile *tile = setup->tile;
-    vi x[3], y[3];
-    for (int i = 0; i < 3; i++)
+    const int last = corners - 1;
+    vi x[4], y[4];
+    for (int i = 0; i < corners; i++)
         x[i] = snap(v[i].x, tile->centre[0]), y[i] = snap(v[i].y, tile->centre[1]);
-    vi left = vi_min3(x[0], x[1], x[2]), right = vi_max3(x[0], x[1], x[2]);
-    vi top = vi_min3(y[0], y[1], y[2]), bottom = vi_max3(y[0], y[1], y[2]);
+    vi left = x[0], right = x[0], top = y[0], bottom = y[0];
+    for (int i = 1; i < corners; i++)
+        left = vi_min(left, x[i]), right = vi_max(right, x[i]), top = vi_min(top, y[i]), bottom = vi_max(bottom, y[i]);
     if (__builtin_expect(tile->lens != NULL, 0)) {
         lanes &= ~vi_bits(vi_gt(left, vi_all(tile->box[2])) | vi_gt(vi_all(tile->box[0]), right) |
                           vi_gt(top, vi_all(tile->box[3])) | vi_gt(vi_all(tile->box[1]), bottom));
         if (lanes)
-            defer_large(setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first, kept_winding);
+            defer_piece(setup, v, corners, lanes, first, kept_winding);
         return;
     }
 
@@ -152,21 +159,21 @@ PR_INLINE void set_up_triangles(Setup *setup, const Corner v[3], unsigned lanes,
             vi_gt(extent, vi_all(SMALL_EXTENT - 1)) |
             vi_gt(blocks_under(tile, left, top, right, bottom, PR_MAX_REACH, 0).count, vi_all(PR_SMALL_BLOCKS)));
     if (large)
-        defer_large(setup, (Corner[3]){v[0], v[1], v[2]}, large, first, kept_winding);
+        defer_piece(setup, v, corners, large, first, kept_winding);
 
     /* The edge from corner i to j is (yi - yj)(x - xi) + (xj - xi)(y - yi), positive inside if the area is. */
-    vi edge[3], corner[3];
-    for (int i = 0; i < 3; i++) {
-        int j = (i + 1) % 3;
+    vi edge[4], corner[4];
+    for (int i = 0; i < corners; i++) {
+        int j = (i + 1) % corners;
         edge[i] = pack((vi)((vu)y[i] - (vu)y[j]), (vi)((vu)x[j] - (vu)x[i])), corner[i] = pack(x[i], y[i]);
     }
-    vi area = (vi)((vu)vi_dot16(edge[0], corner[2]) - (vu)vi_dot16(edge[0], corner[0]));
+    vi area = (vi)((vu)vi_dot16(edge[0], corner[last]) - (vu)vi_dot16(edge[0], corner[0]));
     vi negative = area >> 31, positive = vi_gt(area, vi_all(0));
     lanes &= ~large & vi_bits(kept_winding < 0 ? negative : kept_winding > 0 ? positive : negative | positive);
     if (!lanes)
         return;
-    for (int i = 0; i < 3; i++) {
-        int j = (i + 1) % 3;
+    for (int i = 0; i < corners; i++) {
+        int j = (i + 1) % corners;
         vi inward = vi_select(negative, pack((vi)((vu)y[j] - (vu)y[i]), (vi)((vu)x[i] - (vu)x[j])), edge[i]);
         /* The top-left rule: a sample on the edge is inside only if the inside is to its right, or straight below. */
         vi level = vi_eq(inward >> 16, vi_all(0));
@@ -174,7 +181,8 @@ PR_INLINE void set_up_triangles(Setup *setup, const Corner v[3], unsigned lanes,
         vi_store(setup->small->edge[i] + first, inward);
         vi_store(setup->small->offset[i] + first, (vi)((vu)~owns_ties - (vu)vi_dot16(inward, corner[i])));
     }
-    depth_plane(setup, v, x, y, area, extent, first);
+    depth_plane(setup, (Corner[3]){v[0], v[1], v[last]}, (vi[3]){x[0], x[1], x[last]}, (vi[3]){y[0], y[1], y[last]},
+                area, extent, first);
     vi_store(setup->small->id + first, (vi)((vu)vi_load(setup->list + first) >> 24) + setup->state->first_id);
     PR_ASSERT_EACH(i, PR_LANES,
                    !(lanes >> i & 1) || (1 <= blocks.count[i] && blocks.count[i] <= PR_SMALL_BLOCKS &&
@@ -215,22 +223,37 @@ PR_INLINE vf point_radii(const Setup *setup, const PrCluster *cluster, int first
     return whole(vf_min(vf_load(sizes) * (float)(PR_SUBPIXELS / 2), largest));
 }
 
-static __attribute__((noinline)) void set_up_outline(Setup *setup, const PrCluster *cluster, Corner v[3],
-                                                     unsigned lanes, int first, int piece) {
+PR_INLINE int is_rectangle(const PrRasterState *state, int piece) {
+    return state->shape == PR_SHAPE_WIRE || (state->shape == PR_SHAPE_LINE && !piece) ||
+           (state->shape == PR_SHAPE_POINT && !state->sides);
+}
+
+static __attribute__((noinline)) void set_up_rectangles(Setup *setup, const PrCluster *cluster, const Corner given[3],
+                                                        unsigned lanes, int first, int piece) {
+    const PrRasterState *state = setup->state;
+    const PrLensTile *lens = setup->tile->lens;
+    Corner v[4] = {given[0], given[1], given[2]};
+    if (state->shape == PR_SHAPE_POINT)
+        square_of_point(lens, point_radii(setup, cluster, first), v);
+    else if (state->shape == PR_SHAPE_WIRE)
+        lanes &= rectangle_of_wire(lens, state, piece, v);
+    else
+        lanes &= rectangle_of_line(lens, v[0], v[1], state->half_width, vf_all(0), v);
+    set_up_pieces(setup, v, 4, lanes, first, 0);
+}
+
+static __attribute__((noinline)) void set_up_round_pieces(Setup *setup, const PrCluster *cluster, Corner v[3],
+                                                          unsigned lanes, int first, int piece) {
     const PrRasterState *state = setup->state;
     const PrLensTile *lens = setup->tile->lens;
     if (state->shape == PR_SHAPE_POINT) {
-        piece_of_point(lens, state->sides, point_radii(setup, cluster, first), piece, v);
-    } else if (state->shape == PR_SHAPE_WIRE) {
-        lanes &= piece_of_wire(lens, state, piece, v);
-    } else if (piece < 2) {
-        lanes &= half_of_line(lens, v[0], v[1], state->half_width, vf_all(0), piece, v);
+        piece_of_disc(lens, state->sides, point_radii(setup, cluster, first), piece, v);
     } else {
-        lanes &= piece_of_end(lens, state, piece - 2, v);
+        lanes &= piece_of_end(lens, state, piece - 1, v);
         for (int lane = 0; state->style == PR_STYLE_STRIP && lane < PR_LANES; lane++) /* its first end stays square */
             lanes &= ~((unsigned)(cluster->rows[primitive_in(setup, first + lane)] == 0) << lane);
     }
-    set_up_triangles(setup, v, lanes, first, 0);
+    set_up_pieces(setup, v, 3, lanes, first, 0);
 }
 
 /* Returns the lanes with a vertex to clip, and lists those that are not wholly outside one plane. */
@@ -251,18 +274,33 @@ PR_INLINE vs both(int x, int y) { return (vs)pack(vi_all(x), vi_all(y)); }
 /* (x, y) becomes (y, -x), so that a dot product with it is a cross product. */
 PR_INLINE vi turned(vus v) { return (vi)((vus)((vu)v << 16 | (vu)v >> 16) * (vus)both(1, -1)); }
 
-/* The lanes whose triangles may cover a sample. It takes a fraction of the work of set_up_triangles, in int16, and
- * rejects most of a fine mesh: what faces away, what lies between the samples, and what misses the only sample in its
- * box. */
-PR_INLINE unsigned may_cover(const vi corners[3], int reach, vs last_pixel, int kept_winding) {
+/* A box of pixels from the tile's centre, with x and y as the two int16 of each lane. */
+typedef struct {
+    vs first, spread; /* its first pixel, and how far on its last is; negative if it is empty */
+} PixelBox;
+
+/* The tile's pixels whose centres are within `reach` of the box from `low` to `high`. */
+PR_INLINE PixelBox pixels_near(vs low, vs high, int reach, vs last_pixel) {
+    vs first = vs_max((low + (int16_t)(PR_SUBPIXELS / 2 - 1 - reach)) >> 8, both(-PR_TILE / 2, -PR_TILE / 2));
+    return (PixelBox){first, vs_min((high + (int16_t)(reach - PR_SUBPIXELS / 2)) >> 8, last_pixel) - first};
+}
+
+PR_INLINE unsigned are_not_empty(PixelBox box) { return vi_bits(~((vi)box.spread | (vi)((vu)box.spread << 16))); }
+
+/* The lanes whose primitives may cover a sample. It takes a fraction of the work of set_up_pieces, in int16. Of
+ * triangles it rejects most of a fine mesh: what faces away, what lies between the samples, and what misses the only
+ * sample in its box. Of other primitives it tests only the box, and `reach` includes their half width. */
+PR_INLINE unsigned may_cover(const vi corners[3], int are_triangles, int reach, vs last_pixel, int kept_winding) {
     vs a = (vs)corners[0], b = (vs)corners[1], c = (vs)corners[2];
     vs low = vs_min(vs_min(a, b), c), high = vs_max(vs_max(a, b), c);
-    vs first = vs_max((low + (int16_t)(PR_SUBPIXELS / 2 - 1 - reach)) >> 8, both(-PR_TILE / 2, -PR_TILE / 2));
-    vs spread = vs_min((high + (int16_t)(reach - PR_SUBPIXELS / 2)) >> 8, last_pixel) - first;
+    PixelBox box = pixels_near(low, high, reach, last_pixel);
+    if (!are_triangles)
+        return are_not_empty(box);
     vi is_small =
         vi_eq((vi)((((vus)high - (vus)low) >> 1) + (uint16_t)(0x8000 - SMALL_EXTENT / 2)) & (vi)both(0x8000, 0x8000),
               vi_all(0));
-    vus sample = ((vus)first << 8) + PR_SUBPIXELS / 2, from[3] = {(vus)a - sample, (vus)b - sample, (vus)c - sample};
+    vus sample = ((vus)box.first << 8) + PR_SUBPIXELS / 2,
+        from[3] = {(vus)a - sample, (vus)b - sample, (vus)c - sample};
     vu area = {0};
     vi any_negative = {0}, any_positive = {0};
     for (int i = 0; i < 3; i++) {
@@ -271,13 +309,14 @@ PR_INLINE unsigned may_cover(const vi corners[3], int reach, vs last_pixel, int 
     }
     vi wanted = kept_winding < 0 ? (vi)area : kept_winding > 0 ? (vi)-area : (vi)(area | -area);
     if (!reach)
-        wanted &= ~(any_negative & any_positive & vi_eq((vi)spread, vi_all(0)));
-    return vi_bits((wanted | ~is_small) & ~((vi)spread | (vi)((vu)spread << 16)));
+        wanted &= ~(any_negative & any_positive & vi_eq((vi)box.spread, vi_all(0)));
+    return vi_bits(wanted | ~is_small) & are_not_empty(box);
 }
 
 PR_INLINE int list_primitives(const PrTile *tile, const PrCluster *cluster, const int32_t *tile_xy, int vertex_count,
-                              unsigned groups, int kept_winding, int32_t *list) {
-    int count = 0, total = cluster->primitive_count, reach = tile->pattern->reach;
+                              unsigned groups, const PrRasterState *state, int are_triangles, int32_t *list) {
+    int count = 0, total = cluster->primitive_count, kept_winding = state->kept_winding;
+    int reach = tile->pattern->reach + (are_triangles ? 0 : (int)state->half_width + 2); /* corners are rounded */
     vs last_pixel = both(tile->width - 1 - PR_TILE / 2, tile->height - 1 - PR_TILE / 2);
     for (groups &= (1u << (total + 7) / 8) - 1; groups; groups &= groups - 1) {
         int group = __builtin_ctz(groups), second = group;
@@ -291,7 +330,7 @@ PR_INLINE int list_primitives(const PrTile *tile, const PrCluster *cluster, cons
             for (int i = 0; i < 3; i++)
                 corners[i] =
                     vi_look_up(tile_xy, vertex_count, corners_of(cluster, group), corners_of(cluster, second), i);
-            lanes &= may_cover(corners, reach, last_pixel, kept_winding);
+            lanes &= may_cover(corners, are_triangles, reach, last_pixel, kept_winding);
         }
         count += vi_compress(list + count, listed_primitives(cluster, group, second), lanes);
     }
@@ -309,14 +348,18 @@ void PR_KERNEL(set_up)(const PrTile *tile, const PrRasterState *state, const PrC
     const PrCluster cluster = *given;
     Setup setup;
     setup.tile = tile, setup.state = state, setup.small = small, setup.deferred = deferred;
-    setup.box_count = deferred->large_count = deferred->clip_count = deferred->wide.count = deferred->tall.count = 0;
+    setup.box_count = deferred->large_count = deferred->clip_count = deferred->thin.count = 0;
     int count, kept_winding = state->kept_winding;
-    if (!tile_xy || tile->lens || state->shape != PR_SHAPE_TRIANGLE)
-        count = list_primitives(tile, &cluster, NULL, 0, groups, kept_winding, setup.list);
+    int are_triangles = state->shape == PR_SHAPE_TRIANGLE;
+    small->edge_count = is_rectangle(state, piece) ? 4 : 3;
+    if (!tile_xy || tile->lens || (!are_triangles && state->half_width > WIDEST_TESTED))
+        count = list_primitives(tile, &cluster, NULL, 0, groups, state, 0, setup.list);
+    else if (!are_triangles)
+        count = list_primitives(tile, &cluster, tile_xy, PR_CLUSTER_SIZE, groups, state, 0, setup.list);
     else if (PR_LANES == 16 && cluster.vertex_count <= 64)
-        count = list_primitives(tile, &cluster, tile_xy, 64, groups, kept_winding, setup.list);
+        count = list_primitives(tile, &cluster, tile_xy, 64, groups, state, 1, setup.list);
     else
-        count = list_primitives(tile, &cluster, tile_xy, PR_CLUSTER_SIZE, groups, kept_winding, setup.list);
+        count = list_primitives(tile, &cluster, tile_xy, PR_CLUSTER_SIZE, groups, state, 1, setup.list);
     for (int first = 0; first < count; first += PR_LANES) {
         unsigned lanes = first_lanes(count - first);
         Corner v[3];
@@ -325,11 +368,13 @@ void PR_KERNEL(set_up)(const PrTile *tile, const PrRasterState *state, const PrC
             lanes &= ~defer_clipped(&setup, v, lanes, first);
         if (__builtin_expect(tile->placements != NULL, 0) && !piece && state->shape <= PR_SHAPE_LINE)
             note_placements(&setup, (Corner[3]){v[0], v[1], v[2]}, lanes, first);
-        if (state->shape == PR_SHAPE_TRIANGLE)
-            set_up_triangles(&setup, v, lanes, first, kept_winding);
+        if (are_triangles)
+            set_up_pieces(&setup, v, 3, lanes, first, kept_winding);
+        else if (small->edge_count == 4)
+            set_up_rectangles(&setup, given, (Corner[3]){v[0], v[1], v[2]}, lanes, first, piece);
         else
-            set_up_outline(&setup, given, (Corner[3]){v[0], v[1], v[2]}, lanes, first, piece);
+            set_up_round_pieces(&setup, given, (Corner[3]){v[0], v[1], v[2]}, lanes, first, piece);
     }
-    PR_ASSERT(setup.box_count + deferred->large_count + deferred->clip_count <= count);
+    PR_ASSERT(setup.box_count + deferred->clip_count <= count);
     list_blocks(setup.boxes, setup.box_count, is_tall(state), tile->pattern, small);
 }

@@ -82,6 +82,7 @@ PR_INLINE vf vf_choose(const float table[16], vi index) {
     return (vf)vi_select((vi)((vu)index << 28), (vi)high, (vi)low);
 }
 
+PR_INLINE vf vf_permute(vf a, vi index) { return _mm256_permutevar8x32_ps(a, (__m256i)index); }
 PR_INLINE vf vf_swap_pairs(vf a) { return _mm256_permute_ps(a, 0x4E); }
 PR_INLINE vf vf_swap_lanes(vf a) { return _mm256_permute_ps(a, 0xB1); }
 PR_INLINE void vf_stream(void *to, vf a) { _mm256_stream_ps(to, a); }

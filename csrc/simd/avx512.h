@@ -110,6 +110,7 @@ PR_INLINE void vf_store_eights(void *a, void *b, vf x) {
     _mm256_storeu_ps(a, _mm512_castps512_ps256(x)), _mm256_storeu_ps(b, _mm512_extractf32x8_ps(x, 1));
 }
 
+PR_INLINE vf vf_permute(vf a, vi index) { return _mm512_permutexvar_ps((__m512i)index, a); }
 PR_INLINE vf vf_swap_fours(vf a) { return _mm512_shuffle_f32x4(a, a, 0xB1); }
 PR_INLINE vf vf_swap_pairs(vf a) { return _mm512_permute_ps(a, 0x4E); }
 PR_INLINE vf vf_swap_lanes(vf a) { return _mm512_permute_ps(a, 0xB1); }

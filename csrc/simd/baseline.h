@@ -132,6 +132,12 @@ PR_INLINE vf vf_choose(const float table[16], vi index) {
                    (vf4){table[at[4]], table[at[5]], table[at[6]], table[at[7]]});
 }
 
+PR_INLINE vf vf_permute(vf a, vi index) {
+    float table[16];
+    vf_store(table, a);
+    return vf_choose(table, index & 7);
+}
+
 PR_INLINE vf4 half_swap_pairs(vf4 a) { return (vf4){a[2], a[3], a[0], a[1]}; }
 PR_INLINE vf4 half_swap_lanes(vf4 a) { return (vf4){a[1], a[0], a[3], a[2]}; }
 PR_INLINE vf vf_swap_pairs(vf a) { return PR_EACH_HALF(half_swap_pairs, a); }

@@ -69,6 +69,7 @@ PR_INLINE vf vf_from(vi x) { return __builtin_convertvector(x, vf); }
  * vi_look_up(table, size, a, b, k) table[byte k of each lane of vf_from_eights(a, b)]. The table has `size`
  *                                  entries in use, and must be readable up to the next multiple of 64
  * vf_choose(table, index)          one of sixteen floats, by the index's low four bits
+ * vf_permute(a, index)             one of the lanes of a, by the index modulo their count
  * vf_interleave4(to, a, b, c, d)   vf_scatter4 with a stride of 4
  * vf_swap_fours, _pairs, _lanes    swap the halves of each eight lanes, of each four, and of each two
  * vf_stream(to, x)                 an aligned store that bypasses the caches; the pool's atomic operations order it

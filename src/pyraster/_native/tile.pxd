@@ -63,9 +63,9 @@ cdef extern from "raster/tile.h" nogil:
         int count
 
     ctypedef struct PrDeferred:
-        PrThinTriangles wide, tall
+        PrThinTriangles thin
         int large_count, clip_count
-        PrTriangle large[128]
+        PrTriangle large[256]
         uint8_t clip[128]
 
     ctypedef struct PrSmallTriangles:

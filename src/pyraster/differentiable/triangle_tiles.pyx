@@ -84,8 +84,8 @@ cdef void draw_cluster(TileWorker* worker, int count, int first_id, int kept_win
     if worker.small.block_count:
         kernels().raster_small(tile, state, &worker.small)
         keep_unpeeled(worker)
-    if deferred.wide.count or deferred.tall.count:
-        kernels().raster_thin(tile, state, deferred, kept_winding)
+    if deferred.thin.count:
+        kernels().raster_thin(tile, state, &deferred.thin, kept_winding)
     for i in range(deferred.large_count):
         kernels().raster_large(tile, state, &deferred.large[i], kept_winding)
         keep_unpeeled(worker)

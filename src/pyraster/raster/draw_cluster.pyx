@@ -68,8 +68,7 @@ cdef inline bint hold_as_flat_layers(const Pass* p, Worker* worker, const PrRast
 cdef inline int draw_set_up(const Pass* p, Worker* worker, const PrRasterState* state) noexcept nogil:
     """Draws what `set_up` left."""
     cdef int i, done = 0, kept_winding = state.kept_winding if state.shape == PR_SHAPE_TRIANGLE else 0
-    cdef bint any_thin = worker.deferred.wide.count or worker.deferred.tall.count
-    if not (worker.small.block_count or worker.deferred.large_count or any_thin):
+    if not (worker.small.block_count or worker.deferred.large_count or worker.deferred.thin.count):
         return NOTHING
     if worker.is_blank:
         worker.is_blank = False
@@ -86,8 +85,8 @@ cdef inline int draw_set_up(const Pass* p, Worker* worker, const PrRasterState* 
         if not make_room(p, worker, state.depth_mode, worker.small.block_count):
             return FAILED
         p.kernels.raster_small(&worker.tile, state, &worker.small)
-    if any_thin:
-        p.kernels.raster_thin(&worker.tile, state, &worker.deferred, kept_winding)
+    if worker.deferred.thin.count:
+        p.kernels.raster_thin(&worker.tile, state, &worker.deferred.thin, kept_winding)
     for i in range(done, worker.deferred.large_count):
         if not make_room(p, worker, state.depth_mode, PR_BLOCKS):
             return FAILED
@@ -108,7 +107,7 @@ cdef int draw_polygon(const Pass* p, Worker* worker, PrRasterState state, const 
             continue
         corners[0] = polygon.vertices[i if state.shape == PR_SHAPE_WIRE else 0]
         corners[1], corners[2] = polygon.vertices[(i + 1) % count], polygon.vertices[(i + 2) % count]
-        for piece in range(2 if state.shape == PR_SHAPE_WIRE else pr_piece_count(&state)):
+        for piece in range(1 if state.shape == PR_SHAPE_WIRE else pr_piece_count(&state)):
             p.kernels.set_up(&worker.tile, &state, &single, corners, NULL, 1, piece, &worker.small, &worker.deferred)
             result |= draw_set_up(p, worker, &state)
         if placement and state.shape == PR_SHAPE_TRIANGLE:
