@@ -20,7 +20,7 @@
 #define TRIMMED 2                    /* of those, how many are left out at each end of each axis */
 #define SQUEEZED 3                   /* the bulk's own grid is used if the whole is this many times as large */
 
-/* A cube, in the units of `tripled_centre`. */
+/* A cube, in the units of `doubled_centre`. */
 typedef struct {
     double low[3], size;
 } Grid;
@@ -46,13 +46,20 @@ PR_INLINE vi spread_bits(vi x) {
 
 PR_INLINE size_t row_at(const uint32_t *rows, size_t place) { return rows ? rows[place] : place; }
 
-/* The sum of three corners. A point or a line repeats its first. */
-PR_INLINE void tripled_centre(const PrMesh *mesh, size_t row, double sum[3]) {
+/* Twice the centre of a primitive's box. Unlike their centroids, that is the same for the two triangles of a long
+ * rectangle, so they stay together. */
+PR_INLINE void doubled_centre(const PrMesh *mesh, size_t row, double sum[3]) {
     size_t at[3];
     for (int k = 0; k < 3; k++)
         at[k] = 3 * (size_t)vertex_of(mesh, row, k < mesh->corners ? k : 0);
-    for (size_t axis = 0; axis < 3; axis++)
-        sum[axis] = coordinate(mesh, at[0] + axis) + coordinate(mesh, at[1] + axis) + coordinate(mesh, at[2] + axis);
+    for (size_t axis = 0; axis < 3; axis++) {
+        double low = coordinate(mesh, at[0] + axis), high = low;
+        for (int k = 1; k < 3; k++) {
+            double value = coordinate(mesh, at[k] + axis);
+            low = value < low ? value : low, high = value > high ? value : high;
+        }
+        sum[axis] = low + high;
+    }
 }
 
 /* Keeps the lowest values seen, in ascending order. */
@@ -71,7 +78,7 @@ static Grid grid_of_bulk(const PrMesh *mesh, const uint32_t *rows, size_t count)
             lowest[side][i] = __builtin_inf();
     for (uint32_t i = 1; i <= SAMPLES; i++) {
         /* Steps of the golden ratio, as a 32-bit fraction, fall in step with no pattern in the rows. */
-        tripled_centre(mesh, row_at(rows, (uint64_t)(i * 0x9E3779B9u) * count >> 32), centre);
+        doubled_centre(mesh, row_at(rows, (uint64_t)(i * 0x9E3779B9u) * count >> 32), centre);
         for (int axis = 0; axis < 3; axis++)
             keep_lowest(lowest[axis], centre[axis]), keep_lowest(lowest[3 + axis], -centre[axis]);
     }
@@ -96,7 +103,7 @@ PR_INLINE void find_cells(const Sorting *sorting, int corners, int is_double, si
     const double scale = CELLS / (grid.size > 1e-100 ? grid.size : 1e-100);
     for (size_t i = 0; i < count; i++) {
         double centre[3];
-        tripled_centre(&mesh, row_at(sorting->rows, first + i), centre);
+        doubled_centre(&mesh, row_at(sorting->rows, first + i), centre);
         for (int axis = 0; axis < 3; axis++)
             cells[axis][i] = (float)((centre[axis] - grid.low[axis]) * scale);
     }
@@ -215,7 +222,7 @@ int PR_KERNEL(morton_order)(const PrMesh *mesh, int threads, uint64_t *items) {
     PR_KERNEL(mesh_box)(mesh, box);
     for (int axis = 0; axis < 3; axis++)
         size = box[3 + axis] - box[axis] > size ? box[3 + axis] - box[axis] : size;
-    Grid whole = {{3 * box[0], 3 * box[1], 3 * box[2]}, 3 * size}, bulk = grid_of_bulk(mesh, NULL, count);
+    Grid whole = {{2 * box[0], 2 * box[1], 2 * box[2]}, 2 * size}, bulk = grid_of_bulk(mesh, NULL, count);
     return sort_in_grid(mesh, NULL, count, whole.size > SQUEEZED * bulk.size ? bulk : whole, threads, items);
 }
 
