@@ -28,18 +28,19 @@ void PR_KERNEL(light_blocked)(const PrLighting *lighting, const float *const *in
 void PR_KERNEL(light_unshadowed)(const PrLighting *lighting, const float *const *in, float *out, int lanes) {
     const float number = in[2][0];
     const PrLight *light = number >= 0 && number < (float)lighting->light_count ? lighting->lights + (int)number : NULL;
-    EACH_VECTOR(i, lanes) {
-        vf share = vf_all(0);
-        if (light) {
-            V3 to_light = light->kind == PR_LIGHT_DIRECTIONAL
-                              ? v3_all(light->backward)
-                              : v3_unit(v3_subtract(v3_all(light->position), v3_load(in[0] + i)));
-            vi faces_light = vf_gt(v3_dot(v3_load(in[1] + i), to_light), vf_all(0));
-            share = vf_keep(faces_light, vf_all(1));
-            apply_shadow(light, in[0] + i, in[1] + i, &to_light, &faces_light, &share);
-        }
-        vf_store(out + i, share);
+    if (!light) {
+        memset(out, 0, PR_PACKET * sizeof *out);
+        return;
     }
+    Registers3 directions;
+    EACH_VECTOR(i, lanes) {
+        V3 to_light = light->kind == PR_LIGHT_DIRECTIONAL
+                          ? v3_all(light->backward)
+                          : v3_unit(v3_subtract(v3_all(light->position), v3_load(in[0] + i)));
+        v3_store(directions + i, to_light);
+        vf_store(out + i, vf_keep(vf_gt(v3_dot(v3_load(in[1] + i), to_light), vf_all(0)), vf_all(1)));
+    }
+    PR_KERNEL(apply_shadows)(light, in[0], in[1], directions, 0, lanes, out);
 }
 
 void PR_KERNEL(light_phong)(const PrLighting *lighting, const float *const *in, float *out, int lanes) {

@@ -18,12 +18,15 @@
 
 #include "shade/environment_maps.h"
 #include "shade/light_culling.h"
-#include "shade/shadow_filter.h"
 
 #define EACH_VECTOR(i, lanes) for (int i = 0; i < (lanes); i += PR_LANES)
 #define EACH_LIT_VECTOR(i, incident) for (int i = (incident).first, end_ = (incident).end; i < end_; i += PR_LANES)
 
 typedef float Register[PR_PACKET] __attribute__((aligned(64))), Registers3[3 * PR_PACKET] __attribute__((aligned(64)));
+
+/* shadows.c. Scales the `strengths` of the lanes from `first` to `end` by the share that the light's shadows leave. */
+void PR_KERNEL(apply_shadows)(const PrLight *light, const float *positions, const float *normals, const float *to_light,
+                              int first, int end, float *strengths);
 
 /* The points that are lit, one a lane. */
 typedef struct {
@@ -135,12 +138,9 @@ static int measure_light(const Receivers *at, IncidentLight *out) {
             strength *= occlusion_left(at, i);
         v3_store(out->directions + i, to_light), vf_store(out->strengths + i, vf_max(cosine * strength, vf_all(0)));
     }
-    for (int i = out->first; i < out->end && light.map_count && !at->lighting->ignores_shadows; i += PR_LANES) {
-        V3 to_light = v3_load(out->directions + i);
-        vi wanted = vf_gt(vf_load(out->strengths + i), vf_all(0));
-        apply_shadow(out->light, positions + i, at->geometric_normals + i, &to_light, &wanted,
-                     (vf *)(out->strengths + i));
-    }
+    if (light.map_count && !at->lighting->ignores_shadows)
+        PR_KERNEL(apply_shadows)(out->light, positions, at->geometric_normals, out->directions, out->first, out->end,
+                                 out->strengths);
     unsigned lit = 0;
     EACH_LIT_VECTOR(i, *out)
         lit |= (unsigned)(vi_bits(-vi_load(out->strengths + i)) != 0) << i / PR_LANES;

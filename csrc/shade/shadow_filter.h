@@ -1,15 +1,15 @@
-/* Filtered shadow look-up. Every bias is counted in texels, so none depends on the scene's scale.
+/* Shadows, for shadows.c: how much of a light reaches a point, from the 4x4 texels of a map around it. One point a
+ * lane. Every bias is counted in texels, so none depends on the scene's scale.
  *
  * A map holds depth keys (cluster.h): they are larger toward the light, and a plane's are affine across the map. */
 #ifndef PR_SHADOW_FILTER_H
 #define PR_SHADOW_FILTER_H
 
-#include "shade/soft_shadows.h"
+#include "simd/vec3.h"
 
 /* Texels along the normal, for the facets that a smooth normal hides (Holbert 2011, "Saying goodbye to shadow acne").
  * More would shorten the shadows of a low light. */
 #define LIFT 0.7f
-#define MARGIN 3.0f /* texels along a map's edges that hold no points: room for the lift and the filter */
 /* In steps (see Footprint). A wall at 30 degrees or more to a surface rises above it by half a step a texel. */
 #define WALL_RISE 0.5f
 #define WALL_TWIST 0.01f /* how far 2x2 texels may be from one plane, as a share of their rise */
@@ -19,16 +19,20 @@ typedef struct {
     vi is_in_front;
 } MapPoint;
 
-/* The 4x4 texels around a point that has been lifted off its surface. Texel [j][i] is at (i - 1, j - 1). */
+/* A point in a map, with the plane of its surface. */
+typedef struct {
+    vf x, y, key;        /* x and y in texels, at least two inside the map */
+    vf slope_x, slope_y; /* of the surface's keys */
+    vf unit;             /* how much a key grows over one texel's length toward the light */
+    vf step;             /* how much the surface's keys grow if it moves by one texel along its normal */
+} SurfacePoint;
+
+/* The 4x4 texels around such a point. Texel [j][i] is at (i - 1, j - 1). */
 typedef struct {
     vf keys[4][4];
-    int32_t index[PR_LANES]; /* of the first texel */
-    vi column, row;          /* the same, as coordinates */
-    vf x, y, key;            /* of the point; x and y are from 0 to 1 */
-    vf slope_x, slope_y;     /* of the surface's keys */
-    vf unit;                 /* how much a key grows over one texel's length toward the light */
-    vf step;                 /* how much the surface's keys grow if it moves by one texel along its normal */
-    vf lift;                 /* how far the point's key is above the surface's */
+    vi column, row; /* of the first texel */
+    vf x, y, key;   /* of the point; x and y are from 0 to 1 */
+    vf slope_x, slope_y, unit, step;
 } Footprint;
 
 PR_INLINE vf row_times(const float *row, V3 p) { return v3_dot(v3_all(row), p) + row[3]; }
@@ -41,15 +45,40 @@ PR_INLINE MapPoint map_point(const PrShadowMap *map, V3 p) {
     return (MapPoint){x * inverse, y * inverse, inverse, vf_gt(depth, vf_all(0))};
 }
 
-/* `x` and `y` are at least two texels inside the map. */
-PR_INLINE void read_footprint(const PrShadowMap *map, vf x, vf y, Footprint *at) {
-    at->column = vi_trunc(x - 1.5f), at->row = vi_trunc(y - 1.5f);
-    at->x = x - (1.5f + vf_from(at->column)), at->y = y - (1.5f + vf_from(at->row));
-    vi_store(at->index, at->row * map->width + at->column);
-    PR_IN_MEMORY(at->index);
+PR_INLINE vi first_texel(vf coordinate) { return vi_trunc(coordinate - 1.5f); }
+
+/* Where each lane's footprint starts in the map. */
+PR_INLINE void index_footprint(const PrShadowMap *map, const SurfacePoint *point, int32_t index[PR_LANES]) {
+    vi_store(index, first_texel(point->y) * map->width + first_texel(point->x));
+}
+
+PR_INLINE Footprint read_footprint(const PrShadowMap *map, const SurfacePoint *point, const int32_t index[PR_LANES]) {
+    Footprint at = {.key = point->key,
+                    .slope_x = point->slope_x,
+                    .slope_y = point->slope_y,
+                    .unit = point->unit,
+                    .step = point->step};
+    at.column = first_texel(point->x), at.row = first_texel(point->y);
+    at.x = point->x - (1.5f + vf_from(at.column)), at.y = point->y - (1.5f + vf_from(at.row));
+    const float *rows[4];
+    for (int j = 0; j < 4; j++) {
+        rows[j] = map->keys + j * map->width;
+        __asm__("" : "+r"(rows[j])); /* or else the compiler adds the row to each index, and runs out of registers */
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++)
+#pragma GCC unroll 4
+        for (int j = 0; j < 4; j++) {
+            vf4 parts[PR_LANES / 4];
+#pragma GCC unroll 4
+            for (int k = 0; k < PR_LANES / 4; k++)
+                parts[k] = vf4_load(rows[j] + (uint32_t)index[i + 4 * k]);
+            at.keys[j][i] = vf_from_fours(parts);
+        }
 #pragma GCC unroll 4
     for (int j = 0; j < 4; j++)
-        vf_gather4_at(map->keys + j * map->width, at->index, 4, at->keys[j]);
+        vf_transpose(at.keys[j]);
+    return at;
 }
 
 PR_INLINE vf inside(vf coordinate, int size) { return vf_clamp(coordinate, 2, (float)(size - 2)); }
@@ -72,14 +101,14 @@ PR_INLINE vi shadows_point(const Footprint *at, int j, int i) {
 }
 
 /* Percentage-closer filtering (Reeves, Salesin and Cook 1987). */
-PR_INLINE vf filtered_share(const PrShadowMap *map, const Footprint *at) {
+PR_INLINE vf filtered_share(const PrShadowMap *map, const Footprint *at, const int32_t index[PR_LANES]) {
     vf across[4], down[4], shadowed = vf_all(0);
     spline_weights(at->x, across), spline_weights(at->y, down);
     for (int j = 0; j < 4; j++) {
         vf weights[4] = {across[0], across[1], across[2], across[3]}, sum = vf_all(0);
         if (map->glass) {
             vf colors[4];
-            vf_gather4_at(map->glass + j * map->width, at->index, 4, colors);
+            vf_gather4_at(map->glass + j * map->width, index, 4, colors);
             for (int i = 0; i < 4; i++)
                 weights[i] *= vf_from((vi)((vu)colors[i] >> 24)) * (1.0f / 255);
         }
@@ -134,28 +163,35 @@ PR_INLINE vi walls_at(const PrShadowMap *map, const Footprint *at) {
     return vi_load(cells);
 }
 
-/* `p` is the point on the surface, and `texel` a texel's size there. The footprint is overwritten. */
-static __attribute__((noinline)) void share_in_penumbra(const PrShadowMap *map, Footprint *at, const V3 *p,
-                                                        const vf *texel, vf *share) {
-    *share = filtered_share(map, at);
+/* `lifted` has been lifted off its surface. `p` is the point on the surface, and `texel` a texel's size there. */
+PR_INLINE vf share_in_penumbra(const PrShadowMap *map, SurfacePoint lifted, V3 p, vf texel) {
+    int32_t index[PR_LANES];
+    index_footprint(map, &lifted, index);
+    PR_IN_MEMORY(index);
+    Footprint at = read_footprint(map, &lifted, index);
+    vf share = filtered_share(map, &at, index);
     if (map->glass)
-        return;
+        return share;
     /* A point on the very foot of a wall belongs to the side that the eye is on. */
-    MapPoint point = map_point(map, v3_subtract(*p, v3_scale(v3_unit(*p), 0.1f * *texel)));
-    at->key = point.key;
-    read_footprint(map, inside(point.x, map->width), inside(point.y, map->height), at);
-    vi walls = map->walls ? walls_at(map, at) : vi_all(0);
-    vi is_dark = is_behind_wall(at, vi_gt(walls & PR_WALL_CORNER, vi_all(0)));
+    MapPoint nudged = map_point(map, v3_subtract(p, v3_scale(v3_unit(p), 0.1f * texel)));
+    SurfacePoint point = lifted;
+    point.x = inside(nudged.x, map->width), point.y = inside(nudged.y, map->height), point.key = nudged.key;
+    index_footprint(map, &point, index);
+    PR_IN_MEMORY(index);
+    at = read_footprint(map, &point, index);
+    vi walls = map->walls ? walls_at(map, &at) : vi_all(0);
+    vi is_dark = is_behind_wall(&at, vi_gt(walls & PR_WALL_CORNER, vi_all(0)));
     /* A wall that the light sees edge-on covers no texel, so only the edge of the roof above it shows. Along such a
      * wall, any of the four nearest texels puts a point in full shadow. */
     vi is_along_wall = vi_gt(walls & PR_WALL_EDGE_ON, vi_all(0));
     for (int i = 0; i < 4 && vi_bits(is_along_wall); i++)
-        is_dark |= is_along_wall & shadows_point(at, 1 + i / 2, 1 + i % 2);
-    *share = vf_keep(~is_dark, *share);
+        is_dark |= is_along_wall & shadows_point(&at, 1 + i / 2, 1 + i % 2);
+    return vf_keep(~is_dark, share);
 }
 
-/* The lanes where no texel rises above the surface, and those where all shadow the point. Neither needs filtering. */
-PR_INLINE void classify(const Footprint *at, vi *is_lit, vi *is_dark) {
+/* The lanes where no texel rises above the surface, and those where all shadow the point. Neither needs filtering.
+ * `lift` is how far the point's key is above the surface's. */
+PR_INLINE void classify(const Footprint *at, vf lift, vi *is_lit, vi *is_dark) {
     vf highest = vf_all(-FLT_MAX), lowest = vf_all(FLT_MAX);
 #pragma GCC unroll 4
     for (int j = 0; j < 4; j++) {
@@ -165,79 +201,8 @@ PR_INLINE void classify(const Footprint *at, vi *is_lit, vi *is_dark) {
         highest = vf_max(highest, in_row - at->slope_y * (float)(j - 1));
         lowest = vf_min(lowest, vf_min(vf_min(keys[0], keys[1]), vf_min(keys[2], keys[3])));
     }
-    *is_lit = vf_le(highest + at->slope_x * at->x + at->slope_y * at->y, at->key - at->lift + 0.25f * at->step);
+    *is_lit = vf_le(highest + at->slope_x * at->x + at->slope_y * at->y, at->key - lift + 0.25f * at->step);
     *is_dark = vf_gt(lowest, at->key + at->step + 2.0f * (vf_abs(at->slope_x) + vf_abs(at->slope_y)));
-}
-
-/* Shades the lanes in `held`. `point` is where `p` lies in the map. */
-PR_INLINE void apply_map(const PrShadowMap *map, V3 p, MapPoint point, V3 n, V3 to_light, vi held, vf *strength) {
-    Footprint at;
-    vf texel = vf_all(map->texel), across = v3_dot(n, v3_all(map->right)), down = v3_dot(n, v3_all(map->down));
-    vf toward_light = vf_all(1);
-    at.unit = texel;
-    if (map->is_perspective) {
-        texel *= row_times(map->matrix + 8, p);
-        point = map_point(map, v3_add(p, v3_scale(n, LIFT * texel)));
-        at.unit *= point.key, toward_light = -v3_dot(to_light, v3_all(map->matrix + 8));
-    }
-    vf cosine = v3_dot(n, to_light);
-    if (!map->is_perspective)
-        point.x += LIFT * across, point.y += LIFT * down, point.key += LIFT * texel * cosine;
-    at.step = at.unit / vf_max(cosine, vf_all(0.02f));
-    vf rise = at.step * toward_light;
-    at.slope_x = -rise * across, at.slope_y = -rise * down;
-    at.lift = LIFT * rise, at.key = point.key + vf_abs(point.key) * 2e-6f;
-
-    vf soft_strength = vf_all(0), softness = soft_strength;
-    if (map->levels) {
-        Receiver receiver = {point.x, point.y, at.key + at.step, at.slope_x, at.slope_y};
-        vi wanted = held;
-        vf share, weight;
-        soft_share(map, &receiver, &wanted, &share, &weight);
-        vi is_soft = vf_eq(weight, vf_all(1));
-        soft_strength = *strength * share, softness = vf_keep(~is_soft, weight), held &= ~is_soft;
-        *strength = vf_select(is_soft, soft_strength, *strength);
-        if (!vi_bits(held))
-            return;
-    }
-
-    vi is_lit, is_dark;
-    read_footprint(map, inside(point.x, map->width), inside(point.y, map->height), &at);
-    classify(&at, &is_lit, &is_dark);
-    is_dark &= map->glass ? vi_all(0) : held;
-    vi in_penumbra = held & ~(is_lit | is_dark);
-    *strength = vf_keep(~is_dark, *strength);
-    if (vi_bits(in_penumbra)) {
-        Footprint copy = at; /* so that `at` can stay in registers when there is no penumbra */
-        V3 position = p;
-        vf share, size = texel;
-        share_in_penumbra(map, &copy, &position, &size, &share);
-        *strength = vf_select(in_penumbra, *strength * share, *strength);
-    }
-    if (map->levels)
-        *strength = vf_select(vf_gt(softness, vf_all(0)), vf_mix(*strength, soft_strength, softness), *strength);
-}
-
-/* Only the lanes in `wanted` are changed. */
-static __attribute__((noinline)) void apply_shadow(const PrLight *light, const float *position, const float *normal,
-                                                   const V3 *to_light, const vi *wanted, vf *strength) {
-    V3 p = v3_load(position);
-    vi pending = *wanted;
-    for (const PrShadowMap *map = light->maps; map < light->maps + light->map_count; map++) {
-        if (map > light->maps && map->glass && !map[-1].glass)
-            pending = *wanted;
-        if (!vi_bits(pending))
-            continue;
-        MapPoint point = map_point(map, p);
-        vf half_width = vf_all(0.5f * (float)map->width), half_height = vf_all(0.5f * (float)map->height);
-        vi held = pending & point.is_in_front &
-                  vf_le(vf_abs(point.x - half_width), half_width - (MARGIN + map->margin)) &
-                  vf_le(vf_abs(point.y - half_height), half_height - (MARGIN + map->margin));
-        if (!vi_bits(held))
-            continue;
-        pending &= ~held;
-        apply_map(map, p, point, v3_unit(v3_load(normal)), *to_light, held, strength);
-    }
 }
 
 #endif
