@@ -41,7 +41,6 @@ def still_frame(kind, shadows, material=pr.StandardMaterial):
     return lambda: renderer.render(scene, camera, 1280, 720)
 
 
-@pytest.mark.xfail(strict=True, reason="reading 4x4 texels for each pixel takes over half as long as the rest")
 @pytest.mark.benchmark(group="a still scene with shadows, again")
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_still_scene_again(benchmark, kind):

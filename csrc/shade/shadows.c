@@ -62,6 +62,15 @@ static void soften(const PrShadowMap *map, float *strengths, LookUp *look_up) {
     vf_store(strengths, vf_select(is_soft, look_up->soft_strength, strength));
 }
 
+/* Only for the first and the last pixel of each block, whose cache lines usually hold the others' texels too. */
+PR_INLINE void prefetch_footprints(const PrShadowMap *map, const int32_t index[PR_LANES]) {
+    for (int lane = 0; lane < PR_LANES; lane += 8)
+        for (int j = 0; j < 4; j++) {
+            const float *row = map->keys + j * map->width;
+            __builtin_prefetch(row + (uint32_t)index[lane]), __builtin_prefetch(row + (uint32_t)index[lane + 7]);
+        }
+}
+
 /* Takes from `pending` the lanes that the map holds, and returns how many vectors have any. */
 PR_INLINE int place_points(const PrShadowMap *map, const Packet *packet, vi *pending, LookUp *look_ups) {
     LookUp *out = look_ups;
@@ -79,6 +88,7 @@ PR_INLINE int place_points(const PrShadowMap *map, const Packet *packet, vi *pen
             soften(map, packet->strengths + i, out);
         out->lifted.x = inside(out->lifted.x, map->width), out->lifted.y = inside(out->lifted.y, map->height);
         index_footprint(map, &out->lifted, out->index);
+        prefetch_footprints(map, out->index);
         out += vi_bits(out->held) != 0;
     }
     return (int)(out - look_ups);
@@ -155,7 +165,6 @@ void PR_KERNEL(apply_shadows)(const PrLight *light, const float *positions, cons
     for (const PrShadowMap *map = light->maps; map < light->maps + light->map_count; map++) {
         for (int i = first; (map == light->maps || (map->glass && !map[-1].glass)) && i < end; i += PR_LANES)
             pending[i / PR_LANES] = vf_gt(vf_load(strengths + i), vf_all(0));
-        const PrShadowMap own = *map; /* which no store can change */
-        apply_map(&own, &packet, pending);
+        apply_map(map, &packet, pending);
     }
 }
