@@ -13,9 +13,15 @@ KINDS = [pr.DirectionalLight, pr.PointLight, pr.SpotLight]
 
 @pytest.fixture
 def tiles(monkeypatch):
-    """How many tiles each call drew."""
-    counts, draw = [], shadows.draw_shadow_map
-    monkeypatch.setattr(shadows, "draw_shadow_map", lambda *arguments: counts.append(draw(*arguments)))
+    """How many tiles each update drew."""
+    counts, make = [], shadows.MapUpdate
+
+    def counted(*arguments):
+        update = make(*arguments)
+        counts.append(update.tile_count)
+        return update
+
+    monkeypatch.setattr(shadows, "MapUpdate", counted)
     return counts
 
 

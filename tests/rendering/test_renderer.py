@@ -74,7 +74,7 @@ def test_kept_shadows_follow_every_change(change):
 
 
 def test_a_still_scene_draws_its_shadows_once(monkeypatch):
-    scene, renderer, drawn = yard(), pr.Renderer(), count_calls(monkeypatch, shadows, "draw_shadow_map")
+    scene, renderer, drawn = yard(), pr.Renderer(), count_calls(monkeypatch, shadows, "MapUpdate")
     renderer.render(scene, scene.find("camera"), 80, 60)
     assert drawn
     drawn.clear()

@@ -1,8 +1,9 @@
+from pyraster.raster.job cimport Job
 from pyraster.raster.state cimport Control, Pass
 from pyraster.raster.workspace cimport Scratch
 
 
-cdef class RasterPass:
+cdef class RasterPass(Job):
     cdef Pass data
     cdef list owners
     cdef readonly tuple offsets  # of the samples from their pixel's centre, in subpixels
@@ -13,7 +14,3 @@ cdef class RasterPass:
     cdef int set_outputs(self, dict arrays) except -1
     cdef int set_pattern(self, int color_samples) except -1
     cdef bint bin(self, Scratch* scratch, Control* control, int threads, bint polls) noexcept nogil
-    cdef void execute(self, Scratch* scratch, Control* control, int threads, bint polls) noexcept nogil
-
-
-cdef int check(const Control* control) except -1

@@ -1,13 +1,12 @@
-from collections.abc import Iterable
 from typing import Any, Protocol, Self, TypeVar
 
 from numpy.typing import NDArray
 
 from pyraster.raster.draw_list import DrawList
+from pyraster.raster.job import Job
 from pyraster.raster.lens_table import LensTable
 from pyraster.raster.light_setup import Lighting
 from pyraster.raster.viewpoint import Viewpoint
-from pyraster.raster.workspace import Workspace
 from pyraster.scene.scene import Background
 
 class _Attachment(Protocol):
@@ -20,7 +19,7 @@ class _Attachment(Protocol):
 
 _A = TypeVar("_A", bound=_Attachment)
 
-class RasterPass:
+class RasterPass(Job):
     offsets: tuple[tuple[int, int], ...]
     binned: int
     rasterized: int
@@ -43,7 +42,5 @@ class RasterPass:
         self, *, face_culling: bool = False, depth_test: bool = False, depth_range: bool = False
     ) -> None: ...
     def set_tone_and_background(self, tone_mapping: int, exposure: float, background: Background) -> None: ...
-    def run(self, workspace: Workspace, threads: int) -> None: ...
 
 def statistics_of(scene: DrawList, passes: list[RasterPass]) -> tuple[int, int, int, int, float, float]: ...
-def run_side_by_side(passes: Iterable[RasterPass], workspaces: Iterable[Workspace]) -> None: ...

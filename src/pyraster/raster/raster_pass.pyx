@@ -6,11 +6,8 @@ backdrop.pyx draws what lies behind it before that.
 """
 
 cimport numpy as cnp
-from cpython.exc cimport PyErr_Occurred
-from cpython.object cimport PyObject
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs
-from libc.stdint cimport int64_t
 from libc.stdlib cimport abs as absolute
 
 from pyraster._native.cluster cimport PR_KEY_RECIPROCAL, PR_SUBPIXELS
@@ -23,15 +20,12 @@ from pyraster.raster.draw_list cimport DrawList
 from pyraster.raster.lens_table cimport LensTable
 from pyraster.raster.light_setup cimport Lighting
 from pyraster.raster.state cimport (
-    COLOR, INSTANCE, ITEM, LINEAR, MAX_ENTRIES, MAX_SURFACE_OUTPUTS, MAX_TILE_ENTRIES, MAX_TILE_FRAGMENTS, NAMED,
-    NO_FAILURE, NO_MEMORY, POINT, TOO_MANY_CLUSTERS, TOO_MANY_LAYERS, TRIANGLE, VARYING, Output,
+    COLOR, INSTANCE, ITEM, LINEAR, MAX_SURFACE_OUTPUTS, NAMED, POINT, TRIANGLE, VARYING, Output,
 )
 from pyraster.raster.tile_loop cimport draw_tile
 from pyraster.raster.viewpoint cimport Viewpoint
-from pyraster.raster.workspace cimport Workspace
 
 from pyraster._color import decoding_table
-from pyraster.errors import LimitError
 from pyraster.raster.sample_patterns import SAMPLE_OFFSETS
 
 cnp.import_array()
@@ -68,7 +62,7 @@ cdef char* memory_of(cnp.ndarray array, size_t size) except NULL:
     return <char*>cnp.PyArray_DATA(array)
 
 
-cdef class RasterPass:
+cdef class RasterPass(Job):
     """`arrays` maps attachments to their arrays. Shaders' outputs come in the order that the draw list names them."""
 
     def __cinit__(
@@ -208,12 +202,6 @@ cdef class RasterPass:
             self.rasterized += p.workers[i].rasterized
             self.flat_tiles += p.workers[i].flat_tiles
 
-    def run(self, Workspace workspace not None, int threads):
-        cdef Control control = Control(NO_FAILURE, 0)
-        with nogil:
-            self.execute(&workspace.data, &control, max(threads, 1), True)
-        check(&control)
-
 
 def statistics_of(DrawList scene not None, list passes not None):
     """The fields of a frame's `Stats`, after its passes have run."""
@@ -225,52 +213,3 @@ def statistics_of(DrawList scene not None, list passes not None):
         binned, rasterized = binned + done.binned, rasterized + done.rasterized
         bin_seconds, tile_seconds = bin_seconds + done.bin_seconds, tile_seconds + done.tile_seconds
     return scene.data.count, scene.triangle_count, binned, rasterized, bin_seconds, tile_seconds
-
-
-cdef int check(const Control* control) except -1:
-    if PyErr_Occurred():  # from a signal handler
-        return -1
-    if control.failure == NO_MEMORY:
-        raise MemoryError("no memory to draw the frame: use fewer threads or samples, or a smaller scene")
-    if control.failure == TOO_MANY_LAYERS:
-        raise LimitError(
-            f"a 64x64 tile may hold {MAX_TILE_FRAGMENTS:,} blocks of blended samples, which is "
-            f"{MAX_TILE_FRAGMENTS // 512:,} full layers divided by the samples: make some surfaces opaque"
-        )
-    if control.failure == TOO_MANY_CLUSTERS:
-        raise LimitError(
-            f"a 64x64 tile may show {MAX_TILE_ENTRIES:,} clusters of up to 128 triangles, and all the tiles together "
-            f"{MAX_ENTRIES:,}: hide some meshes, or draw a smaller image if they overlap"
-        )
-    return 0
-
-
-cdef struct PassSet:
-    PyObject* passes
-    PyObject* workspaces
-    Control control
-
-
-cdef extern from *:
-    PyObject* item_of "PyList_GET_ITEM"(PyObject* items, Py_ssize_t index) noexcept nogil
-
-
-cdef void run_alone(void* context, int64_t index, int worker) noexcept nogil:
-    cdef PassSet* pass_set = <PassSet*>context
-    cdef PyObject* workspace = item_of(pass_set.workspaces, worker)
-    (<RasterPass>item_of(pass_set.passes, index)).execute(
-        &(<Workspace>workspace).data, &pass_set.control, 1, worker == 0,
-    )
-
-
-def run_side_by_side(passes, workspaces):
-    """Gives each pass one thread, which suits small frames. There is a thread for each workspace."""
-    cdef list own_passes = [<RasterPass?>each for each in passes if each is not None]
-    cdef list own_workspaces = [<Workspace?>each for each in workspaces if each is not None]
-    cdef Py_ssize_t count = len(own_passes), threads = len(own_workspaces)
-    cdef PassSet pass_set = PassSet(<PyObject*>own_passes, <PyObject*>own_workspaces, Control(NO_FAILURE, 0))
-    if count and not threads:
-        raise ValueError("there must be at least one workspace")
-    with nogil:
-        parallel_for(count, threads, run_alone, &pass_set)
-    check(&pass_set.control)

@@ -1,13 +1,17 @@
+from typing import Self, final
+
 from pyraster.raster.casters import Casters
 from pyraster.raster.draw_list import DrawList
+from pyraster.raster.job import Job
 from pyraster.raster.shadow_map import ShadowMap
-from pyraster.raster.workspace import Workspace
 
 class GlassColor:
     source: str
     pixel_bytes: int
     background: int
 
-def draw_shadow_map(
-    target: ShadowMap, scene: DrawList, casters: Casters, workspace: Workspace, threads: int
-) -> int: ...
+@final
+class MapUpdate(Job):
+    @property
+    def tile_count(self) -> int: ...
+    def __new__(cls, target: ShadowMap, scene: DrawList, casters: Casters) -> Self: ...

@@ -16,13 +16,14 @@ from pyraster._native.tile cimport PR_TILE, PrSamples
 from pyraster.raster.bin cimport Pixels
 from pyraster.raster.casters cimport GLASS_MAPS, SOLID_MAPS, Caster, Casters, dot
 from pyraster.raster.draw_list cimport DrawList
+from pyraster.raster.job cimport Job
 from pyraster.raster.light_setup cimport Lighting
-from pyraster.raster.raster_pass cimport RasterPass, check
+from pyraster.raster.raster_pass cimport RasterPass
 from pyraster.raster.shadow_map cimport ShadowMap
 from pyraster.raster.shadow_walls cimport WALL_REACH, WallMarker, mark_walls
-from pyraster.raster.state cimport NO_FAILURE, Control, Item, Pass, Worker, pr_load_flag
+from pyraster.raster.state cimport Control, Item, Pass, Worker, pr_load_flag
 from pyraster.raster.tile_loop cimport draw_tile
-from pyraster.raster.workspace cimport Workspace
+from pyraster.raster.workspace cimport Scratch
 
 cdef double ROUNDING = 3e-7  # of a vertex in float32, as a share of its mesh's distance from the map's origin
 
@@ -125,18 +126,31 @@ cdef inline void* reserved(PrBuffer* buffer, size_t size) except NULL:
 
 
 @cython.final
-cdef class Update:
-    """The stale tiles of one map, and the items that reach them."""
+cdef class MapUpdate(Job):
+    """Draws the stale tiles of one map. `casters` are the scene's.
+
+    The map counts as up to date from when this is made, so it must be dropped unless this runs to its end.
+    """
 
     cdef ShadowMap target
+    cdef RasterPass drawing
     cdef PrBuffer is_stale, numbers, items, first_octets
-    cdef int kind, columns, rows, tile_count
+    cdef int kind, columns, rows
+    cdef readonly int tile_count
 
-    def __cinit__(self, ShadowMap target not None):
+    def __cinit__(self, ShadowMap target not None, DrawList scene not None, Casters casters not None):
+        if target.view is None or casters.count != scene.data.count:
+            raise ValueError("the map has given up its memory, or the casters are another scene's")
         self.target, self.kind = target, GLASS_MAPS if target.is_glass else SOLID_MAPS
         self.columns, self.rows = (target.data.width - 1) // PR_TILE + 1, (target.data.height - 1) // PR_TILE + 1
         memset(reserved(&self.is_stale, self.columns * self.rows), target.casters is None, self.columns * self.rows)
         reserved(&self.numbers, self.columns * self.rows * sizeof(int))
+        if target.casters is not None:
+            self.compare(target.casters, casters)
+        self.list_tiles()
+        if self.tile_count:
+            self.prepare(scene, casters)
+        target.casters = casters
 
     def __dealloc__(self):
         pr_release(&self.is_stale)
@@ -216,37 +230,21 @@ cdef class Update:
             count += 1
         p.scene.items, p.scene.first_octets, p.scene.count = items, firsts, count
 
-    cdef int draw(self, DrawList scene, Casters casters, Workspace workspace, int threads) except -1:
+    cdef int prepare(self, DrawList scene, Casters casters) except -1:
         cdef Lighting unlit = Lighting(scene, self.target.view, (0, 0, 0), None)
         cdef dict arrays = {GlassColor: self.target.colors} if self.target.is_glass else {}
-        cdef RasterPass drawing = RasterPass(scene, self.target.view, unlit, arrays, 1, True)
-        cdef Control control = Control(NO_FAILURE, 0)
-        cdef Tiles tiles = Tiles(&drawing.data, <int*>self.numbers.data, <float*>self.target.keys.data)
+        self.drawing = RasterPass(scene, self.target.view, unlit, arrays, 1, True)
+        self.drawing.data.pattern.centre = 0  # so that the nearest of the cut-out and blended surfaces is noted
         reserved(&self.items, casters.count * sizeof(Item))
         reserved(&self.first_octets, (casters.count + 1) * sizeof(int64_t))
-        drawing.data.pattern.centre = 0  # so that the nearest of the cut-out and blended surfaces is noted
         with nogil:
             self.clear_walls()
-            self.choose_items(&drawing.data, casters)
-            if drawing.bin(&workspace.data, &control, threads, True):
-                parallel_for(self.tile_count, min(threads, self.tile_count), draw_keys, &tiles)
-                self.target.find_highest()
-        return check(&control)
+            self.choose_items(&self.drawing.data, casters)
+        return 0
 
-
-def draw_shadow_map(
-    ShadowMap target not None, DrawList scene not None, Casters casters not None, Workspace workspace not None,
-    int threads,
-):
-    """`casters` are the scene's. Returns how many tiles were drawn."""
-    if target.view is None or casters.count != scene.data.count:
-        raise ValueError("the map has given up its memory, or the casters are another scene's")
-    cdef Update update = Update(target)
-    if target.casters is not None:
-        update.compare(target.casters, casters)
-    update.list_tiles()
-    if update.tile_count:
-        target.casters = None  # in case the drawing is interrupted
-        update.draw(scene, casters, workspace, max(threads, 1))
-    target.casters = casters
-    return update.tile_count
+    cdef void execute(self, Scratch* scratch, Control* control, int threads, bint polls) noexcept nogil:
+        cdef Tiles tiles
+        if self.tile_count and self.drawing.bin(scratch, control, threads, polls):
+            tiles = Tiles(&self.drawing.data, <int*>self.numbers.data, <float*>self.target.keys.data)
+            parallel_for(self.tile_count, min(threads, self.tile_count), draw_keys, &tiles)
+            self.target.find_highest()

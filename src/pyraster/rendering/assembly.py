@@ -6,8 +6,10 @@ visible_surfaces.pyx, flow.py and screen.py. It imports most of them only for a 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from pyraster.raster.job import Job
 from pyraster.raster.light_setup import Lighting
 from pyraster.raster.raster_pass import statistics_of
 from pyraster.rendering.attachments import ITEM, OUTPUTS, Attachment, find_attachments
@@ -43,12 +45,15 @@ def attachments_of(snapshot: Snapshot, options: Options) -> tuple[Attachment, ..
 class FramePasses:
     """The passes of one frame, in their order: shadows, surfaces, derived outputs, effects, labels.
 
-    Making it draws the shadow maps. The caller then runs `surfaces`, alone or beside other frames', and calls `finish`.
+    Making it draws the shadow maps or, with `defers_shadows`, may leave that to the caller in `map_updates`. The caller
+    then runs `surfaces`, alone or beside other frames', and calls `finish`.
     """
 
-    __slots__ = ("_arrays", "_cache", "_options", "_snapshot", "meshes", "shadows", "surfaces")
+    __slots__ = ("_arrays", "_cache", "_options", "_snapshot", "map_updates", "meshes", "shadows", "surfaces")
 
-    def __init__(self, snapshot: Snapshot, options: Options, arrays: Arrays, cache: Cache) -> None:
+    def __init__(
+        self, snapshot: Snapshot, options: Options, arrays: Arrays, cache: Cache, defers_shadows: bool = False
+    ) -> None:
         draws = snapshot.draws
         if options.intermediate:
             arrays = arrays | frame_arrays(options.intermediate, (options.height, options.width), cache)
@@ -58,11 +63,16 @@ class FramePasses:
             arrays = {attachment: array for attachment, array in arrays.items() if attachment.source != "later pass"}
 
         self._cache, self.shadows, shadows = cache, None, None
+        self.map_updates: Sequence[Job] = ()
         if draws.has_shadows and options.is_lit:
-            from pyraster.rendering.passes.shadows import take_shadows
+            from pyraster.rendering.passes.shadows import plan_shadows
 
-            self.shadows = take_shadows(snapshot, options.width, options.height, cache, options.threads)
+            self.shadows, updates = plan_shadows(snapshot, (options.width, options.height), cache, options.threads)
             shadows = self.shadows.by_light
+            if defers_shadows and options.exposure is not None:  # metering reads the maps
+                self.map_updates = updates
+            else:
+                run_in_turn(updates, cache, options.threads)
 
         environment, occlusion = snapshot.environment, None
         if environment is not None and environment.has_shadows:

@@ -38,11 +38,11 @@ def draw_batch(scene: Transform, plan: BatchPlan, options: Options, cache: Cache
                 raise ValueError("a shader's outputs changed in width during the batch: change materials between calls")
         views.append((snapshot.draws.camera, snapshot.optics))
         own_arrays = {key: array[index] for key, array in by_frame.items()}
-        waiting.append(FramePasses(snapshot, own_options, own_arrays, cache))
+        waiting.append(FramePasses(snapshot, own_options, own_arrays, cache, defers_shadows=True))
         draw_count, shadows = len(snapshot.draws), waiting[-1].shadows
         is_large = (
             options.width * options.height >= _PIXELS_A_THREAD * threads
-            or (shadows is not None and shadows.nbytes * len(waiting) > _SHADOW_BYTES_A_THREAD * min(threads, 8))
+            or (shadows is not None and shadows.map_bytes * len(waiting) > _SHADOW_BYTES_A_THREAD * min(threads, 8))
             or (snapshot.environment is not None and snapshot.environment.has_shadows)
             or draw_count > _DRAWS_AT_A_TIME // 4
         )
@@ -53,6 +53,8 @@ def draw_batch(scene: Transform, plan: BatchPlan, options: Options, cache: Cache
         )
         if is_large or is_full or index == len(each) - 1:
             run = run_in_turn if len(waiting) == 1 else run_together
+            if updates := [update for passes in waiting for update in passes.map_updates]:
+                run(updates, cache, threads)
             run([view for passes in waiting for view in passes.surfaces], cache, threads)
             stats += [passes.finish() for passes in waiting]
             meshes = waiting[0].meshes

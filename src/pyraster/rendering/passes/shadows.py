@@ -11,11 +11,11 @@ import numpy as np
 from pyraster.raster.casters import Casters
 from pyraster.raster.shadow_fit import Fit
 from pyraster.raster.shadow_map import ShadowMap
-from pyraster.raster.shadow_pass import draw_shadow_map
+from pyraster.raster.shadow_pass import MapUpdate
 from pyraster.raster.shadow_region import Region
-from pyraster.raster.workspace import Workspace
 from pyraster.rendering.cache import Cache
 from pyraster.rendering.passes.coarse import take_survey
+from pyraster.rendering.passes.visible_surfaces import run_in_turn
 from pyraster.rendering.snapshot import Revisions, Snapshot
 
 # Two texels a pixel. A small frame gets three or four, since each of its pixels counts for more.
@@ -28,11 +28,12 @@ _MOST_KEPT = 1 << 26  # bytes in all, when several frames have had maps at once
 class Shadows:
     """The maps that one frame at a time reads. It is taken from the cache, and goes back when the frame is finished."""
 
-    __slots__ = ("_casters", "_revisions", "_size", "_spares", "by_light", "nbytes")
+    __slots__ = ("_casters", "_revisions", "_size", "_spares", "by_light", "map_bytes", "nbytes")
 
     def __init__(self) -> None:
         self.by_light: list[list[ShadowMap]] = []
         self.nbytes = 0
+        self.map_bytes = 0  # of those in `by_light`, without the spares
         self._spares: list[ShadowMap] = []  # the oldest first
         self._casters: Casters | None = None
         self._revisions: Revisions | None = None
@@ -41,10 +42,11 @@ class Shadows:
     def give_back(self, cache: Cache) -> None:
         cache.keep("shadows", None, self, self.nbytes, max(self.nbytes, _MOST_KEPT))
 
-    def update(self, snapshot: Snapshot, size: tuple[int, int], cache: Cache, threads: int) -> None:
+    def update(self, snapshot: Snapshot, size: tuple[int, int], cache: Cache, threads: int) -> list[MapUpdate]:
+        """Chooses the maps. The caller must run the updates that it gets, before a frame reads the maps."""
         before, now = self._revisions, snapshot.revisions()
         if (before, self._size) == (now, size):
-            return
+            return []
         if self._casters is None or before is None or before[:3] != now[:3]:
             self._casters = Casters(snapshot.draws)
         casters, fit = self._casters, _fit(snapshot, size, cache, threads)
@@ -56,17 +58,15 @@ class Shadows:
         self._choose_maps(wanted, min(_MOST_SPARE_BYTES, cache.budget // 4) if is_same_scene else 0)
 
         maps = [each for of_light in self.by_light for each in of_light]
-        workspace = cache.take("workspace") or Workspace()
-        for each in maps:
-            if each.casters is not casters:
-                draw_shadow_map(each, snapshot.draws, casters, workspace, threads)
-        cache.keep("workspace", None, workspace, workspace.nbytes)
+        updates = [MapUpdate(each, snapshot.draws, casters) for each in maps if each.casters is not casters]
 
         self._revisions, self._size = now, size
-        self.nbytes = len(now.poses) + casters.nbytes + sum([each.nbytes for each in maps])
+        self.map_bytes = sum([each.nbytes for each in maps])
+        self.nbytes = len(now.poses) + casters.nbytes + self.map_bytes
         self.nbytes += sum([self._spare_bytes(each) for each in self._spares])
         while self._spares and self.nbytes > cache.budget:
             self.nbytes -= self._spare_bytes(self._spares.pop(0))
+        return updates
 
     def _spare_bytes(self, spare: ShadowMap) -> int:
         return spare.nbytes + (0 if spare.casters in (None, self._casters) else spare.casters.nbytes)
@@ -88,9 +88,18 @@ class Shadows:
         ]
 
 
-def take_shadows(snapshot: Snapshot, width: int, height: int, cache: Cache, threads: int) -> Shadows:
+def plan_shadows(
+    snapshot: Snapshot, size: tuple[int, int], cache: Cache, threads: int
+) -> tuple[Shadows, list[MapUpdate]]:
+    """The maps, and the updates that they still need."""
     shadows: Shadows = cache.take("shadows") or Shadows()
-    shadows.update(snapshot, (width, height), cache, threads)
+    return shadows, shadows.update(snapshot, size, cache, threads)
+
+
+def take_shadows(snapshot: Snapshot, width: int, height: int, cache: Cache, threads: int) -> Shadows:
+    """The maps, up to date."""
+    shadows, updates = plan_shadows(snapshot, (width, height), cache, threads)
+    run_in_turn(updates, cache, threads)
     return shadows
 
 
