@@ -11,11 +11,15 @@ files its stale result in the old one.
 cimport numpy as cnp
 from libc.string cimport memcpy
 
+from pyraster.shading.shader cimport Shader
+
 from sys import intern
 
 from pyraster._color import decoding_table
 
 cnp.import_array()
+
+cdef float[256] LINEAR = decoding_table().tolist()  # of each sRGB level
 
 
 cdef class Setting:
@@ -63,8 +67,6 @@ cdef class NumericSetting(Setting):
             shaders = {}
         elif self.factor_key is not None:
             shaders = self.with_product(known, state, checked)
-        elif self.width == 1:
-            shaders = successors(known, self.uniform or self.name, (old,), (checked,))
         else:
             shaders = successors(known, self.uniform or self.name, old, checked)
         store(state, state, self.stored, checked, shaders if state.get("_shaders") is known else {})
@@ -77,20 +79,30 @@ cdef class NumericSetting(Setting):
         return successors(known, self.uniform, old, (factor * color[0], factor * color[1], factor * color[2]))
 
 
-def set_uniform(material, dict values not None, str name not None, value):
-    """Stores a checked `value` among a ShaderMaterial's `values`."""
-    cdef dict state = material.__dict__, shaders = {}
-    known, old = state["_shaders"], values.get(name)
-    if known and values is state["_uniforms"]:
-        if isinstance(value, (float, bool)) and isinstance(old, (float, bool)):
-            shaders = successors(known, name, (old,), (value,))
-        elif cnp.PyArray_Check(value) and cnp.PyArray_Check(old) and cnp.PyArray_SAMESHAPE(value, old):
-            shaders = successors(known, name, flat_list(old), flat_list(value))
-    store(state, values, name, value, shaders if state["_shaders"] is known else {})
+class UniformStore:
+    """The compiled base of `Uniforms`: a ShaderMaterial's `values`, and how one is set.
+
+    Its subclass gives `_checked(name, value)`, for the values that are not plain.
+    """
+
+    def __init__(self, values, material):
+        self._values, self._material = values, material
+
+    def __setitem__(self, name, value):
+        cdef dict state = self._material.__dict__, values = self._values, shaders = {}
+        checked = plain_uniform(value) if type(name) is str and name in values else None
+        if checked is None:
+            checked = self._checked(name, value)
+        known, old = state["_shaders"], values.get(name)
+        if known and values is state["_uniforms"] and have_one_shape(old, checked):
+            shaders = successors(known, str(name), old, checked)
+        store(state, values, name, checked, shaders if state["_shaders"] is known else {})
 
 
-cdef list flat_list(cnp.ndarray array):
-    return cnp.PyArray_ToList(array if cnp.PyArray_NDIM(array) == 1 else array.ravel())
+cdef bint have_one_shape(a, b) noexcept:
+    if cnp.PyArray_Check(a):
+        return cnp.PyArray_Check(b) and cnp.PyArray_SAMESHAPE(a, b)
+    return isinstance(a, (float, bool)) and isinstance(b, (float, bool))
 
 
 cdef int store(dict state, dict values, key, value, dict shaders) except -1:
@@ -100,12 +112,40 @@ cdef int store(dict state, dict values, key, value, dict shaders) except -1:
     return 0
 
 
-cdef dict successors(dict known, name, old, new):
-    """The shaders with one uniform's floats changed from `old` to `new`, less those whose code would be another."""
+cdef struct Doubles:  # a number, a tuple of up to four, or an array
+    const double* values
+    Py_ssize_t count
+    double own[4]
+
+
+cdef object read_doubles(value, Doubles* out):
+    """Returns what `out.values` may point into."""
+    cdef Py_ssize_t i
+    if cnp.PyArray_Check(value):
+        if not (cnp.PyArray_TYPE(value) == cnp.NPY_DOUBLE and cnp.PyArray_ISCARRAY_RO(value)):
+            value = cnp.PyArray_ContiguousFromAny(value, cnp.NPY_DOUBLE, 0, 0)
+        out.values, out.count = <double*>cnp.PyArray_DATA(value), cnp.PyArray_SIZE(value)
+    elif isinstance(value, tuple):
+        out.values, out.count = out.own, min(len(<tuple>value), 4)
+        for i in range(out.count):
+            out.own[i] = (<tuple>value)[i]
+    else:
+        out.values, out.count, out.own[0] = out.own, 1, value
+    return value
+
+
+cdef dict successors(dict known, str name, old, new):
+    """The shaders with one uniform's value changed from `old` to `new`, less those whose code would be another."""
     cdef dict result = {}
+    cdef Doubles before, after
+    old, new = read_doubles(old, &before), read_doubles(new, &after)
+    if before.count != after.count:
+        return result
     for key, shader in known.copy().items():
-        if (successor := shader.successor(name, old, new)) is not None:
-            result[key] = successor
+        if shader is not None:
+            shader = (<Shader?>shader).successor(name, before.values, after.values, after.count)
+        if shader is not None:
+            result[key] = shader
     return result
 
 
@@ -157,12 +197,11 @@ cdef int read_bytes(value, double* out) except -1:
     """As `read_vector`, for a colour in sRGB."""
     if not is_vector(value, cnp.NPY_UINT8) or cnp.PyArray_DIM(value, 0) < 3:
         return 0
-    cdef cnp.ndarray table = decoding_table()
     cdef int i, count = cnp.PyArray_DIM(value, 0)
     cdef float full = 255
     for i in range(count):
         level = (<unsigned char*>cnp.PyArray_GETPTR1(value, i))[0]
-        out[i] = (<float*>cnp.PyArray_DATA(table))[level] if i < 3 else <float>(level / full)
+        out[i] = LINEAR[level] if i < 3 else <float>(level / full)
     return count
 
 
@@ -179,7 +218,7 @@ cdef object plain_color(value, int width, double high):
     return parts[0], parts[1], parts[2], parts[3]
 
 
-def plain_uniform(value):
+cdef object plain_uniform(value):
     """A float, or a new array of two to four."""
     cdef double[4] parts
     cdef cnp.npy_intp i, count

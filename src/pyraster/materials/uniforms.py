@@ -9,8 +9,7 @@ import numpy as np
 
 from pyraster import _checks, _color, _memory
 from pyraster.errors import LimitError
-from pyraster.materials.base import Material
-from pyraster.materials.properties import plain_uniform, set_uniform
+from pyraster.materials.properties import UniformStore
 from pyraster.materials.texture import Texture
 from pyraster.materials.texture_image import Summary
 from pyraster.shading.recording import Signature, TextureKind
@@ -65,11 +64,10 @@ def split_uniforms(values: Mapping[str, Any]) -> tuple[Signature, list[float], l
     return tuple(signature), floats, samplers, opaque
 
 
-class Uniforms(MutableMapping[str, Any]):
+class Uniforms(UniformStore, MutableMapping[str, Any]):
     """A `ShaderMaterial`'s values by name. A new value of the same size takes effect without recording again."""
 
-    def __init__(self, values: dict[str, Any], material: Material) -> None:
-        self._values, self._material = values, material
+    _checked = staticmethod(checked_uniform)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._values = state["_values"]
@@ -78,10 +76,6 @@ class Uniforms(MutableMapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         value = self._values[name]
         return _checks.frozen_view(value) if isinstance(value, np.ndarray) else value
-
-    def __setitem__(self, name: str, value: Any) -> None:
-        plain = plain_uniform(value) if type(name) is str and name in self._values else None
-        set_uniform(self._material, self._values, name, checked_uniform(name, value) if plain is None else plain)
 
     def __delitem__(self, name: str) -> None:
         del self._values[name]

@@ -12,5 +12,6 @@ cdef class Shader:
     cdef tuple samplers
     cdef object clip_planes
 
+    cdef Shader successor(self, str name, const double* old, const double* new, Py_ssize_t count)
     cdef Shader copy(self, tuple samplers)
     cdef float* uniform(self, str name, Py_ssize_t count) except? NULL

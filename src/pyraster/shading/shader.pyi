@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import Self
 
 from pyraster.shading.interface import Interface
@@ -25,13 +24,12 @@ class Shader:
         linked: Linked,
         uniforms: list[float] | Shader,
         samplers: tuple[Sampler, ...],
-        side: int,
-        depth_test: bool,
-        depth_write: bool,
-        wireframe: bool,
-        casts_shadows: bool,
-        needs_unwelding: bool,
+        side: int = 0,
+        depth_test: bool = True,
+        depth_write: bool = True,
+        wireframe: bool = False,
+        casts_shadows: bool = True,
+        needs_unwelding: bool = False,
         cut: object = None,
         scalar: tuple[str, tuple[float, float] | None] | None = None,
     ) -> Self: ...
-    def successor(self, name: str, old: Sequence[float], new: Sequence[float]) -> Shader | None: ...

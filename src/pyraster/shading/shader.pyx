@@ -60,7 +60,8 @@ cdef class Linked:
         cdef Program vertex = interface.vertex, position = interface.position, fragment = interface.fragment, program
         cdef Program named = interface.named, cutout = interface.cutout
         self.interface, self.programs = interface, (vertex, position, fragment, named, cutout)
-        self.returned, self.places = tuple(interface.returned), dict(interface.places)
+        self.returned = tuple(interface.returned)
+        self.places = {name: tuple(each) for name, each in interface.places.items()}
         require(fragment is not None and (vertex is not None or position is None), "a missing stage")
         self.texture_reads = frozenset()
         for program in self.programs:
@@ -157,30 +158,36 @@ cdef class Shader:
     """One material's programs, uniforms, textures and state. Immutable, so a frame can hold it without the GIL."""
 
     def __cinit__(
-        self, Linked linked not None, uniforms, tuple samplers not None, int side, bint depth_test,
-        bint depth_write, bint wireframe, bint casts_shadows, bint needs_unwelding, cut=None, scalar=None,
+        self, Linked linked not None, uniforms, tuple samplers not None, int side=0, bint depth_test=True,
+        bint depth_write=True, bint wireframe=False, bint casts_shadows=True, bint needs_unwelding=False, cut=None,
+        scalar=None,
     ):
-        """`uniforms` is a list of floats, or another shader of `linked` to copy them from.
+        """`uniforms` is a list of floats, or another shader of `linked` to copy them and the later arguments from.
 
         `cut` is a material's `Cut`, and `scalar` the name and the limits of the attribute that it shows.
         """
         cdef const double[:, ::1] planes
-        cdef Py_ssize_t i
-        cdef bint copies = type(uniforms) is Shader and (<Shader>uniforms).linked is linked
-        require(copies or len(<list?>uniforms) >= linked.uniform_count, "too few uniforms")
+        cdef Shader source = uniforms if type(uniforms) is Shader and (<Shader>uniforms).linked is linked else None
+        require(source is not None or len(<list?>uniforms) >= linked.uniform_count, "too few uniforms")
         require(len(samplers) >= linked.texture_count, "too few textures")
         require(0 <= side <= PR_SIDE_BACK, "an unknown side")
-        self.data, self.linked, self.samplers = linked.data, linked, samplers
-        self.returned, self.revision = linked.returned, next_revision()
-        self.attribute_names, self.needs_unwelding = linked.attribute_names, needs_unwelding
-        self.data.side, self.data.wireframe, self.data.casts_shadows = side, wireframe, casts_shadows
-        self.data.depth_test, self.data.depth_write = depth_test, depth_write
-        self.cut, self.scalar = cut, scalar
-        if cut is not None:
-            self.clip_planes = planes = cut.planes
-            require(0 < planes.shape[0] <= PR_MAX_CLIP_PLANES and planes.shape[1] == 4, "the clip planes")
-            self.data.clip_planes, self.data.clip_plane_count = &planes[0, 0], planes.shape[0]
+        self.data = linked.data if source is None else source.data
+        self.data.textures = NULL  # the source's block is not this one's to free
+        self.linked, self.samplers, self.revision = linked, samplers, next_revision()
+        self.returned, self.attribute_names = linked.returned, linked.attribute_names
+        if source is not None:
+            self.cut, self.scalar, self.clip_planes = source.cut, source.scalar, source.clip_planes
+            self.needs_unwelding = source.needs_unwelding
+        else:
+            self.data.side, self.data.wireframe, self.data.casts_shadows = side, wireframe, casts_shadows
+            self.data.depth_test, self.data.depth_write = depth_test, depth_write
+            self.cut, self.scalar, self.needs_unwelding = cut, scalar, needs_unwelding
+            if cut is not None:
+                self.clip_planes = planes = cut.planes
+                require(0 < planes.shape[0] <= PR_MAX_CLIP_PLANES and planes.shape[1] == 4, "the clip planes")
+                self.data.clip_planes, self.data.clip_plane_count = &planes[0, 0], planes.shape[0]
 
+        cdef Py_ssize_t i
         # One block holds the textures' addresses and then the uniforms.
         cdef size_t size = len(samplers) * sizeof(void*) + linked.uniform_count * sizeof(float)
         cdef const PrTexture** pointers = <const PrTexture**>PyMem_Malloc(size)
@@ -194,22 +201,22 @@ cdef class Shader:
         for i, channels in linked.texture_reads:
             require(pointers[i].channels == channels, "a texture with the wrong number of channels")
         for i in range(linked.uniform_count):
-            values[i] = (<Shader>uniforms).data.uniforms[i] if copies else <float>uniforms[i]
+            values[i] = <float>uniforms[i] if source is None else source.data.uniforms[i]
 
-    def successor(self, str name, old, new):
-        """The shader for the same material once the floats of one value have changed from `old` to `new`.
+    cdef Shader successor(self, str name, const double* old, const double* new, Py_ssize_t count):
+        """The shader for the same material once the `count` floats of one value have changed from `old` to `new`.
 
         It is this one if it has no such value, and None if the change calls for other code.
         """
-        cdef Py_ssize_t i, count = len(new)
-        place = (<Linked>self.linked).places.get(name)
+        cdef Py_ssize_t i
+        cdef tuple place = (<Linked>self.linked).places.get(name)
         if place is None:
             return self
         for i in <tuple?>place[1]:
-            if (<double>old[i] < 1) != (<double>new[i] < 1):
+            if not 0 <= i < count or (old[i] < 1) != (new[i] < 1):
                 return None
         for i in <tuple?>place[2]:
-            if old[i] != new[i]:
+            if not 0 <= i < count or old[i] != new[i]:
                 return None
         cdef Shader result = self.copy(self.samplers)
         cdef float* values = result.uniform(name, count)
@@ -219,14 +226,11 @@ cdef class Shader:
 
     cdef Shader copy(self, tuple samplers):
         """Its uniforms may be changed until a frame uses it."""
-        return Shader.__new__(
-            Shader, self.linked, self, samplers, self.data.side, self.data.depth_test, self.data.depth_write,
-            self.data.wireframe, self.data.casts_shadows, self.needs_unwelding, self.cut, self.scalar,
-        )
+        return Shader.__new__(Shader, self.linked, self, samplers)
 
     cdef float* uniform(self, str name, Py_ssize_t count) except? NULL:
         """Room for `count` floats of that value; NULL if there is no such value."""
-        place = (<Linked>self.linked).places.get(name)
+        cdef tuple place = (<Linked>self.linked).places.get(name)
         if place is None:
             return NULL
         cdef Py_ssize_t first = place[0]
