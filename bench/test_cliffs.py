@@ -53,11 +53,10 @@ CHANGES = {  # a kind of material, what to set, and two values for each of 500 m
     "a shader's vector": (tinted, "tint", COLORS),
     "a shader's number": (tinted, "gain", NUMBERS),
 }
-TOO_SLOW = pytest.mark.xfail(strict=True, reason="a uniform costs twice what a built-in setting does")
 
 
 @pytest.mark.benchmark(group="changing 500 materials for each frame of 256x256")
-@pytest.mark.parametrize("change", [pytest.param(name, marks=[TOO_SLOW] * ("shader" in name)) for name in CHANGES])
+@pytest.mark.parametrize("change", CHANGES)
 def test_changing_materials(benchmark, change):
     make, name, values = CHANGES[change]
     scene, box, materials, rounds = (

@@ -9,8 +9,11 @@
 #include <float.h>
 
 #include "geometry/partition.h"
+#include "simd/simd.h"
 
 #define PR_SIZING_FACES 64 /* from which a mesh's scale is found */
+#define PR_ROWS_A_RUN 64   /* normals that are made unit together */
+#define PR_FACES_AHEAD 96  /* how early a face's rows are prefetched */
 
 typedef float PrXyz __attribute__((vector_size(16), aligned(4), may_alias)); /* the last lane is unused */
 
@@ -62,6 +65,31 @@ static float pr_edge_scale(const PrMesh *mesh) {
     return count ? __builtin_ldexpf(1, -exponents / count) : 1;
 }
 
+/* In float64, which can square any float32. */
+static void pr_normalize_row(float *row) {
+    double x = row[0], y = row[1], z = row[2], square = x * x + y * y + z * z;
+    if (square > 0 && square <= DBL_MAX) {
+        double inverse = 1 / __builtin_sqrt(square);
+        row[0] = (float)(x * inverse), row[1] = (float)(y * inverse), row[2] = (float)(z * inverse);
+    } else {
+        row[0] = row[1] = row[2] = 0;
+    }
+}
+
+/* The square roots and divisions go in vectors. */
+static void pr_normalize_rows(float *rows, size_t count) {
+    float squares[PR_ROWS_A_RUN] = {0}, inverses[PR_ROWS_A_RUN];
+    for (size_t i = 0; i < count; i++)
+        squares[i] = rows[3 * i] * rows[3 * i] + rows[3 * i + 1] * rows[3 * i + 1] + rows[3 * i + 2] * rows[3 * i + 2];
+    for (size_t i = 0; i < count; i += PR_LANES)
+        vf_store(inverses + i, 1.0f / vf_sqrt(vf_load(squares + i)));
+    for (size_t i = 0; i < count; i++, rows += 3)
+        if (squares[i] > 1e-30f && squares[i] < 1e30f)
+            rows[0] *= inverses[i], rows[1] *= inverses[i], rows[2] *= inverses[i];
+        else
+            pr_normalize_row(rows);
+}
+
 /* Fills `count` rows of `normals` from `first` with unit vectors, or with zero where the sum has no direction. A face
  * with an index out of range is left out. */
 static void pr_vertex_normals(const PrMesh *given, size_t first, size_t count, float *normals) {
@@ -74,6 +102,11 @@ static void pr_vertex_normals(const PrMesh *given, size_t first, size_t count, f
     for (const uint32_t *face = mesh.indices, *end = face + 3 * mesh.primitive_count; face < end; face += 3) {
         const size_t a = face[0], b = face[1], c = face[2];
         if (a - first < inner && b - first < inner && c - first < inner) { /* the usual case */
+            const size_t later = end - face > 3 * PR_FACES_AHEAD ? face[3 * PR_FACES_AHEAD + 1] : a;
+            if (later < vertices) {
+                __builtin_prefetch((const float *)mesh.positions + (3 * later << mesh.is_double));
+                __builtin_prefetch(normals + 3 * later);
+            }
             PrXyz normal = pr_cross(pr_inner_edge(&mesh, a, b) * scale, pr_inner_edge(&mesh, a, c) * scale);
             pr_add_to_row(normals + 3 * a, normal), pr_add_to_row(normals + 3 * b, normal);
             pr_add_to_row(normals + 3 * c, normal);
@@ -88,15 +121,8 @@ static void pr_vertex_normals(const PrMesh *given, size_t first, size_t count, f
                 pr_add_to_row(normals + 3 * c, normal);
         }
     }
-    for (float *sum = own; sum < own + 3 * count; sum += 3) {
-        double x = sum[0], y = sum[1], z = sum[2], square = x * x + y * y + z * z;
-        if (square > 0 && square <= DBL_MAX) {
-            double inverse = 1 / __builtin_sqrt(square);
-            sum[0] = (float)(x * inverse), sum[1] = (float)(y * inverse), sum[2] = (float)(z * inverse);
-        } else {
-            sum[0] = sum[1] = sum[2] = 0;
-        }
-    }
+    for (size_t done = 0; done < count; done += PR_ROWS_A_RUN)
+        pr_normalize_rows(own + 3 * done, count - done < PR_ROWS_A_RUN ? count - done : PR_ROWS_A_RUN);
 }
 
 #endif
