@@ -8,7 +8,7 @@ from pyraster._native.tile cimport PR_TILE
 from pyraster.raster.bin cimport gather_entries, gather_some_entries
 from pyraster.raster.draw_list cimport DrawList
 from pyraster.raster.interrupt cimport should_continue
-from pyraster.raster.job cimport check
+from pyraster.raster.jobs cimport check
 from pyraster.raster.rasterize cimport open_tile, rasterize
 from pyraster.raster.state cimport NO_FAILURE
 from pyraster.raster.viewpoint cimport place_draw

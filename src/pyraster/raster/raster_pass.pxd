@@ -1,4 +1,4 @@
-from pyraster.raster.job cimport Job
+from pyraster.raster.jobs cimport Job
 from pyraster.raster.state cimport Control, Pass
 from pyraster.raster.workspace cimport Scratch
 

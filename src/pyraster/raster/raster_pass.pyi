@@ -3,7 +3,7 @@ from typing import Any, Protocol, Self, TypeVar
 from numpy.typing import NDArray
 
 from pyraster.raster.draw_list import DrawList
-from pyraster.raster.job import Job
+from pyraster.raster.jobs import Job
 from pyraster.raster.lens_table import LensTable
 from pyraster.raster.light_setup import Lighting
 from pyraster.raster.viewpoint import Viewpoint

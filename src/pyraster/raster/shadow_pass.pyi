@@ -2,7 +2,7 @@ from typing import Self, final
 
 from pyraster.raster.casters import Casters
 from pyraster.raster.draw_list import DrawList
-from pyraster.raster.job import Job
+from pyraster.raster.jobs import Job
 from pyraster.raster.shadow_map import ShadowMap
 
 class GlassColor:

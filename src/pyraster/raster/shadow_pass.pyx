@@ -16,7 +16,7 @@ from pyraster._native.tile cimport PR_TILE, PrSamples
 from pyraster.raster.bin cimport Pixels
 from pyraster.raster.casters cimport GLASS_MAPS, SOLID_MAPS, Caster, Casters, dot
 from pyraster.raster.draw_list cimport DrawList
-from pyraster.raster.job cimport Job
+from pyraster.raster.jobs cimport Job
 from pyraster.raster.light_setup cimport Lighting
 from pyraster.raster.raster_pass cimport RasterPass
 from pyraster.raster.shadow_map cimport ShadowMap

@@ -11,7 +11,7 @@ from pyraster._native.runtime cimport parallel_for
 from pyraster._native.tile cimport PR_TILE, PrSamples
 from pyraster.raster.draw_list cimport DrawList
 from pyraster.raster.light_setup cimport Lighting
-from pyraster.raster.job cimport check
+from pyraster.raster.jobs cimport check
 from pyraster.raster.raster_pass cimport RasterPass
 from pyraster.raster.state cimport NO_FAILURE, BinEntry, Control, Item, Items, Pass, Worker, pr_load_flag
 from pyraster.raster.tile_loop cimport draw_tile

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pyraster.raster.job import Job
+from pyraster.raster.jobs import Job
 from pyraster.raster.light_setup import Lighting
 from pyraster.raster.raster_pass import statistics_of
 from pyraster.rendering.attachments import ITEM, OUTPUTS, Attachment, find_attachments

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from pyraster.raster.draw_list import DrawList
-from pyraster.raster.job import Job
+from pyraster.raster.jobs import Job
 from pyraster.raster.light_setup import Lighting
 from pyraster.raster.raster_pass import RasterPass
 from pyraster.raster.viewpoint import Viewpoint

@@ -7,7 +7,7 @@ from pyraster.raster.draw_list cimport DrawList
 from pyraster.raster.raster_pass cimport RasterPass
 from pyraster.raster.viewpoint cimport Viewpoint
 
-from pyraster.raster.job import run_side_by_side
+from pyraster.raster.jobs import run_side_by_side
 from pyraster.raster.lens_table import LensTable
 from pyraster.raster.workspace import Workspace
 from pyraster.scene.cameras.views import views_of
