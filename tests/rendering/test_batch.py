@@ -53,6 +53,14 @@ def test_a_batch_equals_single_renders(count, size, threads, samples, shadows):
     assert batch.nodes == {1: nodes[0], 5: nodes[1]}
 
 
+def test_a_batch_is_metered_with_its_own_shadows():
+    (scene, nodes), poses = rig(shadows=True), {name: values[:12] for name, values in POSES.items()}
+    batch = pr.render_batch(scene, eye(), 40, 30, nodes=nodes, **poses, exposure="auto", threads=2)
+    for index, frame in enumerate(batch):
+        pr.set_poses(nodes, **{name: values[index] for name, values in poses.items()})
+        assert_same(frame, pr.Renderer().render(scene, eye(), 40, 30, exposure="auto"))
+
+
 def test_matrices_keep_their_shear_and_mirrors():
     (scene, nodes), matrices = rig(shadows=True), np.tile(np.eye(4), (6, 3, 1, 1))
     matrices[:, :, :3] = RNG.normal(size=(6, 3, 3, 4))

@@ -48,6 +48,31 @@ def test_the_top_left_rule(samples, step, seed):
     assert_allclose(added.linear[..., 0], counts.mean(axis=2), atol=1e-4)
 
 
+@pytest.mark.parametrize("samples", [1, 4])
+@pytest.mark.parametrize("width", [0.5, 1, 5, 47, 49, 150])
+def test_a_line_covers_the_two_triangles_of_its_rectangle(width, samples, seed):
+    """The lines run along triangles of sides 3, 4 and 5, or along an axis, so that their corners need no rounding."""
+    rng, half_width = np.random.default_rng(seed), 5 * round(width * 128 / 5)
+    ways = np.array([(5, 0), (0, -5), (3, 4), (-4, 3), (-3, 4), (-5, 0)])[rng.integers(6, size=60)]
+    starts = rng.integers(-60, 2 * WIDTH + 60, (60, 2)) * 128
+    ends = np.stack([starts, starts + ways * rng.choice([128, 384, 640, 4096], (60, 1))], axis=1)
+    counts = np.zeros((HEIGHT, WIDTH, samples))
+    for (a, b), side in zip(ends, ways[:, ::-1] * (-1, 1) * half_width // 5, strict=True):
+        for triangle in ([a + side, a - side, b - side], [a + side, b - side, b + side]):
+            counts += covers(np.array(triangle), WIDTH, HEIGHT, samples)
+    flat = (ends.reshape(-1, 2) / 256 - (WIDTH / 2, HEIGHT / 2)) * (1, -1)
+
+    def linear(**options):
+        positions = np.float32(np.column_stack([flat, np.full(len(flat), -1)]))
+        geometry = pr.Geometry.lines(positions, np.arange(len(flat)).reshape(-1, 2))
+        lines = pr.Lines(geometry, width=half_width / 128, material=pr.UnlitMaterial(**options))
+        return pr.render(lines, pr.OrthographicCamera(HEIGHT), WIDTH, HEIGHT, samples=samples, outputs="linear").linear
+
+    assert counts.any()
+    assert_allclose(linear(alpha_mode="add")[..., 0], counts.mean(axis=2), atol=1e-4)
+    assert_allclose(linear()[..., 3], (counts > 0).mean(axis=2), atol=1e-5)
+
+
 def assert_covered_once(positions, indices, camera, samples, rng, size=(101, 75), side="both"):
     def linear(rows, **options):
         mesh = pr.Mesh(pr.Geometry(positions, rows), pr.UnlitMaterial(side=side, **options))
