@@ -78,7 +78,7 @@ def array(
         raise ValueError(f"{name} must be a rectangular array of numbers, got {reprlib.repr(value)}") from error
     if given.dtype.kind not in "fiub":
         raise TypeError(f"{name} must hold real numbers, got {reprlib.repr(value)}")
-    if shapes and not any(_fits(given.shape, shape) for shape in shapes):
+    if shapes and given.shape not in shapes and not any(_fits(given.shape, shape) for shape in shapes):
         expected = " or ".join(str(shape).replace("None", "N") for shape in shapes)
         raise ValueError(f"{name} must have shape {expected}, got {given.shape}")
     with contextlib.nullcontext() if given.dtype == dtype else np.errstate(over="ignore", invalid="ignore"):

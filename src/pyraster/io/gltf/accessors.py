@@ -30,7 +30,7 @@ class Accessors:
         accessor = self._document.follow(owner, key, "accessors")
         values = self._values(accessor, types, _COMPONENTS, decoded)
         if decoded is not None or accessor not in self._floats:
-            floats = np.require(values, np.float32, ["C", "A"])
+            floats = values.astype(np.float32, order="C", copy=not values.flags.aligned)
             # Integer colours are always normalised, though some exporters forget to say so.
             if values.dtype.kind != "f" and (accessor.flag("normalized") or key == "COLOR_0"):
                 highest = np.iinfo(_COMPONENTS[accessor.choice("componentType", [5120, 5122, *_UNSIGNED])]).max

@@ -53,7 +53,7 @@ class Document:
             )
         lights = self.root.extension("KHR_lights_punctual")
         self._tables = {"lights": lights.children("lights") if lights else []}
-        self._data: dict[Entry, memoryview] = {}
+        self._data: dict[Entry, memoryview] = {}  # of buffers, and of compressed views
         self._buffer_files: set[str] = set()
         self._free_bytes = _WIDENING * source.size  # how much more `reserve` allows outside the budget
 
@@ -119,14 +119,14 @@ class Document:
             raise owner.error(str(error)) from None
 
     def view(self, view: Entry) -> memoryview:
+        packed = None
+        if "extensions" in view:
+            packed = next(filter(None, [self.compressed(view, name) for name in compression.MESHOPT]), None)
+        if packed is None:
+            return self._slice(view)
         if view not in self._data:
-            kinds = compression.MESHOPT if "extensions" in view else ()
-            packed = next(filter(None, [self.compressed(view, name) for name in kinds]), None)
-            data = self._slice(packed or view)
-            if packed:
-                data = compression.decode_meshopt(packed, data, self.source.budget)
-                self._free_bytes += _WIDENING * len(data)
-            self._data[view] = data
+            self._data[view] = compression.decode_meshopt(packed, self._slice(packed), self.source.budget)
+            self._free_bytes += _WIDENING * len(self._data[view])
         return self._data[view]
 
     def _slice(self, view: Entry) -> memoryview:
