@@ -1,13 +1,12 @@
 """Lists the files that a model names, without loading it.
 
 It includes what the readers pass over, such as unused materials and unknown kinds of map, and it gives what it can
-find in a damaged file.
+find in a damaged file. The XML formats' modules are slow to import, so they wait until one is met.
 """
 
 from __future__ import annotations
 
 import contextlib
-import html
 import json
 import mmap
 import re
@@ -16,13 +15,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
-from xml.etree import ElementTree
 
 from pyraster.errors import LoadError
 from pyraster.io import mtl
 from pyraster.io.formats import HEAD_BYTES, format_of
 from pyraster.io.source import Listings, Source, read_file
-from pyraster.io.urdf.packages import find_file
 
 _OBJ_LIBRARY = re.compile(rb"(?i)(?:mtl|map)lib[ \t]+((?:\\\r?\n|[^\r\n])+)")
 _GLTF_URI = re.compile(rb'"uri"\s*:\s*("(?!data:)(?:[^"\\]|\\.)*+")')
@@ -44,11 +41,14 @@ def named_files(model: Path, root: Path | None, listings: Listings, packages: di
         with data:
             kind = format_of(model.suffix[1:].lower(), data[:HEAD_BYTES], len(data))
             names = set(_names(kind, data))
+        find: Callable[[Source, str], Path] = Source.find
+        if kind == "urdf":
+            from pyraster.io.urdf.packages import find_file as find
         # Through a link, the model's files may lie beside the link or beside the model itself.
         for folder in {model.absolute().parent, model.resolve().parent}:
             source = Source(file, 0, folder, root and root.resolve(), listings=listings, packages=packages or {})
             for name in names:
-                paths = _find(source, name, find_file if kind == "urdf" else Source.find)
+                paths = _find(source, name, find)
                 found |= paths
                 if kind == "obj":
                     found.update(*(_maps(source, library) for library in paths if source.allows(library)))
@@ -73,10 +73,14 @@ def _names(kind: str | None, data: mmap.mmap) -> Iterator[str]:
         for name in map(_text, _PLY_TEXTURE.findall(data, 0, end if end > 0 else len(data))):
             yield from (name, name.strip('"'))
     elif kind == "urdf":
+        import html
+
         yield from (html.unescape(_text(quoted[1:-1])) for quoted in _URDF_FILE.findall(data))
     elif kind == "dxf":
         yield from map(_text, _DXF_TEXT.findall(data))
     elif kind in ("dae", "xaml"):
+        from xml.etree import ElementTree
+
         with contextlib.suppress(ElementTree.ParseError, ValueError, LookupError):
             for _, element in ElementTree.iterparse(data):
                 is_path = element.tag.rpartition("}")[2] in ("init_from", "ref")
