@@ -42,9 +42,3 @@ build_wheel() {
             env "$@" "$builder" -m build --no-isolation --wheel "$out/source"
     } >"$out/build.log" 2>&1 || { tail -n 60 "$out/build.log"; exit 1; }
 }
-
-check_size() {
-    size="$(wc -c <"$1")"
-    echo "$(basename "$1"): $size bytes"
-    [ "$size" -lt 5000000 ] || { echo "the wheel must be under 5 MB"; exit 1; }
-}

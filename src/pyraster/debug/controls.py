@@ -9,6 +9,7 @@ from pyraster.debug.orbit import Orbit
 from pyraster.debug.playback import Playback
 from pyraster.rendering.renderer import render
 from pyraster.scene.cameras.camera import Camera
+from pyraster.scene.scene import size_of_background
 from pyraster.scene.transform import Transform
 
 OUTPUTS = ("color", "depth", "normal", "instance", "triangle", "barycentric", "position", "uv")  # keys 1 to 8
@@ -32,7 +33,6 @@ class Controls:
 
     def picture(self, size: tuple[int, int], samples: int) -> NDArray[np.uint8]:
         """RGBA, of that size unless the scene has a background image, which fixes it."""
-        backdrop = getattr(self.scene, "background", None)
-        self.orbit.size = (backdrop.shape[1], backdrop.shape[0]) if isinstance(backdrop, np.ndarray) else size
+        self.orbit.size = size_of_background(self.scene) or size
         frame = render(self.scene, self.orbit.camera, *self.orbit.size, outputs=self.output, samples=samples)
         return frame.preview(self.output)

@@ -16,7 +16,7 @@ from pyraster._native.tile cimport PR_SHAPE_LINE, PR_SHAPE_TRIANGLE, PR_STYLE_SP
 from pyraster.geometry.clusters cimport Attribute, MeshData
 from pyraster.raster.fetch cimport ProjectedCluster, choose_fetch
 from pyraster.raster.state cimport NO_MEMORY, BinEntry, Draw, fail, prefetch
-from pyraster.raster.vertex cimport corner_of, project, project_outputs, run_vertex_shader
+from pyraster.raster.vertex cimport corner_of, find_corner_source, project, project_outputs, run_vertex_shader
 
 
 cdef extern from "shade/point_on_primitive.h" nogil:
@@ -36,31 +36,6 @@ cdef enum:
 
 cdef inline int vertex_of(const PrVisible* visible, int at, int corner) noexcept nogil:
     return visible.list[at] >> 8 * corner & 0xFF
-
-
-cdef void rebase(
-    const Pass* p, const Worker* worker, const Draw* draw, const PrCluster* cluster, PrVisible* visible, float* records,
-    int stride,
-) noexcept nogil:
-    """Planes for the large and the clipped primitives of the cluster that was projected last."""
-    cdef PrCornerSource source
-    cdef bint is_shaded = draw.part.shader.position.program != NULL
-    cdef int i, axis, row
-    source.floats_an_eight, source.corners = 8 if is_shaded else 24, draw.part.mesh.corners
-    source.is_mirrored = draw.mirrored != 0
-    for i in range(3):
-        row = 3 if i == 2 else i  # X, Y and W
-        if is_shaded:
-            source.values[i], source.pivot[i] = &worker.homogeneous[row * PR_PACKET], 0
-            for axis in range(4):
-                source.matrix[i][axis] = axis == i
-        else:
-            source.values[i], source.pivot[i] = cluster.positions + 8 * i, draw.pivot[i] if draw.has_pivot else 0
-            for axis in range(4):
-                source.matrix[i][axis] = draw.matrix[4 * row + axis]
-            if draw.has_pivot:
-                source.matrix[i][3] = draw.projected_pivot[row]
-    p.kernels.rebase(&worker.tile, &source, visible, records, stride)
 
 
 cdef void note_depths(const Worker* worker, PrVisible* visible) noexcept nogil:
@@ -139,6 +114,7 @@ cdef void write_records(
     cdef int i, shape, stride = record_stride(worker, varying_count)
     cdef ProjectedCluster projected
     cdef PrFetch fetch
+    cdef PrCornerSource source
     projected.draw, projected.index, projected.cluster, projected.registers = draw, entry.draw, cluster, NULL
     if shader.vertex.program and (not for_outputs or shader.world_normal >= 0):
         projected.registers = run_vertex_shader(p, worker, &shader.vertex, draw, entry.draw, cluster)
@@ -147,7 +123,8 @@ cdef void write_records(
     else:
         project(p, worker, draw, entry.draw, cluster)
     if p.kernels.triangle_planes(&worker.tile, worker.vertices, draw.shape, draw.mirrored, visible, records, stride):
-        rebase(p, worker, draw, cluster, visible, records, stride)
+        find_corner_source(worker, draw, cluster, &source)
+        p.kernels.rebase(&worker.tile, &source, visible, records, stride)
     if is_multisampled(worker):
         write_limits(visible, draw.shape, <PrRecordsHeader*>worker.records.data, records, stride)
     cdef bint is_sphere = draw.part.style == PR_STYLE_SPHERE and not for_outputs

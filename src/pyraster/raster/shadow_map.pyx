@@ -1,4 +1,4 @@
-"""A shadow map's memory and its view from the light. shadow_pass.pyx draws it, and shadow_filter.h reads it."""
+"""A shadow map's memory and its view from the light. shadow_pass.pyx draws it, and csrc/shade/shadows.c reads it."""
 
 from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY

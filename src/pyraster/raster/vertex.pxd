@@ -1,4 +1,5 @@
 from pyraster._native.cluster cimport PrCluster
+from pyraster._native.interpolation cimport PrCornerSource
 from pyraster._native.shader cimport PrStage
 from pyraster.raster.state cimport BoundStage, Draw, Pass, Worker
 
@@ -11,6 +12,9 @@ cdef float* run_vertex_shader(
 cdef bint project_outputs(const Pass* p, Worker* worker, const float* clip, const PrCluster* cluster) noexcept nogil
 cdef void homogeneous_of(
     const Worker* worker, const Draw* draw, const PrCluster* cluster, int vertex, double* out,
+) noexcept nogil
+cdef void find_corner_source(
+    const Worker* worker, const Draw* draw, const PrCluster* cluster, PrCornerSource* out,
 ) noexcept nogil
 
 

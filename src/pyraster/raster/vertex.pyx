@@ -102,3 +102,26 @@ cdef void homogeneous_of(
             row = draw.matrix + 4 * i
             out[i] = <double>row[0] * position[0] + <double>row[1] * position[8] + <double>row[2] * position[16]
             out[i] += row[3]
+
+
+cdef void find_corner_source(
+    const Worker* worker, const Draw* draw, const PrCluster* cluster, PrCornerSource* out,
+) noexcept nogil:
+    """The X, Y and W of `homogeneous_of`, as a description from which a kernel works out many at once."""
+    cdef bint is_shaded = draw.part.shader.position.program != NULL
+    cdef const float* shaded = worker.homogeneous
+    cdef int i, axis, row
+    out.floats_an_eight, out.corners = 8 if is_shaded else 24, draw.part.mesh.corners
+    out.is_mirrored = draw.mirrored != 0
+    for i in range(3):
+        row = 3 if i == 2 else i
+        if is_shaded:
+            out.values[i], out.pivot[i] = shaded + row * PR_PACKET, 0
+            for axis in range(4):
+                out.matrix[i][axis] = axis == i
+        else:
+            out.values[i], out.pivot[i] = cluster.positions + 8 * i, draw.pivot[i] if draw.has_pivot else 0
+            for axis in range(4):
+                out.matrix[i][axis] = draw.matrix[4 * row + axis]
+            if draw.has_pivot:
+                out.matrix[i][3] = draw.projected_pivot[row]

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import numpy as np
-
-from pyraster.scene.scene import surroundings_of
+from pyraster.scene.scene import size_of_background
 from pyraster.scene.transform import Transform
 
 _SIZE = 480, 360
@@ -16,5 +14,5 @@ def node_png(node: Transform) -> bytes | None:
 
     if node.bounds is None:
         return None
-    size = (None, None) if isinstance(surroundings_of(node)[0], np.ndarray) else _SIZE  # an image fixes the size
+    size = size_of_background(node) or _SIZE
     return render(node, None, *size, samples=4)._repr_png_()

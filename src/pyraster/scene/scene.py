@@ -87,6 +87,12 @@ class Scene(Transform):
         self._environment = None if value is None else _checks.instance("environment", value, Environment)
 
 
+def size_of_background(root: Transform) -> tuple[int, int] | None:
+    """The width and height of its background image, which fix those of its frames. None if it has no such image."""
+    background = surroundings_of(root)[0]
+    return (background.shape[1], background.shape[0]) if isinstance(background, np.ndarray) else None
+
+
 def surroundings_of(root: Transform) -> tuple[Background, tuple[float, float, float] | None, Environment | None]:
     """The background, ambient light and environment. A root that is not a Scene has none."""
     return (root._background, root._ambient, root._environment) if isinstance(root, Scene) else (None, None, None)
