@@ -87,6 +87,23 @@ def test_dropped_scenes_are_freed_whatever_they_hold():
 
 
 @in_own_process
+def test_a_process_with_many_objects_is_searched_less_often():
+    gc.set_threshold(10**9)
+    generations = []
+    gc.callbacks.append(lambda phase, about: generations.append(about["generation"]))
+
+    def full_collections():
+        generations.clear()
+        for _ in range(200):
+            _scene = HOLDERS["texture"]()  # it outlives the making of the next, so a young collection cannot free it
+        return generations.count(2)
+
+    usual, crowd = full_collections(), [[] for _ in range(3_000_000)]
+    assert 0 < full_collections() < usual / 2
+    assert most_alive(HOLDERS["texture"], 100) * 8 < 1.25 * 128 * (len(crowd) + 500_000) / 2**20
+
+
+@in_own_process
 def test_a_disabled_collector_is_left_alone():
     gc.disable()
     assert most_alive(HOLDERS["texture"], 12) == 12

@@ -2,12 +2,14 @@
 
 Parents and children refer to each other, so only the garbage collector frees a graph. It counts objects, not bytes,
 and would let a loop over large models keep dozens of them. So whatever a scene can hold reports its size here, and
-the collector is run whenever the total has grown by a quarter and 64 MiB.
+the collector is run whenever the total has grown by a quarter and 64 MiB. A process with very many objects, such as
+one that has imported PyTorch, is slow to search, and is allowed more.
 """
 
 from __future__ import annotations
 
 import gc
+import sys
 import weakref
 from collections.abc import Hashable
 from typing import Any
@@ -15,7 +17,8 @@ from typing import Any
 import numpy as np
 
 _SMALLEST = 1 << 12  # bytes; the collector's own count keeps up with anything smaller
-_GROWTH, _SLACK = 1.25, 1 << 26
+_GROWTH, _LEAST_SLACK = 1.25, 1 << 26
+_SLACK_A_BLOCK = 128  # bytes for each of Python's allocations: filling them takes about as long as searching it
 
 
 class _Ledger:
@@ -24,7 +27,8 @@ class _Ledger:
     def __init__(self) -> None:
         self._entries: dict[Hashable, tuple[weakref.ref[Any], int]] = {}
         self._total = 0
-        self._limit: float = _SLACK
+        self._slack = _LEAST_SLACK
+        self._limit: float = _LEAST_SLACK
 
     def watch(self, owner: object, nbytes: int, part: Hashable = None) -> None:
         """Counts `nbytes` until `owner` is freed, once for each `part` of it. This may run the garbage collector.
@@ -38,7 +42,7 @@ class _Ledger:
         def forget(_: object) -> None:
             self._total -= nbytes
             self._entries.pop(key, None)
-            self._limit = min(self._limit, _GROWTH * self._total + _SLACK)
+            self._limit = min(self._limit, _GROWTH * self._total + self._slack)
 
         self._entries[key] = weakref.ref(owner, forget), nbytes
         self._total += nbytes
@@ -51,7 +55,8 @@ class _Ledger:
             self._total = sum(nbytes for _, nbytes in self._entries.copy().values())  # racing threads can miscount
             if self._total < self._limit * 3 / 4:
                 break
-        limit = _GROWTH * self._total + _SLACK
+        self._slack = max(_LEAST_SLACK, _SLACK_A_BLOCK * sys.getallocatedblocks())
+        limit = _GROWTH * self._total + self._slack
         self._limit = limit if generation == 2 else min(self._limit, limit)
 
 
