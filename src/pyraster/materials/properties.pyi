@@ -25,6 +25,7 @@ class NumericSetting(Setting[_T]):
     ) -> None: ...
 
 class UniformStore:
+    __slots__ = ("__weakref__", "_material", "_values")
     _values: dict[str, Any]
     _material: Any
     def __init__(self, values: dict[str, Any], material: object) -> None: ...

@@ -85,6 +85,8 @@ class UniformStore:
     Its subclass gives `_checked(name, value)`, for the values that are not plain.
     """
 
+    __slots__ = ("__weakref__", "_material", "_values")
+
     def __init__(self, values, material):
         self._values, self._material = values, material
 
@@ -136,17 +138,17 @@ cdef object read_doubles(value, Doubles* out):
 
 cdef dict successors(dict known, str name, old, new):
     """The shaders with one uniform's value changed from `old` to `new`, less those whose code would be another."""
-    cdef dict result = {}
+    cdef dict result = known.copy()
     cdef Doubles before, after
+    cdef bint any_dropped = False
     old, new = read_doubles(old, &before), read_doubles(new, &after)
     if before.count != after.count:
-        return result
-    for key, shader in known.copy().items():
+        return {}
+    for key, shader in result.items():
         if shader is not None:
-            shader = (<Shader?>shader).successor(name, before.values, after.values, after.count)
-        if shader is not None:
-            result[key] = shader
-    return result
+            shader = result[key] = (<Shader?>shader).successor(name, before.values, after.values, after.count)
+        any_dropped |= shader is None
+    return {key: shader for key, shader in result.items() if shader is not None} if any_dropped else result
 
 
 # The usual ways to write a value, read without NumPy's conversions. Each gives None for all else, right or wrong.

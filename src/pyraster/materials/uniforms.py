@@ -67,7 +67,11 @@ def split_uniforms(values: Mapping[str, Any]) -> tuple[Signature, list[float], l
 class Uniforms(UniformStore, MutableMapping[str, Any]):
     """A `ShaderMaterial`'s values by name. A new value of the same size takes effect without recording again."""
 
+    __slots__ = ()
     _checked = staticmethod(checked_uniform)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_values": self._values, "_material": self._material}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._values = state["_values"]

@@ -15,3 +15,4 @@ cdef class Shader:
     cdef Shader successor(self, str name, const double* old, const double* new, Py_ssize_t count)
     cdef Shader copy(self, tuple samplers)
     cdef float* uniform(self, str name, Py_ssize_t count) except? NULL
+    cdef float* uniform_at(self, Py_ssize_t first, Py_ssize_t count) except NULL

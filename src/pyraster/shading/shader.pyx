@@ -1,5 +1,6 @@
 """A compiled material, as the pipeline reads it."""
 
+cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
 from pyraster._native.fragment_filter cimport PR_MAX_CLIP_PLANES
@@ -53,7 +54,7 @@ cdef class Linked:
     cdef readonly object interface
     cdef tuple programs, attribute_names, returned
     cdef dict places
-    cdef frozenset texture_reads
+    cdef tuple texture_reads
     cdef int uniform_count, texture_count
 
     def __cinit__(self, interface):
@@ -63,12 +64,13 @@ cdef class Linked:
         self.returned = tuple(interface.returned)
         self.places = {name: tuple(each) for name, each in interface.places.items()}
         require(fragment is not None and (vertex is not None or position is None), "a missing stage")
-        self.texture_reads = frozenset()
+        reads = set()
         for program in self.programs:
             if program is not None:
                 self.uniform_count = max(self.uniform_count, program.data.uniform_count)
                 self.texture_count = max(self.texture_count, program.texture_count)
-                self.texture_reads |= program.texture_reads
+                reads |= program.texture_reads
+        self.texture_reads = tuple(reads)
         for program in (vertex, position):
             require(program is None or not program.uses_lighting, "lighting in a vertex stage")
         self.data.fragment = fragment.stage
@@ -154,6 +156,7 @@ cdef class Linked:
         return 0
 
 
+@cython.freelist(8)  # a change of a uniform frees one and makes another
 cdef class Shader:
     """One material's programs, uniforms, textures and state. Immutable, so a frame can hold it without the GIL."""
 
@@ -219,7 +222,7 @@ cdef class Shader:
             if not 0 <= i < count or old[i] != new[i]:
                 return None
         cdef Shader result = self.copy(self.samplers)
-        cdef float* values = result.uniform(name, count)
+        cdef float* values = result.uniform_at(place[0], count)
         for i in range(count):
             values[i] = new[i]
         return result
@@ -231,9 +234,9 @@ cdef class Shader:
     cdef float* uniform(self, str name, Py_ssize_t count) except? NULL:
         """Room for `count` floats of that value; NULL if there is no such value."""
         cdef tuple place = (<Linked>self.linked).places.get(name)
-        if place is None:
-            return NULL
-        cdef Py_ssize_t first = place[0]
+        return NULL if place is None else self.uniform_at(place[0], count)
+
+    cdef float* uniform_at(self, Py_ssize_t first, Py_ssize_t count) except NULL:
         require(0 <= first <= (<Linked>self.linked).uniform_count - count, "too few uniforms")
         return <float*>self.data.uniforms + first
 
