@@ -49,14 +49,18 @@ def test_a_still_scene_again(benchmark, kind):
 
 def small_frames(shadows, side, in_batch, material=pr.StandardMaterial):
     (scene, camera, rings), rng = rings_on_a_floor(pr.DirectionalLight, shadows, material, 2), np.random.default_rng(0)
-    positions, rotations = rng.uniform((-2, 0.5, -2), (2, 1.5, 2), (64, 4, 3)), rng.normal(size=(64, 4, 4))
+
+    def poses():
+        """New in each call, so that no kept shadow map fits."""
+        return rng.uniform((-2, 0.5, -2), (2, 1.5, 2), (64, 4, 3)), rng.normal(size=(64, 4, 4))
 
     def batch():
+        positions, rotations = poses()
         pr.render_batch(scene, camera, side, side, nodes=rings, positions=positions, rotations=rotations)
 
     def loop():
-        for frame in range(64):
-            pr.set_poses(rings, positions=positions[frame], rotations=rotations[frame])
+        for positions, rotations in zip(*poses(), strict=True):
+            pr.set_poses(rings, positions=positions, rotations=rotations)
             pr.render(scene, camera, side, side)
 
     return batch if in_batch else loop

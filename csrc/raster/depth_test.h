@@ -34,6 +34,14 @@ PR_INLINE void cover_opaque(const Target *target, size_t index, size_t below, vi
     vf_store_eights(sample->depth_key, second->depth_key, stored_key), vf_store_eights(sample->id, second->id, (vf)ids);
 }
 
+/* The same, for the depth keys alone. */
+PR_INLINE void cover_depth(const Target *target, size_t index, size_t below, vi outside, vf depth_key) {
+    PrSamples *sample = target->samples + index, *second = sample + (PR_EIGHTS - 1) * below;
+    depth_key = (vf)((vi)vf_min(target->nearest, depth_key) | outside >> 31); /* NaN, which the maximum skips */
+    vf_store_eights(sample->depth_key, second->depth_key,
+                    vf_max(depth_key, vf_from_eights(sample->depth_key, second->depth_key)));
+}
+
 /* For vectors of eight lanes. To avoid a branch, the fragment is always written, and counted if it shows. */
 PR_INLINE void add_fragment(Target *target, size_t index, vi outside, vf depth_key, vi id) {
     PR_ASSERT(index < PR_BLOCKS * PR_MAX_SAMPLES && id[0] >= 0 && target->next_fragment);

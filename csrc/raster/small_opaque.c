@@ -7,12 +7,14 @@ void PR_KERNEL(raster_small)(PrTile *tile, const PrRasterState *state, const PrS
     int sample_count = tile->pattern->sample_count;
     if (state->depth_mode != PR_DEPTH_OPAQUE)
         PR_KERNEL(raster_small_layers)(tile, state, small);
+    else if (sample_count == 1 && tile->pattern->is_depth_only)
+        cover_blocks(tile, state, small, KEYS, 1);
     else if (sample_count == 1)
-        cover_blocks(tile, state, small, 1, 1);
+        cover_blocks(tile, state, small, KEYS_AND_IDS, 1);
     else if (sample_count == 4)
-        cover_blocks(tile, state, small, 1, 4);
+        cover_blocks(tile, state, small, KEYS_AND_IDS, 4);
     else if (sample_count == 5)
-        cover_blocks(tile, state, small, 1, 5);
+        cover_blocks(tile, state, small, KEYS_AND_IDS, 5);
     else
-        cover_blocks(tile, state, small, 1, sample_count);
+        cover_blocks(tile, state, small, KEYS_AND_IDS, sample_count);
 }

@@ -16,7 +16,9 @@
 static const uint32_t BLOCK_XY[PR_BLOCKS] = {QUARTER(PACKED, 0), QUARTER(PACKED, 128), QUARTER(PACKED, 256),
                                              QUARTER(PACKED, 384)};
 
-PR_INLINE void cover_with_edges(PrTile *tile, const PrRasterState *state, const PrSmallTriangles *small, int opaque,
+typedef enum { FRAGMENTS, KEYS_AND_IDS, KEYS } Writes;
+
+PR_INLINE void cover_with_edges(PrTile *tile, const PrRasterState *state, const PrSmallTriangles *small, Writes writes,
                                 int sample_count, int edge_count) {
     Target target = target_of(tile, state);
     vus offsets[PR_MAX_SAMPLES];
@@ -28,7 +30,7 @@ PR_INLINE void cover_with_edges(PrTile *tile, const PrRasterState *state, const 
     }
     for (const uint16_t *entry = small->block_list, *end = entry + small->block_count; entry < end; entry++) {
         size_t slot = *entry >> 9, block = *entry % PR_BLOCKS;
-        PR_ASSERT(block + (opaque ? PR_EIGHTS - 1 : 0) * PR_BLOCK_COLUMNS < PR_BLOCKS);
+        PR_ASSERT(block + (writes == FRAGMENTS ? 0 : PR_EIGHTS - 1) * PR_BLOCK_COLUMNS < PR_BLOCKS);
         vf key_dx = vf_all(small->key_dx[slot]), key_dy = vf_all(small->key_dy[slot]);
         vf depth_key = small->depth_key[slot] + (key_dx * vf_repeat_eight(COLUMN_X[block % PR_BLOCK_COLUMNS]) +
                                                  key_dy * vf_load(ROW_Y[block / PR_BLOCK_COLUMNS]));
@@ -42,7 +44,9 @@ PR_INLINE void cover_with_edges(PrTile *tile, const PrRasterState *state, const 
                 signs |= (vi)((vu)vi_dot16(edge[i], at) + offset[i]);
             vf sample_key = sample_count == 1 ? depth_key : depth_key + (key_dx * dx[s] + key_dy * dy[s]);
             size_t index = block * (size_t)sample_count + (size_t)s;
-            if (opaque)
+            if (writes == KEYS)
+                cover_depth(&target, index, PR_BLOCK_COLUMNS * (size_t)sample_count, signs, sample_key);
+            else if (writes == KEYS_AND_IDS)
                 cover_opaque(&target, index, PR_BLOCK_COLUMNS * (size_t)sample_count, signs, sample_key, id);
             else
                 add_fragment(&target, index, signs, sample_key, id);
@@ -51,12 +55,12 @@ PR_INLINE void cover_with_edges(PrTile *tile, const PrRasterState *state, const 
     finish(tile, &target);
 }
 
-PR_INLINE void cover_blocks(PrTile *tile, const PrRasterState *state, const PrSmallTriangles *small, int opaque,
+PR_INLINE void cover_blocks(PrTile *tile, const PrRasterState *state, const PrSmallTriangles *small, Writes writes,
                             int sample_count) {
     if (small->edge_count == 3)
-        cover_with_edges(tile, state, small, opaque, sample_count, 3);
+        cover_with_edges(tile, state, small, writes, sample_count, 3);
     else
-        cover_with_edges(tile, state, small, opaque, sample_count, 4);
+        cover_with_edges(tile, state, small, writes, sample_count, 4);
 }
 
 void PR_KERNEL(raster_small_layers)(PrTile *tile, const PrRasterState *state, const PrSmallTriangles *small);

@@ -35,6 +35,7 @@ typedef struct {
     int color_samples; /* how many of them, from the first, give colour; 0 if none is wanted */
     int centre;        /* the sample at the pixel's centre, or -1 if only colour is wanted */
     int reach;         /* the largest offset */
+    int is_depth_only; /* nothing reads the ids of opaque primitives, so a rasterizer need not write them */
     int32_t dx[PR_MAX_SAMPLES], dy[PR_MAX_SAMPLES]; /* subpixels from the pixel's centre */
 } PrPattern;
 

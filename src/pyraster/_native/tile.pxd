@@ -15,6 +15,7 @@ cdef extern from "raster/tile.h" nogil:
 
     ctypedef struct PrPattern:
         int sample_count, color_samples, centre, reach
+        bint is_depth_only
         int32_t dx[17]
         int32_t dy[17]
 

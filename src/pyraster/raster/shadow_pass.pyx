@@ -235,6 +235,7 @@ cdef class MapUpdate(Job):
         cdef dict arrays = {GlassColor: self.target.colors} if self.target.is_glass else {}
         self.drawing = RasterPass(scene, self.target.view, unlit, arrays, 1, True)
         self.drawing.data.pattern.centre = 0  # so that the nearest of the cut-out and blended surfaces is noted
+        self.drawing.data.pattern.is_depth_only = True
         reserved(&self.items, casters.count * sizeof(Item))
         reserved(&self.first_octets, (casters.count + 1) * sizeof(int64_t))
         with nogil:

@@ -16,7 +16,7 @@ from pyraster.scene.transform import Transform
 _FRAMES_A_THREAD = 16  # prepared at a time
 _DRAWS_AT_A_TIME = 1 << 20
 _VERTICES_AT_A_TIME = 1 << 18  # of those that `vertices` moves, since frames that wait each have their own
-_SHADOW_BYTES_A_THREAD = 1 << 22  # frames that wait each have their own maps, which should stay in the caches
+_SHADOW_BYTES_A_THREAD = 1 << 21  # frames that wait each have their own maps, which should stay in the caches
 _PIXELS_A_THREAD = 1 << 17  # from which one frame keeps the threads busy by itself
 
 

@@ -6,6 +6,8 @@ share of the light that they all stop.
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
 from pyraster.raster.casters import Casters
@@ -22,6 +24,7 @@ from pyraster.rendering.snapshot import Revisions, Snapshot
 _FRAME_SIDES = 32, 80, 128, 192, 384, 1280
 _MAP_SIDES = 128, 320, 384, 768, 768, 2560
 _MOST_SPARES, _MOST_SPARE_BYTES = 12, 1 << 27  # of maps that the last frame did not use
+_SMALL_FRAME = 128  # pixels; for a moving scene, its maps are drawn anew faster than spares are searched and mended
 _MOST_KEPT = 1 << 26  # bytes in all, when several frames have had maps at once
 
 
@@ -47,7 +50,8 @@ class Shadows:
         before, now = self._revisions, snapshot.revisions()
         if (before, self._size) == (now, size):
             return []
-        if self._casters is None or before is None or before[:3] != now[:3]:
+        has_changed = before is None or before[:3] != now[:3]
+        if self._casters is None or has_changed:
             self._casters = Casters(snapshot.draws)
         casters, fit = self._casters, _fit(snapshot, size, cache, threads)
         wanted = [[(region, False) for region in regions] for regions in fit.regions(1)]
@@ -55,7 +59,8 @@ class Shadows:
             for of_light, regions in zip(wanted, fit.regions(min(max(_map_side(max(size)) / 384, 1), 2)), strict=True):
                 of_light += [(region, True) for region in regions]
         is_same_scene = before is not None and before.geometries == now.geometries
-        self._choose_maps(wanted, min(_MOST_SPARE_BYTES, cache.budget // 4) if is_same_scene else 0)
+        keeps_spares = is_same_scene and (not has_changed or max(size) > _SMALL_FRAME)
+        spare_sizes = self._choose_maps(wanted, min(_MOST_SPARE_BYTES, cache.budget // 4) if keeps_spares else 0)
 
         maps = [each for of_light in self.by_light for each in of_light]
         updates = [MapUpdate(each, snapshot.draws, casters) for each in maps if each.casters is not casters]
@@ -63,22 +68,29 @@ class Shadows:
         self._revisions, self._size = now, size
         self.map_bytes = sum([each.nbytes for each in maps])
         self.nbytes = len(now.poses) + casters.nbytes + self.map_bytes
-        self.nbytes += sum([self._spare_bytes(each) for each in self._spares])
+        self.nbytes += sum(spare_sizes)
         while self._spares and self.nbytes > cache.budget:
-            self.nbytes -= self._spare_bytes(self._spares.pop(0))
+            del self._spares[0]
+            self.nbytes -= spare_sizes.pop(0)
         return updates
 
-    def _spare_bytes(self, spare: ShadowMap) -> int:
-        return spare.nbytes + (0 if spare.casters in (None, self._casters) else spare.casters.nbytes)
+    def _choose_maps(self, wanted: list[list[tuple[Region, bool]]], spare_bytes: int) -> list[int]:
+        """Maps that are not wanted now stay as spares, for a camera that comes back, or give a new map their memory.
 
-    def _choose_maps(self, wanted: list[list[tuple[Region, bool]]], spare_bytes: int) -> None:
-        """Maps that are not wanted now stay as spares, for a camera that comes back, or give a new map their memory."""
+        Returns the bytes that each spare holds.
+        """
         earlier = self._spares + [each for of_light in self.by_light for each in of_light]
         found = [[_take_match(earlier, *kind) for kind in of_light] for of_light in wanted]
-        self._spares = []
-        while earlier and len(self._spares) < _MOST_SPARES and (size := self._spare_bytes(earlier[-1])) <= spare_bytes:
-            self._spares.insert(0, earlier.pop())
+        sizes: list[int] = []
+        for spare in earlier[: -_MOST_SPARES - 1 : -1]:
+            casters = spare.casters
+            size = spare.nbytes + (0 if casters is None or casters is self._casters else casters.nbytes)
+            if size > spare_bytes:
+                break
+            sizes.insert(0, size)
             spare_bytes -= size
+        first = len(earlier) - len(sizes)
+        earlier, self._spares = earlier[:first], earlier[first:]
         self.by_light = [
             [
                 match or ShadowMap(*kind, earlier.pop(0) if earlier else None)
@@ -86,6 +98,7 @@ class Shadows:
             ]
             for of_light, matches in zip(wanted, found, strict=True)
         ]
+        return sizes
 
 
 def plan_shadows(
@@ -110,6 +123,7 @@ def _take_match(maps: list[ShadowMap], region: Region, is_glass: bool) -> Shadow
     return None
 
 
+@functools.lru_cache(16)
 def _map_side(frame_side: int) -> int:
     return int(np.interp(frame_side, _FRAME_SIDES, _MAP_SIDES))
 
