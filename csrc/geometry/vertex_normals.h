@@ -13,7 +13,8 @@
 
 #define PR_SIZING_FACES 64 /* from which a mesh's scale is found */
 #define PR_ROWS_A_RUN 64   /* normals that are made unit together */
-#define PR_FACES_AHEAD 96  /* how early a face's rows are prefetched */
+#define PR_FACES_A_SPAN 1024
+#define PR_FACES_AHEAD 96 /* how early a face's rows are prefetched */
 
 typedef float PrXyz __attribute__((vector_size(16), aligned(4), may_alias)); /* the last lane is unused */
 
@@ -90,19 +91,15 @@ static void pr_normalize_rows(float *rows, size_t count) {
             pr_normalize_row(rows);
 }
 
-/* Fills `count` rows of `normals` from `first` with unit vectors, or with zero where the sum has no direction. A face
- * with an index out of range is left out. */
-static void pr_vertex_normals(const PrMesh *given, size_t first, size_t count, float *normals) {
-    const PrMesh mesh = *given;
-    const size_t vertices = (size_t)mesh.vertex_count;
-    const float scale = pr_edge_scale(&mesh);
-    const size_t inner = count ? count - 1 : 0;
-    float *own = normals + 3 * first;
-    memset(own, 0, 3 * count * sizeof *own);
-    for (const uint32_t *face = mesh.indices, *end = face + 3 * mesh.primitive_count; face < end; face += 3) {
+/* Adds the normals of some faces to those of their vertices that are among the `count` from `first`. */
+static void pr_add_faces(const PrMesh mesh, const uint32_t *face, size_t face_count, float scale, size_t first,
+                         size_t count, float *normals) {
+    const size_t vertices = (size_t)mesh.vertex_count, inner = count ? count - 1 : 0;
+    for (const uint32_t *end = face + 3 * face_count, *last = mesh.indices + 3 * mesh.primitive_count; face < end;
+         face += 3) {
         const size_t a = face[0], b = face[1], c = face[2];
         if (a - first < inner && b - first < inner && c - first < inner) { /* the usual case */
-            const size_t later = end - face > 3 * PR_FACES_AHEAD ? face[3 * PR_FACES_AHEAD + 1] : a;
+            const size_t later = last - face > 3 * PR_FACES_AHEAD ? face[3 * PR_FACES_AHEAD + 1] : a;
             if (later < vertices) {
                 __builtin_prefetch((const float *)mesh.positions + (3 * later << mesh.is_double));
                 __builtin_prefetch(normals + 3 * later);
@@ -121,6 +118,20 @@ static void pr_vertex_normals(const PrMesh *given, size_t first, size_t count, f
                 pr_add_to_row(normals + 3 * c, normal);
         }
     }
+}
+
+/* Fills `count` rows of `normals` from `first` with unit vectors, or with zero where the sum has no direction. A face
+ * with an index out of range is left out. `spans` is NULL, or has the lowest and the highest index of each
+ * PR_FACES_A_SPAN faces, which saves reading those that other threads add. */
+static void pr_vertex_normals(const PrMesh *mesh, const uint32_t *spans, size_t first, size_t count, float *normals) {
+    const float scale = pr_edge_scale(mesh);
+    const size_t faces = (size_t)mesh->primitive_count;
+    float *own = normals + 3 * first;
+    memset(own, 0, 3 * count * sizeof *own);
+    for (size_t span = 0, done = 0; done < faces; span++, done += PR_FACES_A_SPAN)
+        if (!spans || (spans[2 * span] < first + count && spans[2 * span + 1] >= first))
+            pr_add_faces(*mesh, mesh->indices + 3 * done,
+                         faces - done < PR_FACES_A_SPAN ? faces - done : PR_FACES_A_SPAN, scale, first, count, normals);
     for (size_t done = 0; done < count; done += PR_ROWS_A_RUN)
         pr_normalize_rows(own + 3 * done, count - done < PR_ROWS_A_RUN ? count - done : PR_ROWS_A_RUN);
 }

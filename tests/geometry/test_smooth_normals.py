@@ -6,7 +6,7 @@ import trimesh
 from numpy.testing import assert_allclose
 
 import pyraster as pr
-from pyraster.geometry.vertex_normals import vertex_normals
+from pyraster.geometry.vertex_normals import index_spans, vertex_normals
 
 
 def lumpy_ball(rng, subdivisions=3):
@@ -82,6 +82,14 @@ def test_the_same_bytes_on_any_number_of_threads(rng):
     positions = rng.random((20_000, 3), np.float32)
     indices = rng.integers(0, len(positions), (70_000, 3), np.uint32)
     assert len({vertex_normals(positions, indices, threads).tobytes() for threads in (1, 2, 3, 8)}) == 1
+
+
+@pytest.mark.parametrize("threads", [1, 2, 3, 8])
+def test_skipping_other_threads_faces_changes_no_byte(rng, threads):
+    positions = rng.random((70_000, 3), np.float32)
+    indices = np.uint32(np.linspace(0, 69_900, 70_001)[:, None] + rng.integers(100, size=(70_001, 3)))
+    skipping = vertex_normals(positions, indices, threads, index_spans(indices))
+    assert skipping.tobytes() == vertex_normals(positions, indices, 1).tobytes()
 
 
 def test_a_frame_shows_the_normals_of_the_new_shape():
