@@ -62,12 +62,12 @@ static void soften(const PrShadowMap *map, float *strengths, LookUp *look_up) {
     vf_store(strengths, vf_select(is_soft, look_up->soft_strength, strength));
 }
 
-/* Only for the first and the last pixel of each block, whose cache lines usually hold the others' texels too. */
+/* Only the left of the first pixel of each block and the right of its last, whose cache lines usually hold the rest. */
 PR_INLINE void prefetch_footprints(const PrShadowMap *map, const int32_t index[PR_LANES]) {
     for (int lane = 0; lane < PR_LANES; lane += 8)
         for (int j = 0; j < 4; j++) {
             const float *row = map->keys + j * map->width;
-            __builtin_prefetch(row + (uint32_t)index[lane]), __builtin_prefetch(row + (uint32_t)index[lane + 7]);
+            __builtin_prefetch(row + (uint32_t)index[lane]), __builtin_prefetch(row + (uint32_t)index[lane + 7] + 3);
         }
 }
 
