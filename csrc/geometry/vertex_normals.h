@@ -12,9 +12,8 @@
 #include "simd/simd.h"
 
 #define PR_SIZING_FACES 64 /* from which a mesh's scale is found */
-#define PR_ROWS_A_RUN 64   /* normals that are made unit together */
 #define PR_FACES_A_SPAN 1024
-#define PR_FACES_AHEAD 96 /* how early a face's rows are prefetched */
+#define PR_BYTES_AHEAD 2048 /* of prefetching; most meshes use their vertices roughly in order */
 
 typedef float PrXyz __attribute__((vector_size(16), aligned(4), may_alias)); /* the last lane is unused */
 
@@ -66,8 +65,15 @@ static float pr_edge_scale(const PrMesh *mesh) {
     return count ? __builtin_ldexpf(1, -exponents / count) : 1;
 }
 
-/* In float64, which can square any float32. */
+#define PR_LEAST_SQUARE 1e-30f /* a length's square between this and its inverse is exact enough in float32 */
+
 static void pr_normalize_row(float *row) {
+    const float quick = row[0] * row[0] + row[1] * row[1] + row[2] * row[2];
+    if (quick > PR_LEAST_SQUARE && quick < 1 / PR_LEAST_SQUARE) {
+        const float inverse = 1 / __builtin_sqrtf(quick);
+        row[0] *= inverse, row[1] *= inverse, row[2] *= inverse;
+        return;
+    }
     double x = row[0], y = row[1], z = row[2], square = x * x + y * y + z * z;
     if (square > 0 && square <= DBL_MAX) {
         double inverse = 1 / __builtin_sqrt(square);
@@ -77,33 +83,35 @@ static void pr_normalize_row(float *row) {
     }
 }
 
-/* The square roots and divisions go in vectors. */
-static void pr_normalize_rows(float *rows, size_t count) {
-    float squares[PR_ROWS_A_RUN] = {0}, inverses[PR_ROWS_A_RUN];
-    for (size_t i = 0; i < count; i++)
-        squares[i] = rows[3 * i] * rows[3 * i] + rows[3 * i + 1] * rows[3 * i + 1] + rows[3 * i + 2] * rows[3 * i + 2];
-    for (size_t i = 0; i < count; i += PR_LANES)
-        vf_store(inverses + i, 1.0f / vf_sqrt(vf_load(squares + i)));
-    for (size_t i = 0; i < count; i++, rows += 3)
-        if (squares[i] > 1e-30f && squares[i] < 1e30f)
-            rows[0] *= inverses[i], rows[1] *= inverses[i], rows[2] *= inverses[i];
-        else
-            pr_normalize_row(rows);
+/* The same for PR_LANES rows, and one more float that it reads. */
+PR_INLINE void pr_normalize_rows(float *rows) {
+    vf v[4];
+    PR_GATHER4(v, rows + 3 * lane);
+    const vf squares = v[0] * v[0] + v[1] * v[1] + v[2] * v[2], inverses = 1.0f / vf_sqrt(squares);
+    if (vi_bits(vf_gt(squares, vf_all(PR_LEAST_SQUARE)) & vf_lt(squares, vf_all(1 / PR_LEAST_SQUARE))) !=
+        PR_ALL_LANES) {
+        for (int lane = 0; lane < PR_LANES; lane++)
+            pr_normalize_row(rows + 3 * lane);
+        return;
+    }
+    for (int k = 0; k < PR_LANES / 4; k++, rows += 12) {
+        const vf4 s = vf_four(inverses, k);
+        vf4_store(rows, vf4_load(rows) * (vf4){s[0], s[0], s[0], s[1]});
+        vf4_store(rows + 4, vf4_load(rows + 4) * (vf4){s[1], s[1], s[2], s[2]});
+        vf4_store(rows + 8, vf4_load(rows + 8) * (vf4){s[2], s[3], s[3], s[3]});
+    }
 }
 
 /* Adds the normals of some faces to those of their vertices that are among the `count` from `first`. */
-static void pr_add_faces(const PrMesh mesh, const uint32_t *face, size_t face_count, float scale, size_t first,
-                         size_t count, float *normals) {
+PR_INLINE void pr_add_faces(PrMesh mesh, int is_double, const uint32_t *face, size_t face_count, float scale,
+                            size_t first, size_t count, float *normals) {
+    mesh.is_double = is_double; /* a constant, so that each kind of position gets a loop of its own */
     const size_t vertices = (size_t)mesh.vertex_count, inner = count ? count - 1 : 0;
-    for (const uint32_t *end = face + 3 * face_count, *last = mesh.indices + 3 * mesh.primitive_count; face < end;
-         face += 3) {
+    for (const uint32_t *end = face + 3 * face_count; face < end; face += 3) {
         const size_t a = face[0], b = face[1], c = face[2];
         if (a - first < inner && b - first < inner && c - first < inner) { /* the usual case */
-            const size_t later = last - face > 3 * PR_FACES_AHEAD ? face[3 * PR_FACES_AHEAD + 1] : a;
-            if (later < vertices) {
-                __builtin_prefetch((const float *)mesh.positions + (3 * later << mesh.is_double));
-                __builtin_prefetch(normals + 3 * later);
-            }
+            __builtin_prefetch((void *)((uintptr_t)mesh.positions + (12 * b << is_double) + PR_BYTES_AHEAD));
+            __builtin_prefetch((void *)((uintptr_t)face + PR_BYTES_AHEAD));
             PrXyz normal = pr_cross(pr_inner_edge(&mesh, a, b) * scale, pr_inner_edge(&mesh, a, c) * scale);
             pr_add_to_row(normals + 3 * a, normal), pr_add_to_row(normals + 3 * b, normal);
             pr_add_to_row(normals + 3 * c, normal);
@@ -128,12 +136,20 @@ static void pr_vertex_normals(const PrMesh *mesh, const uint32_t *spans, size_t 
     const size_t faces = (size_t)mesh->primitive_count;
     float *own = normals + 3 * first;
     memset(own, 0, 3 * count * sizeof *own);
-    for (size_t span = 0, done = 0; done < faces; span++, done += PR_FACES_A_SPAN)
-        if (!spans || (spans[2 * span] < first + count && spans[2 * span + 1] >= first))
-            pr_add_faces(*mesh, mesh->indices + 3 * done,
-                         faces - done < PR_FACES_A_SPAN ? faces - done : PR_FACES_A_SPAN, scale, first, count, normals);
-    for (size_t done = 0; done < count; done += PR_ROWS_A_RUN)
-        pr_normalize_rows(own + 3 * done, count - done < PR_ROWS_A_RUN ? count - done : PR_ROWS_A_RUN);
+    for (size_t span = 0, done = 0; done < faces; span++, done += PR_FACES_A_SPAN) {
+        if (spans && (spans[2 * span] >= first + count || spans[2 * span + 1] < first))
+            continue;
+        const size_t some = faces - done < PR_FACES_A_SPAN ? faces - done : PR_FACES_A_SPAN;
+        if (mesh->is_double)
+            pr_add_faces(*mesh, 1, mesh->indices + 3 * done, some, scale, first, count, normals);
+        else
+            pr_add_faces(*mesh, 0, mesh->indices + 3 * done, some, scale, first, count, normals);
+    }
+    size_t row = 0;
+    for (; row + PR_LANES < count; row += PR_LANES)
+        pr_normalize_rows(own + 3 * row);
+    for (; row < count; row++)
+        pr_normalize_row(own + 3 * row);
 }
 
 #endif

@@ -18,7 +18,7 @@ cdef extern from "geometry/vertex_normals.h" nogil:
 cdef enum:
     FACES_A_TASK = 8192  # the fewest that are worth waking a thread for
     MOST_TASKS = 16  # each may read all the indices, so more would gain little
-    CACHED_ROWS = 1 << 14  # of normals, which stay in the cache from being cleared to being made unit
+    CACHED_ROWS = 1 << 15  # of normals, which stay in the cache from being cleared to being made unit
     MOST_CACHED_TASKS = 256  # each reads all the spans
 
 
