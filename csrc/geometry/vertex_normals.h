@@ -12,7 +12,7 @@
 #include "simd/simd.h"
 
 #define PR_SIZING_FACES 64 /* from which a mesh's scale is found */
-#define PR_FACES_A_SPAN 1024
+#define PR_FACES_A_RANGE 1024
 #define PR_BYTES_AHEAD 2048 /* of prefetching; most meshes use their vertices roughly in order */
 
 typedef float PrXyz __attribute__((vector_size(16), aligned(4), may_alias)); /* the last lane is unused */
@@ -129,17 +129,17 @@ PR_INLINE void pr_add_faces(PrMesh mesh, int is_double, const uint32_t *face, si
 }
 
 /* Fills `count` rows of `normals` from `first` with unit vectors, or with zero where the sum has no direction. A face
- * with an index out of range is left out. `spans` is NULL, or has the lowest and the highest index of each
- * PR_FACES_A_SPAN faces, which saves reading those that other threads add. */
-static void pr_vertex_normals(const PrMesh *mesh, const uint32_t *spans, size_t first, size_t count, float *normals) {
+ * with an index out of range is left out. `ranges` is NULL, or has the lowest and the highest index of each
+ * PR_FACES_A_RANGE faces, which saves reading those that other threads add. */
+static void pr_vertex_normals(const PrMesh *mesh, const uint32_t *ranges, size_t first, size_t count, float *normals) {
     const float scale = pr_edge_scale(mesh);
     const size_t faces = (size_t)mesh->primitive_count;
     float *own = normals + 3 * first;
     memset(own, 0, 3 * count * sizeof *own);
-    for (size_t span = 0, done = 0; done < faces; span++, done += PR_FACES_A_SPAN) {
-        if (spans && (spans[2 * span] >= first + count || spans[2 * span + 1] < first))
+    for (size_t range = 0, done = 0; done < faces; range++, done += PR_FACES_A_RANGE) {
+        if (ranges && (ranges[2 * range] >= first + count || ranges[2 * range + 1] < first))
             continue;
-        const size_t some = faces - done < PR_FACES_A_SPAN ? faces - done : PR_FACES_A_SPAN;
+        const size_t some = faces - done < PR_FACES_A_RANGE ? faces - done : PR_FACES_A_RANGE;
         if (mesh->is_double)
             pr_add_faces(*mesh, 1, mesh->indices + 3 * done, some, scale, first, count, normals);
         else

@@ -6,7 +6,7 @@ import trimesh
 from numpy.testing import assert_allclose
 
 import pyraster as pr
-from pyraster.geometry.vertex_normals import index_spans, vertex_normals
+from pyraster.geometry.vertex_normals import index_ranges, vertex_normals
 
 
 def lumpy_ball(rng, subdivisions=3):
@@ -88,7 +88,7 @@ def test_the_same_bytes_on_any_number_of_threads(rng):
 def test_skipping_other_threads_faces_changes_no_byte(rng, threads):
     positions = rng.random((70_000, 3), np.float32)
     indices = np.uint32(np.linspace(0, 69_900, 70_001)[:, None] + rng.integers(100, size=(70_001, 3)))
-    skipping = vertex_normals(positions, indices, threads, index_spans(indices))
+    skipping = vertex_normals(positions, indices, threads, index_ranges(indices))
     assert skipping.tobytes() == vertex_normals(positions, indices, 1).tobytes()
 
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from pyraster import _memory
 from pyraster.geometry.clusters import Layout
 from pyraster.geometry.looseness import sample_looseness
-from pyraster.geometry.vertex_normals import index_spans
+from pyraster.geometry.vertex_normals import index_ranges
 
 SMALL_MESH = 4096  # triangles
 _MOST_GROWTH = 4  # of a cluster's area on average, beyond which a new layout saves more than it costs
@@ -40,7 +40,7 @@ class Layouts:
     def __init__(self, positions: NDArray[Any], indices: NDArray[np.uint32]) -> None:
         self._indices = indices
         self.adjacency: object = None  # feature_edges.py keeps it here
-        self._spans: NDArray[np.uint32] | None = None
+        self._ranges: NDArray[np.uint32] | None = None
         self._ordered: Layout | None = None
         self._latest: tuple[weakref.ref[NDArray[Any]], Layout] | None = None
         # A large mesh's first positions, until their layout is needed and takes their place.
@@ -48,11 +48,11 @@ class Layouts:
         if indices.shape[1] == 3 and len(indices) > SMALL_MESH:
             self._rest = positions
 
-    def spans(self) -> NDArray[np.uint32] | None:
-        """As `index_spans` gives them. They are worth finding only for a mesh that deforms."""
-        if self._spans is None:
-            self._spans = index_spans(self._indices)
-        return self._spans
+    def index_ranges(self) -> NDArray[np.uint32] | None:
+        """For `vertex_normals`. They are worth finding only for a mesh that deforms."""
+        if self._ranges is None:
+            self._ranges = index_ranges(self._indices)
+        return self._ranges
 
     def layout(self, positions: NDArray[Any], ordered: bool, threads: int) -> Layout:
         if ordered:

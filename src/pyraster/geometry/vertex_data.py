@@ -228,8 +228,8 @@ def checked(corners: int, given: Mapping[str, Any], base: Arrays | None = None, 
     for name, rows in values["attributes"].items():
         _check_length(f"attributes[{name!r}]", rows, count)
     if is_smooth and not (base and base.is_smooth and same_topology and "positions" not in given):
-        spans = base.layouts.spans() if base and same_topology else None
-        values["normals"] = vertex_normals(values["positions"], values["indices"], default_thread_count(), spans)
+        ranges = base.layouts.index_ranges() if base and same_topology else None
+        values["normals"] = vertex_normals(values["positions"], values["indices"], default_thread_count(), ranges)
     return Arrays(
         corners, values, base.layouts if base and same_topology else None, is_smooth, wants_tangents and corners == 3
     )
