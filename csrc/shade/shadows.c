@@ -84,12 +84,15 @@ PR_INLINE int place_points(const PrShadowMap *map, const Packet *packet, vi *pen
             continue;
         pending[i / PR_LANES] &= ~out->held;
         lift_point(map, p, point, v3_unit(v3_load(packet->normals + i)), v3_load(packet->to_light + i), out);
-        if (map->levels)
+        if (map->levels) {
             soften(map, packet->strengths + i, out);
+            if (!vi_bits(out->held))
+                continue;
+        }
         out->lifted.x = inside(out->lifted.x, map->width), out->lifted.y = inside(out->lifted.y, map->height);
         index_footprint(map, &out->lifted, out->index);
         prefetch_footprints(map, out->index);
-        out += vi_bits(out->held) != 0;
+        out++;
     }
     return (int)(out - look_ups);
 }
@@ -129,7 +132,7 @@ static void filter_penumbra(const PrShadowMap *map, const Penumbra *penumbra, fl
 }
 
 PR_INLINE void apply_map(const PrShadowMap *map, const Packet *packet, vi *pending) {
-    LookUp look_ups[VECTORS + 1];
+    LookUp look_ups[VECTORS];
     unsigned in_penumbra[VECTORS], any_in_penumbra = 0;
     const int count = place_points(map, packet, pending, look_ups);
     for (int i = 0; i < count; i++) {
