@@ -10,7 +10,7 @@
 /* Texels along the normal, for the facets that a smooth normal hides (Holbert 2011, "Saying goodbye to shadow acne").
  * More would shorten the shadows of a low light. */
 #define LIFT 0.7f
-/* In steps (see Footprint). A wall at 30 degrees or more to a surface rises above it by half a step a texel. */
+/* In steps (see SurfacePoint). A wall at 30 degrees or more to a surface rises above it by half a step a texel. */
 #define WALL_RISE 0.5f
 #define WALL_TWIST 0.01f /* how far 2x2 texels may be from one plane, as a share of their rise */
 

@@ -60,7 +60,7 @@ class Shadows:
                 of_light += [(region, True) for region in regions]
         is_same_scene = before is not None and before.geometries == now.geometries
         keeps_spares = is_same_scene and (not has_changed or max(size) > _SMALL_FRAME)
-        spare_sizes = self._choose_maps(wanted, min(_MOST_SPARE_BYTES, cache.budget // 4) if keeps_spares else 0)
+        self._choose_maps(wanted, min(_MOST_SPARE_BYTES, cache.budget // 4) if keeps_spares else 0)
 
         maps = [each for of_light in self.by_light for each in of_light]
         updates = [MapUpdate(each, snapshot.draws, casters) for each in maps if each.casters is not casters]
@@ -68,29 +68,22 @@ class Shadows:
         self._revisions, self._size = now, size
         self.map_bytes = sum([each.nbytes for each in maps])
         self.nbytes = len(now.poses) + casters.nbytes + self.map_bytes
-        self.nbytes += sum(spare_sizes)
+        self.nbytes += sum([self._spare_bytes(each) for each in self._spares])
         while self._spares and self.nbytes > cache.budget:
-            del self._spares[0]
-            self.nbytes -= spare_sizes.pop(0)
+            self.nbytes -= self._spare_bytes(self._spares.pop(0))
         return updates
 
-    def _choose_maps(self, wanted: list[list[tuple[Region, bool]]], spare_bytes: int) -> list[int]:
-        """Maps that are not wanted now stay as spares, for a camera that comes back, or give a new map their memory.
+    def _spare_bytes(self, spare: ShadowMap) -> int:
+        return spare.nbytes + (0 if spare.casters in (None, self._casters) else spare.casters.nbytes)
 
-        Returns the bytes that each spare holds.
-        """
+    def _choose_maps(self, wanted: list[list[tuple[Region, bool]]], spare_bytes: int) -> None:
+        """Maps that are not wanted now stay as spares, for a camera that comes back, or give a new map their memory."""
         earlier = self._spares + [each for of_light in self.by_light for each in of_light]
         found = [[_take_match(earlier, *kind) for kind in of_light] for of_light in wanted]
-        sizes: list[int] = []
-        for spare in earlier[: -_MOST_SPARES - 1 : -1]:
-            casters = spare.casters
-            size = spare.nbytes + (0 if casters is None or casters is self._casters else casters.nbytes)
-            if size > spare_bytes:
-                break
-            sizes.insert(0, size)
+        self._spares = []
+        while earlier and len(self._spares) < _MOST_SPARES and (size := self._spare_bytes(earlier[-1])) <= spare_bytes:
+            self._spares.insert(0, earlier.pop())
             spare_bytes -= size
-        first = len(earlier) - len(sizes)
-        earlier, self._spares = earlier[:first], earlier[first:]
         self.by_light = [
             [
                 match or ShadowMap(*kind, earlier.pop(0) if earlier else None)
@@ -98,7 +91,6 @@ class Shadows:
             ]
             for of_light, matches in zip(wanted, found, strict=True)
         ]
-        return sizes
 
 
 def plan_shadows(
