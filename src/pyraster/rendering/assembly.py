@@ -70,7 +70,7 @@ class FramePasses:
             self.shadows, updates = plan_shadows(snapshot, (options.width, options.height), cache, options.threads)
             shadows = self.shadows.by_light
             if defers_shadows and options.exposure is not None:  # metering reads the maps
-                self.map_updates = updates
+                self.map_updates = list(updates)
             else:
                 run_in_turn(updates, cache, options.threads)
 

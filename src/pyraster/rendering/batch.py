@@ -15,6 +15,7 @@ from pyraster.scene.transform import Transform
 
 _FRAMES_A_THREAD = 16  # prepared at a time
 _DRAWS_AT_A_TIME = 1 << 20
+_FEW_DRAWS = 1 << 12  # with more, shadow maps do not wait, since each one that waits has a copy of the draws
 _VERTICES_AT_A_TIME = 1 << 18  # of those that `vertices` moves, since frames that wait each have their own
 _SHADOW_BYTES_A_THREAD = 1 << 21  # frames that wait each have their own maps, which should stay in the caches
 _PIXELS_A_THREAD = 1 << 17  # from which one frame keeps the threads busy by itself
@@ -38,8 +39,9 @@ def draw_batch(scene: Transform, plan: BatchPlan, options: Options, cache: Cache
                 raise ValueError("a shader's outputs changed in width during the batch: change materials between calls")
         views.append((snapshot.draws.camera, snapshot.optics))
         own_arrays = {key: array[index] for key, array in by_frame.items()}
-        waiting.append(FramePasses(snapshot, own_options, own_arrays, cache, defers_shadows=True))
-        draw_count, shadows = len(snapshot.draws), waiting[-1].shadows
+        draw_count = len(snapshot.draws)
+        waiting.append(FramePasses(snapshot, own_options, own_arrays, cache, defers_shadows=draw_count <= _FEW_DRAWS))
+        shadows = waiting[-1].shadows
         is_large = (
             options.width * options.height >= _PIXELS_A_THREAD * threads
             or (shadows is not None and shadows.map_bytes * len(waiting) > _SHADOW_BYTES_A_THREAD * min(threads, 8))

@@ -7,6 +7,7 @@ share of the light that they all stop.
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -45,8 +46,11 @@ class Shadows:
     def give_back(self, cache: Cache) -> None:
         cache.keep("shadows", None, self, self.nbytes, max(self.nbytes, _MOST_KEPT))
 
-    def update(self, snapshot: Snapshot, size: tuple[int, int], cache: Cache, threads: int) -> list[MapUpdate]:
-        """Chooses the maps. The caller must run the updates that it gets, before a frame reads the maps."""
+    def update(self, snapshot: Snapshot, size: tuple[int, int], cache: Cache, threads: int) -> Iterable[MapUpdate]:
+        """Chooses the maps. The caller must run the updates that it gets, before a frame reads the maps.
+
+        Each holds a copy of the scene's items, so it is made only when the caller comes to it.
+        """
         before, now = self._revisions, snapshot.revisions()
         if (before, self._size) == (now, size):
             return []
@@ -63,7 +67,7 @@ class Shadows:
         self._choose_maps(wanted, min(_MOST_SPARE_BYTES, cache.budget // 4) if keeps_spares else 0)
 
         maps = [each for of_light in self.by_light for each in of_light]
-        updates = [MapUpdate(each, snapshot.draws, casters) for each in maps if each.casters is not casters]
+        updates = (MapUpdate(each, snapshot.draws, casters) for each in maps if each.casters is not casters)
 
         self._revisions, self._size = now, size
         self.map_bytes = sum([each.nbytes for each in maps])
@@ -95,7 +99,7 @@ class Shadows:
 
 def plan_shadows(
     snapshot: Snapshot, size: tuple[int, int], cache: Cache, threads: int
-) -> tuple[Shadows, list[MapUpdate]]:
+) -> tuple[Shadows, Iterable[MapUpdate]]:
     """The maps, and the updates that they still need."""
     shadows: Shadows = cache.take("shadows") or Shadows()
     return shadows, shadows.update(snapshot, size, cache, threads)
