@@ -30,9 +30,8 @@ typedef struct {
 /* The 4x4 texels around such a point. Texel [j][i] is at (i - 1, j - 1). */
 typedef struct {
     vf keys[4][4];
-    vi column, row; /* of the first texel */
-    vf x, y, key;   /* of the point; x and y are from 0 to 1 */
-    vf slope_x, slope_y, unit, step;
+    vi column, row;     /* of the first texel */
+    SurfacePoint point; /* here its x and y are from 0 to 1 */
 } Footprint;
 
 PR_INLINE vf row_times(const float *row, V3 p) { return v3_dot(v3_all(row), p) + row[3]; }
@@ -53,13 +52,9 @@ PR_INLINE void index_footprint(const PrShadowMap *map, const SurfacePoint *point
 }
 
 PR_INLINE Footprint read_footprint(const PrShadowMap *map, const SurfacePoint *point, const int32_t index[PR_LANES]) {
-    Footprint at = {.key = point->key,
-                    .slope_x = point->slope_x,
-                    .slope_y = point->slope_y,
-                    .unit = point->unit,
-                    .step = point->step};
+    Footprint at = {.point = *point};
     at.column = first_texel(point->x), at.row = first_texel(point->y);
-    at.x = point->x - (1.5f + vf_from(at.column)), at.y = point->y - (1.5f + vf_from(at.row));
+    at.point.x = point->x - (1.5f + vf_from(at.column)), at.point.y = point->y - (1.5f + vf_from(at.row));
     const float *rows[4];
     for (int j = 0; j < 4; j++) {
         rows[j] = map->keys + j * map->width;
@@ -91,19 +86,19 @@ PR_INLINE void spline_weights(vf t, vf weights[4]) {
 }
 
 /* How much the surface's key changes from the point to a column of texels, and to a row. */
-PR_INLINE vf to_column(const Footprint *at, int i) { return at->slope_x * ((float)(i - 1) - at->x); }
-PR_INLINE vf to_row(const Footprint *at, int j) { return at->slope_y * ((float)(j - 1) - at->y); }
+PR_INLINE vf to_column(const Footprint *at, int i) { return at->point.slope_x * ((float)(i - 1) - at->point.x); }
+PR_INLINE vf to_row(const Footprint *at, int j) { return at->point.slope_y * ((float)(j - 1) - at->point.y); }
 
 /* Where the surface itself comes nearer to the light, a texel is compared with its plane (Isidoro 2006). */
 PR_INLINE vi shadows_point(const Footprint *at, int j, int i) {
-    vf key = at->key + at->step;
+    vf key = at->point.key + at->point.step;
     return vf_gt(at->keys[j][i], vf_max(key + to_row(at, j) + to_column(at, i), key));
 }
 
 /* Percentage-closer filtering (Reeves, Salesin and Cook 1987). */
 PR_INLINE vf filtered_share(const PrShadowMap *map, const Footprint *at, const int32_t index[PR_LANES]) {
     vf across[4], down[4], shadowed = vf_all(0);
-    spline_weights(at->x, across), spline_weights(at->y, down);
+    spline_weights(at->point.x, across), spline_weights(at->point.y, down);
     for (int j = 0; j < 4; j++) {
         vf weights[4] = {across[0], across[1], across[2], across[3]}, sum = vf_all(0);
         if (map->glass) {
@@ -122,8 +117,8 @@ PR_INLINE vf filtered_share(const PrShadowMap *map, const Footprint *at, const i
 /* Whether a plane that rises so much above the surface, for each texel in x and y, is at over 30 degrees to it. A facet
  * that a smooth normal hides is not. */
 PR_INLINE vi is_steep(const Footprint *at, vf rise_x, vf rise_y) {
-    vf scale = 1.0f / at->unit;
-    V3 surface = {at->slope_x * scale, at->slope_y * scale, vf_all(1)};
+    vf scale = 1.0f / at->point.unit;
+    V3 surface = {at->point.slope_x * scale, at->point.slope_y * scale, vf_all(1)};
     V3 plane = {surface.x + rise_x * scale, surface.y + rise_y * scale, vf_all(1)};
     vf along = vf_max(v3_dot(surface, plane), vf_all(0));
     return vf_lt(along * along, 0.75f * v3_dot(surface, surface) * v3_dot(plane, plane));
@@ -137,17 +132,18 @@ PR_INLINE vi is_behind_wall(const Footprint *at, vi is_at_corner) {
     vf heights[4][4]; /* above the surface */
     for (int j = 0; j < 4; j++)
         for (int i = 0; i < 4; i++)
-            heights[j][i] = at->keys[j][i] - (at->key + to_row(at, j) + to_column(at, i));
+            heights[j][i] = at->keys[j][i] - (at->point.key + to_row(at, j) + to_column(at, i));
     for (int j = 0; j < 3; j++)
         for (int i = 0; i < 3; i++) {
             vf a = heights[j][i], b = heights[j][i + 1], c = heights[j + 1][i], d = heights[j + 1][i + 1];
             vf rise_x = b - a, rise_y = c - a, rise = vf_abs(rise_x) + vf_abs(rise_y);
-            vi is_wall = vf_gt(vf_min(vf_min(a, b), vf_min(c, d)), vf_all(0)) & vf_gt(rise, WALL_RISE * at->step) &
+            vi is_wall = vf_gt(vf_min(vf_min(a, b), vf_min(c, d)), vf_all(0)) &
+                         vf_gt(rise, WALL_RISE * at->point.step) &
                          (vf_lt(vf_abs(d - c - rise_x), WALL_TWIST * rise) | is_at_corner);
             if (!vi_bits(is_wall))
                 continue;
-            vf height = a + rise_x * (at->x - (float)(i - 1)) + rise_y * (at->y - (float)(j - 1));
-            is_behind |= is_wall & vf_gt(height, vf_all(0)) & vf_lt(height, 2.5f * rise + 2.0f * at->step) &
+            vf height = a + rise_x * (at->point.x - (float)(i - 1)) + rise_y * (at->point.y - (float)(j - 1));
+            is_behind |= is_wall & vf_gt(height, vf_all(0)) & vf_lt(height, 2.5f * rise + 2.0f * at->point.step) &
                          is_steep(at, rise_x, rise_y);
         }
     return is_behind;
@@ -192,17 +188,19 @@ PR_INLINE vf share_in_penumbra(const PrShadowMap *map, SurfacePoint lifted, V3 p
 /* The lanes where no texel rises above the surface, and those where all shadow the point. Neither needs filtering.
  * `lift` is how far the point's key is above the surface's. */
 PR_INLINE void classify(const Footprint *at, vf lift, vi *is_lit, vi *is_dark) {
+    const SurfacePoint *point = &at->point;
     vf highest = vf_all(-FLT_MAX), lowest = vf_all(FLT_MAX);
 #pragma GCC unroll 4
     for (int j = 0; j < 4; j++) {
         const vf *keys = at->keys[j];
-        vf in_row =
-            vf_max(vf_max(keys[0] + at->slope_x, keys[1]), vf_max(keys[2] - at->slope_x, keys[3] - 2.0f * at->slope_x));
-        highest = vf_max(highest, in_row - at->slope_y * (float)(j - 1));
+        vf in_row = vf_max(vf_max(keys[0] + point->slope_x, keys[1]),
+                           vf_max(keys[2] - point->slope_x, keys[3] - 2.0f * point->slope_x));
+        highest = vf_max(highest, in_row - point->slope_y * (float)(j - 1));
         lowest = vf_min(lowest, vf_min(vf_min(keys[0], keys[1]), vf_min(keys[2], keys[3])));
     }
-    *is_lit = vf_le(highest + at->slope_x * at->x + at->slope_y * at->y, at->key - lift + 0.25f * at->step);
-    *is_dark = vf_gt(lowest, at->key + at->step + 2.0f * (vf_abs(at->slope_x) + vf_abs(at->slope_y)));
+    *is_lit =
+        vf_le(highest + point->slope_x * point->x + point->slope_y * point->y, point->key - lift + 0.25f * point->step);
+    *is_dark = vf_gt(lowest, point->key + point->step + 2.0f * (vf_abs(point->slope_x) + vf_abs(point->slope_y)));
 }
 
 #endif
