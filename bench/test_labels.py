@@ -7,8 +7,6 @@ import pyraster as pr
 from scenes import shot
 from test_cliffs import assert_ratio
 
-TINY_TRIANGLES = pytest.mark.xfail(strict=True, reason="through a lens, tiny triangles are rasterized one at a time")
-
 
 @pytest.mark.benchmark(group="64 channels at 640x480, beside NumPy")
 def test_interpolate(benchmark):
@@ -25,7 +23,7 @@ def test_interpolate(benchmark):
 
 
 @pytest.mark.benchmark(group="a fisheye of 190 degrees at 640x480, beside a pinhole")
-@pytest.mark.parametrize("name", ["street", "scan", pytest.param("swarm", marks=TINY_TRIANGLES)])
+@pytest.mark.parametrize("name", ["street", "scan", "swarm"])
 def test_fisheye(benchmark, name):
     view = shot(name)
     pose = {"position": view.camera.world_position, "rotation": view.camera.rotation}

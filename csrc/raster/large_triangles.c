@@ -5,6 +5,7 @@
  * rasterization"), so triangles that share an edge cover each sample on it exactly once. */
 #include "raster/depth_test.h"
 #include "raster/large_setup.h"
+#include "raster/lens_boxes.h"
 
 #define LONG_ROW 10 /* from this many blocks across, a triangle is filled row by row and not from a list */
 
@@ -127,43 +128,57 @@ PR_INLINE void fill_spans(const PrTile *tile, Target *target, const Large *t, in
     }
 }
 
-/* A bit for each of `count` boxes that meets the triangle's. They are given as rows of left, top, right and bottom. */
-PR_INLINE uint32_t overlapping(const void *boxes, int count, const Large *t) {
-    const float *left = boxes, *top = left + count, *right = top + count, *bottom = right + count;
-    uint32_t bits = 0;
-    for (int i = 0; i < count; i += 8) {
-        vi across =
-            vf_le(vf_load(left + i), vf_all((float)t->right)) & vf_ge(vf_load(right + i), vf_all((float)t->left));
-        vi down = vf_le(vf_load(top + i), vf_all((float)t->bottom)) & vf_ge(vf_load(bottom + i), vf_all((float)t->top));
-        bits |= vi_bits(across & down) << i;
+/* Of a row of blocks in a tile with a lens, a bit for each block that the triangle may meet, and for each that is
+ * surely inside it. The edges are evaluated at the corners of the blocks' boxes, with room for float32's rounding. */
+PR_INLINE void test_lens_row(const PrLensBoxes *boxes, int row, const Large *t, Boxes box, uint32_t *met,
+                             uint32_t *held) {
+    *met = *held = 0;
+    for (int first = 0; first < PR_BLOCK_COLUMNS; first += PR_LANES) {
+        const Boxes blocks = load_boxes(boxes->blocks[row], PR_BLOCK_COLUMNS, first);
+        vi is_met = meet(blocks, box), is_held = is_met;
+        for (int i = 0; i < 3; i++) {
+            const float a = (float)t->a[i], b = (float)t->b[i], c = (float)t->c[i];
+            vf left = a * blocks.left, right = a * blocks.right, top = b * blocks.top, bottom = b * blocks.bottom;
+            vf rounding = (vf_abs(left) + vf_abs(right) + vf_abs(top) + vf_abs(bottom) + __builtin_fabsf(c)) * 1e-6f;
+            is_met &= vf_ge(vf_max(left, right) + vf_max(top, bottom) + c, -rounding);
+            is_held &= vf_ge(vf_min(left, right) + vf_min(top, bottom) + c, rounding);
+        }
+        *met |= vi_bits(is_met) << first, *held |= vi_bits(is_held) << first;
     }
-    return bits;
 }
 
-/* Through a lens the samples lie on no grid, so the edges are evaluated at each. The products have under 53 bits, so
- * float64 does that exactly. */
+/* The edges at a block's samples, which lie on no grid. The products have under 53 bits, so float64 is exact. */
+PR_INLINE vi are_inside(const Large *t, const float *positions) {
+    vi inside = vi_all(-1);
+    for (int i = 0; i < 3; i++) {
+        float values[8];
+        for (int lane = 0; lane < 8; lane++)
+            values[lane] =
+                (float)((double)positions[lane] * t->a[i] + (double)positions[8 + lane] * t->b[i] + (double)t->c[i]);
+        inside &= vf_ge(vf_load(values), vf_all(0));
+    }
+    return inside;
+}
+
 static void fill_through_lens(const PrTile *tile, Target *target, const Large *t) {
-    const PrLensTile *lens = tile->lens;
-    uint32_t columns = overlapping(lens->column_boxes, PR_BLOCK_COLUMNS, t);
+    const PrLensBoxes *boxes = tile->lens->boxes;
+    const Boxes box = {vf_all((float)t->left), vf_all((float)t->top), vf_all((float)t->right),
+                       vf_all((float)t->bottom)};
     int sample_count = tile->pattern->sample_count;
-    for (uint32_t rows = overlapping(lens->row_boxes, PR_BLOCK_ROWS, t); rows; rows &= rows - 1)
-        for (uint32_t rest = columns; rest; rest &= rest - 1)
-            for (int s = 0; s < sample_count; s++) {
-                unsigned block = (unsigned)(__builtin_ctz(rows) * PR_BLOCK_COLUMNS + __builtin_ctz(rest));
+    for (uint32_t rows = boxes_meeting(boxes->rows, PR_BLOCK_ROWS, box); rows; rows &= rows - 1) {
+        uint32_t met, held;
+        test_lens_row(boxes, __builtin_ctz(rows), t, box, &met, &held);
+        for (; met; met &= met - 1)
+            for (int s = 0, column = __builtin_ctz(met); s < sample_count; s++) {
+                unsigned block = (unsigned)(__builtin_ctz(rows) * PR_BLOCK_COLUMNS + column);
                 const float *at = lens_positions(tile, block, s);
                 vf x = vf_load(at), y = vf_load(at + 8);
-                vi inside = vi_all(-1);
-                for (int i = 0; i < 3; i++) {
-                    float values[8];
-                    for (int lane = 0; lane < 8; lane++)
-                        values[lane] =
-                            (float)((double)at[lane] * t->a[i] + (double)at[8 + lane] * t->b[i] + (double)t->c[i]);
-                    inside &= vf_ge(vf_load(values), vf_all(0));
-                }
+                vi inside = held >> column & 1 ? vf_eq(x, x) : are_inside(t, at); /* NaN has no ray */
                 vf depth_key = (float)t->depth_key + (x * (float)t->key_dx + y * (float)t->key_dy);
                 cover(target, target->depth_mode == PR_DEPTH_OPAQUE, block * (size_t)sample_count + (size_t)s, ~inside,
                       depth_key, vi_all(t->id));
             }
+    }
 }
 
 void PR_KERNEL(raster_large)(PrTile *tile, const PrRasterState *state, const PrTriangle *triangle, int kept_winding) {

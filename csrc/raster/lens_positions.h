@@ -31,15 +31,13 @@ PR_INLINE void pr_widen_lanes(PrLaneBoxes *boxes, vf x, vf y) {
     boxes->right = vf_max(x, boxes->right), boxes->bottom = vf_max(y, boxes->bottom);
 }
 
-PR_INLINE float pr_lowest_lane(vf lanes) {
-    lanes = vf_min(lanes, vf_swap_fours(lanes)), lanes = vf_min(lanes, vf_swap_pairs(lanes));
-    return vf_min(lanes, vf_swap_lanes(lanes))[0];
-}
-
 /* Writes the box round all lanes, with its sides `stride` apart. */
 PR_INLINE void pr_join_lanes(const PrLaneBoxes *boxes, float *box, int stride) {
-    box[0] = pr_lowest_lane(boxes->left), box[stride] = pr_lowest_lane(boxes->top);
-    box[2 * stride] = -pr_lowest_lane(-boxes->right), box[3 * stride] = -pr_lowest_lane(-boxes->bottom);
+    vf sides[4] = {boxes->left, boxes->top, -boxes->right, -boxes->bottom};
+    vf_transpose(sides);
+    vf halves = vf_min(vf_min(sides[0], sides[1]), vf_min(sides[2], sides[3]));
+    vf lowest = vf_min(halves, vf_swap_fours(halves));
+    box[0] = lowest[0], box[stride] = lowest[1], box[2 * stride] = -lowest[2], box[3 * stride] = -lowest[3];
 }
 
 /* Four pixels' positions as whole subpixels from `centre`. Adding 1.5 * 2^52 rounds a double to a whole number. */
@@ -84,26 +82,24 @@ static void pr_store_lens_samples(const PrLensSamples *samples, const uint64_t *
     pr_join_lanes(&boxes, box, 1);
 }
 
-/* Turns the positions into tile coordinates, and finds the box of each row and column of blocks. */
+/* Turns the positions into tile coordinates, and finds their boxes. */
 static void pr_centre_lens_tile(PrLensTile *lens, int sample_count, int centre_x, int centre_y) {
     const vf from_x = vf_all((float)centre_x), from_y = vf_all((float)centre_y);
-    PrLaneBoxes columns[PR_BLOCK_COLUMNS];
     float *at = lens->positions;
-    for (int column = 0; column < PR_BLOCK_COLUMNS; column++)
-        columns[column] = pr_empty_lanes();
     for (int row = 0; row < PR_BLOCK_ROWS; row++) {
-        PrLaneBoxes boxes = pr_empty_lanes();
-        for (int column = 0; column < PR_BLOCK_COLUMNS; column++)
+        PrLaneBoxes of_row = pr_empty_lanes();
+        for (int column = 0; column < PR_BLOCK_COLUMNS; column++) {
+            PrLaneBoxes of_block = pr_empty_lanes();
             for (int sample = 0; sample <= sample_count; sample++, at += 16) {
                 vf x = vf_load(at) - from_x, y = vf_load(at + 8) - from_y;
                 vf_store(at, x), vf_store(at + 8, y);
                 if (sample < sample_count)
-                    pr_widen_lanes(&boxes, x, y), pr_widen_lanes(columns + column, x, y);
+                    pr_widen_lanes(&of_row, x, y), pr_widen_lanes(&of_block, x, y);
             }
-        pr_join_lanes(&boxes, (float *)lens->row_boxes + row, PR_BLOCK_ROWS);
+            pr_join_lanes(&of_block, (float *)lens->boxes->blocks[row] + column, PR_BLOCK_COLUMNS);
+        }
+        pr_join_lanes(&of_row, (float *)lens->boxes->rows + row, PR_BLOCK_ROWS);
     }
-    for (int column = 0; column < PR_BLOCK_COLUMNS; column++)
-        pr_join_lanes(columns + column, (float *)lens->column_boxes + column, PR_BLOCK_COLUMNS);
 }
 
 #endif

@@ -5,8 +5,6 @@
 
 #include "raster/blocks.h"
 
-/* Under this many subpixels across, corners and edges fit int16 and edge functions int32, with no bits dropped. */
-#define SMALL_EXTENT ((PR_TILE - 2) * PR_SUBPIXELS)
 #define WIDEST_TESTED (24 * PR_SUBPIXELS) /* a larger half width, added to PR_TILE_XY_LIMIT, could overflow int16 */
 
 PR_INLINE vs both(int x, int y) { return (vs)pack(vi_all(x), vi_all(y)); }
@@ -37,7 +35,7 @@ PR_INLINE unsigned may_cover(const vi corners[3], int are_triangles, int reach, 
     if (!are_triangles)
         return are_not_empty(box);
     vi is_small =
-        vi_eq((vi)((((vus)high - (vus)low) >> 1) + (uint16_t)(0x8000 - SMALL_EXTENT / 2)) & (vi)both(0x8000, 0x8000),
+        vi_eq((vi)((((vus)high - (vus)low) >> 1) + (uint16_t)(0x8000 - PR_SMALL_EXTENT / 2)) & (vi)both(0x8000, 0x8000),
               vi_all(0));
     vus sample = ((vus)box.first << 8) + PR_SUBPIXELS / 2,
         from[3] = {(vus)a - sample, (vus)b - sample, (vus)c - sample};

@@ -7,6 +7,7 @@
  * draws a triangle. */
 #define PR_WIDE
 #include "raster/sample_list.h"
+#include "raster/triangle_arrays.h"
 
 /* A candidate is one word. From the top: its triangle's lane, its step, and its place across in fixed point. */
 #define LANE_SHIFT 28
@@ -19,10 +20,6 @@
  * 0.003 pixels, and 64 steps in fixed point add 0.002. */
 #define SLACK (1.0f / 128)
 
-typedef double vd __attribute__((vector_size(8 * PR_LANES)));
-#define DOUBLES(x) __builtin_convertvector(x, vd)
-#define FLOATS(x) __builtin_convertvector(x, vf)
-
 /* The edge function is along * (a step along) + across * (a step across), from a corner. It is positive inside. */
 typedef struct {
     vi along, across, corner_along, corner_across;
@@ -34,7 +31,7 @@ typedef struct {
     Edge lower, upper, end;
     vi first_corner, last_corner; /* along */
     vi is_tall, is_drawn;
-    vd key, key_dx, key_dy;
+    DepthPlane plane;
 } Thin;
 
 /* The same functions for one sample of each pixel: start + along * step + across * pixel, modulo 2^32. Near the
@@ -42,21 +39,6 @@ typedef struct {
 typedef struct {
     vi lower_start, upper_start, total;
 } EdgeStarts;
-
-/* The arithmetic of set_up_large (large_setup.h), on a vector of triangles. */
-PR_INLINE void find_depth_plane(const PrTile *tile, const PrThinTriangles *in, int first, vi is_thick, Thin *t) {
-    vd x[3], y[3], keys[3];
-    for (int i = 0; i < 3; i++) {
-        vf exact_x = vf_load(in->x[i] + first), exact_y = vf_load(in->y[i] + first);
-        x[i] = DOUBLES(vf_select(is_thick, exact_x, vf_from(vi_round(exact_x)))) - (double)tile->centre[0];
-        y[i] = DOUBLES(vf_select(is_thick, exact_y, vf_from(vi_round(exact_y)))) - (double)tile->centre[1];
-        keys[i] = DOUBLES(vf_load(in->depth_key[i] + first));
-    }
-    vd x1 = x[1] - x[0], y1 = y[1] - y[0], x2 = x[2] - x[0], y2 = y[2] - y[0], inverse = 1 / (x1 * y2 - y1 * x2);
-    vd rise1 = (keys[1] - keys[0]) * inverse, rise2 = (keys[2] - keys[0]) * inverse;
-    t->key_dx = rise1 * y2 - rise2 * y1, t->key_dy = rise2 * x1 - rise1 * x2;
-    t->key = keys[0] - (t->key_dx * x[0] + t->key_dy * y[0]);
-}
 
 PR_INLINE void swap_where(vi mask, vi *a, vi *b) {
     vi differing = (*a ^ *b) & mask;
@@ -71,23 +53,13 @@ PR_INLINE void order_edges(Edge *a, Edge *b) {
     swap_where(swaps, &a->tie, &b->tie);
 }
 
-PR_INLINE void set_up_thin(const PrTile *tile, const PrThinTriangles *in, int first, int kept_winding, Thin *t) {
-    vi x[3], y[3];
-    for (int i = 0; i < 3; i++) {
-        x[i] = vi_round(vf_load(in->x[i] + first)) - tile->centre[0];
-        y[i] = vi_round(vf_load(in->y[i] + first)) - tile->centre[1];
-    }
-    vd area = DOUBLES(x[1] - x[0]) * DOUBLES(y[2] - y[0]) - DOUBLES(y[1] - y[0]) * DOUBLES(x[2] - x[0]);
-    vi negative = vf_lt(FLOATS(area), vf_all(0)), positive = vf_gt(FLOATS(area), vf_all(0));
-    t->is_drawn = kept_winding < 0 ? negative : kept_winding > 0 ? positive : negative | positive;
-    t->is_drawn &= vi_gt(vi_all(in->count - first), vi_lanes());
-
-    vi left = vi_min3(x[0], x[1], x[2]), width = vi_max3(x[0], x[1], x[2]) - left;
-    vi top = vi_min3(y[0], y[1], y[2]), height = vi_max3(y[0], y[1], y[2]) - top, length = vi_max(width, height);
-    t->is_tall = vi_gt(height, width);
-    t->first_corner = vi_select(t->is_tall, top, left), t->last_corner = t->first_corner + length;
-    vf excess = FLOATS(area * DOUBLES(negative | 1) - DOUBLES(length) * (double)PR_THICK);
-    find_depth_plane(tile, in, first, vf_gt(excess, vf_all(0)), t);
+PR_INLINE void set_up_thin(const PrTile *tile, const PrTriangleArrays *in, int first, int kept_winding, Thin *t) {
+    const Snapped snapped = snap_triangles(tile, in, first, kept_winding);
+    const vi *x = snapped.x, *y = snapped.y, negative = snapped.is_negative;
+    t->is_drawn = snapped.is_drawn, t->is_tall = vi_gt(snapped.height, snapped.width);
+    t->first_corner = vi_select(t->is_tall, snapped.top, snapped.left);
+    t->last_corner = t->first_corner + vi_max(snapped.width, snapped.height);
+    find_depth_plane(tile, in, first, snapped.is_thick, &t->plane);
 
     Edge edges[3];
     for (int i = 0; i < 3; i++) {
@@ -216,7 +188,7 @@ PR_INLINE int test_candidates(const Thin *t, EdgeStarts starts, const Surface *s
     return next_count;
 }
 
-void PR_KERNEL(raster_thin)(PrTile *tile, const PrRasterState *state, const PrThinTriangles *in, int kept_winding) {
+void PR_KERNEL(raster_thin)(PrTile *tile, const PrRasterState *state, const PrTriangleArrays *in, int kept_winding) {
     PR_ASSERT(state->depth_mode == PR_DEPTH_OPAQUE && !tile->lens);
     int32_t candidates[PR_TILE * PR_LANES + PR_LANES];
     Covered covered;
@@ -226,8 +198,8 @@ void PR_KERNEL(raster_thin)(PrTile *tile, const PrRasterState *state, const PrTh
         set_up_thin(tile, in, first, kept_winding, &t);
         for (int s = 0; s < sample_count; s++) {
             int32_t dx = tile->pattern->dx[s], dy = tile->pattern->dy[s];
-            Surface surface = {FLOATS(t.key + t.key_dx * (double)dx + t.key_dy * (double)dy), FLOATS(t.key_dx),
-                               FLOATS(t.key_dy), vi_load(in->id + first), state->nearest};
+            Surface surface = {FLOATS(t.plane.key + t.plane.key_dx * (double)dx + t.plane.key_dy * (double)dy),
+                               FLOATS(t.plane.key_dx), FLOATS(t.plane.key_dy), vi_load(in->id + first), state->nearest};
             Origin origin = {vi_all(PR_CENTRE(0) + dx), vi_all(PR_CENTRE(0) + dy)};
             swap_where(t.is_tall, &origin.along, &origin.across);
             EdgeStarts starts = edge_starts(&t, origin);

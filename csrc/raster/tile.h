@@ -18,6 +18,8 @@
 /* No sample is farther than this from its pixel's centre. Small and large triangles round their depth keys differently,
  * so set-up tells them apart by this reach and not by the pattern's own. Depth is then the same for every pattern. */
 #define PR_MAX_REACH (PR_SUBPIXELS / 2)
+/* Under this many subpixels across, corners and edges fit int16 and edge functions int32, with no bits dropped. */
+#define PR_SMALL_EXTENT ((PR_TILE - 2) * PR_SUBPIXELS)
 #define PR_HALF_WIDEST (2048 * PR_SUBPIXELS) /* half the width of the widest line or point */
 #define PR_SMALL_BLOCKS 127                  /* a triangle whose box has more blocks is rasterized by spans */
 #define PR_THIN_WIDTH 6                      /* pixels: a large opaque triangle that is no wider goes to raster_thin */
@@ -56,13 +58,17 @@ typedef struct {
     uint16_t sample, depth_mode;
 } PrFragment;
 
+/* The box of the samples in each row of blocks, and in each block: left, top, right and bottom. */
+typedef struct {
+    float rows[4][PR_BLOCK_ROWS], blocks[PR_BLOCK_ROWS][4][PR_BLOCK_COLUMNS];
+} PrLensBoxes;
+
 /* Through a lens, each sample lies wherever its ray meets the pinhole image that is rasterized. */
 typedef struct {
     /* For each block, x[8] y[8] of each sample and then of the pixels' centres, in whole tile coordinates. A sample is
      * NaN if it has no ray, or if another view draws its pixel. */
     float *positions;
-    /* The box of the samples in each column and each row of blocks: left, top, right and bottom. */
-    float column_boxes[4][PR_BLOCK_COLUMNS], row_boxes[4][PR_BLOCK_ROWS];
+    PrLensBoxes *boxes;
     float stretch[4]; /* by row: from a step in the real image to one that is at least as long in the pinhole image */
 } PrLensTile;
 
@@ -131,14 +137,15 @@ typedef struct {
     float x[3][PR_MAX_DEFERRED + 16], y[3][PR_MAX_DEFERRED + 16], depth_key[3][PR_MAX_DEFERRED + 16];
     int32_t id[PR_MAX_DEFERRED + 16];
     int count;
-} PrThinTriangles;
+} PrTriangleArrays;
 
-/* Triangles that set-up leaves to raster_large and raster_thin, and primitives that it leaves to the clipper. */
+/* Triangles that set-up leaves to raster_large, raster_thin and raster_through_lens, and primitives that it leaves to
+ * the clipper. */
 typedef struct {
     int large_count, clip_count;
     PrTriangle large[PR_MAX_DEFERRED];
     uint8_t clip[PR_CLUSTER_SIZE];
-    PrThinTriangles thin;
+    PrTriangleArrays thin, through_lens;
 } PrDeferred;
 
 /* Set-up's result for triangles, or else rectangles, under 64 pixels across, in slots. Edge i is
@@ -163,6 +170,7 @@ typedef struct {
  * raster_small       draws what set_up left in `small`
  * raster_large       draws one triangle of any size; `kept_winding` is as in PrRasterState
  * raster_thin        draws the thin triangles that set_up left
+ * raster_through_lens   draws the small, opaque triangles that set_up left in a tile with a lens
  * raster_points      draws the small, opaque points in `groups` with no set-up, and returns whether any covers a sample
  * is_in_order        whether each sample's fragments came strictly front to back, and fill most of their blocks; it
  *                    sets `seen` as insert_fragments does
@@ -182,7 +190,9 @@ typedef struct {
        const int32_t *tile_xy, unsigned groups, int piece, PrSmallTriangles *small, PrDeferred *deferred))             \
     X(void, raster_small, (PrTile * tile, const PrRasterState *state, const PrSmallTriangles *small))                  \
     X(void, raster_large, (PrTile * tile, const PrRasterState *state, const PrTriangle *triangle, int kept_winding))   \
-    X(void, raster_thin, (PrTile * tile, const PrRasterState *state, const PrThinTriangles *thin, int kept_winding))   \
+    X(void, raster_thin, (PrTile * tile, const PrRasterState *state, const PrTriangleArrays *thin, int kept_winding))  \
+    X(void, raster_through_lens,                                                                                       \
+      (PrTile * tile, const PrRasterState *state, const PrTriangleArrays *small, int kept_winding))                    \
     X(int, raster_points,                                                                                              \
       (PrTile * tile, const PrRasterState *state, const PrCluster *cluster, const PrVertex *vertices,                  \
        unsigned groups))                                                                                               \

@@ -1,10 +1,11 @@
 /* Set-up. Takes a cluster's projected vertices (project.c), snaps them to subpixels, and drops the primitives that
  * face away or miss the tile. Lines, points and wireframes become rectangles and triangles here (outlines.h). The rest
- * are handed on in four lists:
+ * are handed on in five lists:
  *
  * small triangles     with edge functions, a depth plane and a block list, to small_triangles.h; small rectangles too
  * thin triangles      as they are, to thin_triangles.c
- * large triangles     as they are, to large_triangles.c; through a lens, all count as large
+ * through a lens      small opaque triangles as they are, to lens_triangles.c; all others count as large
+ * large triangles     as they are, to large_triangles.c
  * clipped primitives  to raster/clip.pyx, which sends their parts back here
  *
  * One primitive a lane. Those that pass a first cheap test (primitive_list.h) are packed together, and a "slot" is a
@@ -31,7 +32,11 @@ PR_INLINE int primitive_in(const Setup *setup, int slot) { return (int)((uint32_
 /* To whole subpixels, in tile coordinates. The subtraction is unsigned, because idle lanes may overflow. */
 PR_INLINE vi snap(vf position, int32_t centre) { return (vi)((vu)vi_round(position) - (uint32_t)centre); }
 
-PR_INLINE void add_thin(PrThinTriangles *out, const Corner v[3], vi ids, unsigned lanes) {
+PR_INLINE vi ids_from(const Setup *setup, int first) {
+    return (vi)((vu)vi_load(setup->list + first) >> 24) + setup->state->first_id;
+}
+
+PR_INLINE void add_to_arrays(PrTriangleArrays *out, const Corner v[3], vi ids, unsigned lanes) {
     if (!lanes)
         return;
     int at = out->count;
@@ -40,8 +45,12 @@ PR_INLINE void add_thin(PrThinTriangles *out, const Corner v[3], vi ids, unsigne
             vi_compress((int32_t *)out->y[i] + at, (vi)v[i].y, lanes);
         vi_compress((int32_t *)out->depth_key[i] + at, (vi)v[i].depth_key, lanes);
     }
-    at = out->count += vi_compress(out->id + at, ids, lanes);
-    for (int i = 0; i < 3; i++) /* triangles with no area, to fill the last vector */
+    out->count += vi_compress(out->id + at, ids, lanes);
+}
+
+/* Fills the last vector with triangles that have no area. */
+PR_INLINE void pad_arrays(PrTriangleArrays *out) {
+    for (int i = 0, at = out->count; i < 3 && at; i++)
         vf_store(out->x[i] + at, vf_all(0)), vf_store(out->y[i] + at, vf_all(0)),
             vf_store(out->depth_key[i] + at, vf_all(0));
 }
@@ -71,8 +80,7 @@ static __attribute__((noinline)) void defer_large(const Setup *setup, const Corn
         /* `area` is twice the triangle's, so over the length it is the greatest width. */
         unsigned thin =
             lanes & vi_bits(vf_le(vf_abs(area) + rounding, vf_max(width, height) * (PR_THIN_WIDTH * PR_SUBPIXELS)));
-        vi ids = (vi)((vu)vi_load(setup->list + first) >> 24) + setup->state->first_id;
-        add_thin(&setup->deferred->thin, v, ids, thin);
+        add_to_arrays(&setup->deferred->thin, v, ids_from(setup, first), thin);
         lanes &= ~thin;
     }
     for (; lanes; lanes &= lanes - 1) {
@@ -127,6 +135,18 @@ PR_INLINE void defer_piece(const Setup *setup, const Corner *v, int corners, uns
         defer_large(setup, (Corner[3]){v[2], v[3], v[1]}, lanes, first, kept_winding);
 }
 
+/* For a tile with a lens. `x` and `y` are the snapped corners. */
+PR_INLINE void defer_small_piece(const Setup *setup, const Corner *v, const vi *x, const vi *y, int corners,
+                                 unsigned lanes, int first, int kept_winding) {
+    PrTriangleArrays *out = &setup->deferred->through_lens;
+    vu area = ((vu)x[1] - (vu)x[0]) * ((vu)y[2] - (vu)y[0]) - ((vu)y[1] - (vu)y[0]) * ((vu)x[2] - (vu)x[0]);
+    if (kept_winding)
+        lanes &= vi_bits((vi)(kept_winding < 0 ? area : -area));
+    add_to_arrays(out, (Corner[3]){v[0], v[1], v[corners - 1]}, ids_from(setup, first), lanes);
+    if (corners == 4)
+        add_to_arrays(out, (Corner[3]){v[2], v[3], v[1]}, ids_from(setup, first), lanes);
+}
+
 /* Triangles, with three corners, or rectangles. */
 PR_INLINE void set_up_pieces(Setup *setup, const Corner *v, int corners, unsigned lanes, int first, int kept_winding) {
     const PrTile *tile = setup->tile;
@@ -137,11 +157,15 @@ PR_INLINE void set_up_pieces(Setup *setup, const Corner *v, int corners, unsigne
     vi left = x[0], right = x[0], top = y[0], bottom = y[0];
     for (int i = 1; i < corners; i++)
         left = vi_min(left, x[i]), right = vi_max(right, x[i]), top = vi_min(top, y[i]), bottom = vi_max(bottom, y[i]);
+    vi extent = vi_max((vi)((vu)right - (vu)left), (vi)((vu)bottom - (vu)top));
     if (__builtin_expect(tile->lens != NULL, 0)) {
         lanes &= ~vi_bits(vi_gt(left, vi_all(tile->box[2])) | vi_gt(vi_all(tile->box[0]), right) |
                           vi_gt(top, vi_all(tile->box[3])) | vi_gt(vi_all(tile->box[1]), bottom));
-        if (lanes)
-            defer_piece(setup, v, corners, lanes, first, kept_winding);
+        unsigned small =
+            setup->state->depth_mode == PR_DEPTH_OPAQUE ? vi_bits(vi_gt(vi_all(PR_SMALL_EXTENT), extent)) : 0;
+        defer_small_piece(setup, v, x, y, corners, lanes & small, first, kept_winding);
+        if (lanes & ~small)
+            defer_piece(setup, v, corners, lanes & ~small, first, kept_winding);
         return;
     }
 
@@ -150,11 +174,10 @@ PR_INLINE void set_up_pieces(Setup *setup, const Corner *v, int corners, unsigne
     if (!lanes)
         return;
 
-    vi extent = vi_max((vi)((vu)right - (vu)left), (vi)((vu)bottom - (vu)top));
     unsigned large = lanes & vi_bits(vi_gt(extent, vi_all(TINY_EXTENT)));
     if (large)
         large &= vi_bits(
-            vi_gt(extent, vi_all(SMALL_EXTENT - 1)) |
+            vi_gt(extent, vi_all(PR_SMALL_EXTENT - 1)) |
             vi_gt(blocks_under(tile, left, top, right, bottom, PR_MAX_REACH, 0).count, vi_all(PR_SMALL_BLOCKS)));
     if (large)
         defer_piece(setup, v, corners, large, first, kept_winding);
@@ -181,10 +204,10 @@ PR_INLINE void set_up_pieces(Setup *setup, const Corner *v, int corners, unsigne
     }
     depth_plane(setup, (Corner[3]){v[0], v[1], v[last]}, (vi[3]){x[0], x[1], x[last]}, (vi[3]){y[0], y[1], y[last]},
                 area, extent, first);
-    vi_store(setup->small->id + first, (vi)((vu)vi_load(setup->list + first) >> 24) + setup->state->first_id);
+    vi_store(setup->small->id + first, ids_from(setup, first));
     PR_ASSERT_EACH(i, PR_LANES,
                    !(lanes >> i & 1) || (1 <= blocks.count[i] && blocks.count[i] <= PR_SMALL_BLOCKS &&
-                                         blocks.columns[i] <= PR_BLOCK_COLUMNS && extent[i] < SMALL_EXTENT));
+                                         blocks.columns[i] <= PR_BLOCK_COLUMNS && extent[i] < PR_SMALL_EXTENT));
     vu start = ((vu)(vi_lanes() + first) << 9) + (vu)blocks.first;
     vi box = (vi)((vu)blocks.count << 24 | (vu)blocks.columns << 16 | start);
     setup->box_count += vi_compress(setup->boxes + setup->box_count, box, lanes);
@@ -276,7 +299,8 @@ void PR_KERNEL(set_up)(const PrTile *tile, const PrRasterState *state, const PrC
     const PrCluster cluster = *given;
     Setup setup;
     setup.tile = tile, setup.state = state, setup.small = small, setup.deferred = deferred;
-    setup.box_count = deferred->large_count = deferred->clip_count = deferred->thin.count = 0;
+    setup.box_count = deferred->large_count = deferred->clip_count = 0;
+    deferred->thin.count = deferred->through_lens.count = 0;
     int count, kept_winding = state->kept_winding;
     int are_triangles = state->shape == PR_SHAPE_TRIANGLE;
     small->edge_count = is_rectangle(state, piece) ? 4 : 3;
@@ -304,5 +328,6 @@ void PR_KERNEL(set_up)(const PrTile *tile, const PrRasterState *state, const PrC
             set_up_round_pieces(&setup, given, (Corner[3]){v[0], v[1], v[2]}, lanes, first, piece);
     }
     PR_ASSERT(setup.box_count + deferred->clip_count <= count);
+    pad_arrays(&deferred->thin), pad_arrays(&deferred->through_lens);
     list_blocks(setup.boxes, setup.box_count, is_tall(state), tile->pattern, small);
 }

@@ -14,7 +14,7 @@ from pyraster._native.packet cimport PrCutoutTest, PrPacket, PrQueues
 from pyraster._native.partition cimport PrMesh, PrPartition
 from pyraster._native.shader cimport PrBinding, PrStage, PrVarying
 from pyraster._native.tile cimport (
-    PrDeferred, PrRasterState, PrSamples, PrSmallTriangles, PrThinTriangles, PrTile, PrTriangle,
+    PrDeferred, PrRasterState, PrSamples, PrSmallTriangles, PrTile, PrTriangle, PrTriangleArrays,
 )
 
 
@@ -50,7 +50,8 @@ cdef extern from "kernels.h" nogil:
         ) noexcept nogil
         void (*raster_small)(PrTile*, const PrRasterState*, const PrSmallTriangles*) noexcept nogil
         void (*raster_large)(PrTile*, const PrRasterState*, const PrTriangle*, int) noexcept nogil
-        void (*raster_thin)(PrTile*, const PrRasterState*, const PrThinTriangles*, int) noexcept nogil
+        void (*raster_thin)(PrTile*, const PrRasterState*, const PrTriangleArrays*, int) noexcept nogil
+        void (*raster_through_lens)(PrTile*, const PrRasterState*, const PrTriangleArrays*, int) noexcept nogil
         void (*filter_fragments)(PrTile*, size_t, const PrFragmentFilter*) noexcept nogil
         void (*keep_fragments)(PrTile*, size_t) noexcept nogil
         void (*merge_lines)(PrTile*, PrSamples*, const PrLineTest*) noexcept nogil

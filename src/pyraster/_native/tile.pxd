@@ -24,10 +24,12 @@ cdef extern from "raster/tile.h" nogil:
         int32_t id
         unsigned short sample, depth_mode
 
+    ctypedef struct PrLensBoxes:
+        pass
+
     ctypedef struct PrLensTile:
+        PrLensBoxes* boxes
         float* positions
-        float column_boxes[4][16]
-        float row_boxes[4][32]
         float stretch[4]
 
     ctypedef struct PrPlacement:
@@ -60,11 +62,11 @@ cdef extern from "raster/tile.h" nogil:
         float depth_key[3]
         int32_t id
 
-    ctypedef struct PrThinTriangles:
+    ctypedef struct PrTriangleArrays:
         int count
 
     ctypedef struct PrDeferred:
-        PrThinTriangles thin
+        PrTriangleArrays thin, through_lens
         int large_count, clip_count
         PrTriangle large[256]
         uint8_t clip[128]

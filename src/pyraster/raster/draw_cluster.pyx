@@ -13,8 +13,8 @@ from pyraster._native.flat_layers cimport PR_MAX_FLAT_LAYERS, PrFlatLayer
 from pyraster._native.shader cimport PR_ALPHA_BLEND
 from pyraster._native.tile cimport (
     PR_BLOCKS, PR_DEPTH_CUTOUT, PR_DEPTH_OPAQUE, PR_DEPTH_SORTED, PR_SHAPE_LINE, PR_SHAPE_POINT, PR_SHAPE_TRIANGLE,
-    PR_SHAPE_WIRE, PR_SMALL_POINT, PR_STYLE_LOOP, PR_STYLE_SQUARE, PR_STYLE_STRIP, PrFragment, PrPlacement,
-    PrRasterState, pr_piece_count,
+    PR_SHAPE_WIRE, PR_SMALL_POINT, PR_STYLE_LOOP, PR_STYLE_SQUARE, PR_STYLE_STRIP, PrDeferred, PrFragment,
+    PrPlacement, PrRasterState, pr_piece_count,
 )
 from pyraster.raster.clip cimport Polygon, clip
 from pyraster.raster.clip_planes cimport drop_points
@@ -68,12 +68,13 @@ cdef inline bint hold_as_flat_layers(const Pass* p, Worker* worker, const PrRast
 cdef inline int draw_set_up(const Pass* p, Worker* worker, const PrRasterState* state) noexcept nogil:
     """Draws what `set_up` left."""
     cdef int i, done = 0, kept_winding = state.kept_winding if state.shape == PR_SHAPE_TRIANGLE else 0
-    if not (worker.small.block_count or worker.deferred.large_count or worker.deferred.thin.count):
+    cdef const PrDeferred* deferred = &worker.deferred
+    if not (worker.small.block_count or deferred.large_count or deferred.thin.count or deferred.through_lens.count):
         return NOTHING
     if worker.is_blank:
         worker.is_blank = False
-        if state.depth_mode == PR_DEPTH_OPAQUE and worker.deferred.large_count:
-            done = p.kernels.clear_to_large(&worker.tile, state, &worker.deferred.large[0], kept_winding)
+        if state.depth_mode == PR_DEPTH_OPAQUE and deferred.large_count:
+            done = p.kernels.clear_to_large(&worker.tile, state, &deferred.large[0], kept_winding)
         if not done:
             p.kernels.clear_tile(&worker.tile)
     if state.depth_mode > PR_DEPTH_CUTOUT and worker.flat_count >= 0:
@@ -85,12 +86,14 @@ cdef inline int draw_set_up(const Pass* p, Worker* worker, const PrRasterState* 
         if not make_room(p, worker, state.depth_mode, worker.small.block_count):
             return FAILED
         p.kernels.raster_small(&worker.tile, state, &worker.small)
-    if worker.deferred.thin.count:
-        p.kernels.raster_thin(&worker.tile, state, &worker.deferred.thin, kept_winding)
-    for i in range(done, worker.deferred.large_count):
+    if deferred.thin.count:
+        p.kernels.raster_thin(&worker.tile, state, &deferred.thin, kept_winding)
+    if deferred.through_lens.count:
+        p.kernels.raster_through_lens(&worker.tile, state, &deferred.through_lens, kept_winding)
+    for i in range(done, deferred.large_count):
         if not make_room(p, worker, state.depth_mode, PR_BLOCKS):
             return FAILED
-        p.kernels.raster_large(&worker.tile, state, &worker.deferred.large[i], kept_winding)
+        p.kernels.raster_large(&worker.tile, state, &deferred.large[i], kept_winding)
     return SOMETHING
 
 

@@ -13,7 +13,7 @@ from libc.string cimport memset
 
 from pyraster._native.buffer cimport pr_release, pr_reserve
 from pyraster._native.cluster cimport PR_SUBPIXELS
-from pyraster._native.tile cimport PR_BLOCK_COLUMNS, PR_BLOCKS, PR_TILE, PrLensTile
+from pyraster._native.tile cimport PR_BLOCK_COLUMNS, PR_BLOCKS, PR_TILE, PrLensBoxes, PrLensTile
 from pyraster.raster.state cimport ALL_PIXELS, MAX_SIDE, NO_PIXELS, SOME_PIXELS, PlacedLensTile
 
 import numpy as np
@@ -176,7 +176,8 @@ cdef class LensTable:
 
         cdef const double[:, :, ::1] xs, ys
         xs, ys = [whole_grid(each, (count, high, wide)) for each in lens.pinhole_grid(x, y)]
-        memory = np.empty((drawn, PR_BLOCKS * (self.sample_count + 1) * 16), np.float32)
+        cdef int position_floats = PR_BLOCKS * (self.sample_count + 1) * 16  # of one tile; its boxes follow them
+        memory = np.empty((drawn, position_floats + sizeof(PrLensBoxes) // sizeof(float)), np.float32)
         cdef float[:, ::1] positions = memory
         self.positions.append(memory)
         self.nbytes += positions.shape[0] * positions.shape[1] * sizeof(float)
@@ -190,6 +191,7 @@ cdef class LensTable:
                 if tiles[i].ownership != NO_PIXELS:
                     drawn -= 1
                     tiles[i].lens.positions = &positions[drawn, 0]
+                    tiles[i].lens.boxes = <PrLensBoxes*>&positions[drawn, position_floats]
                     samples.x, samples.y = &xs[0, 0, i * PR_TILE], &ys[0, 0, i * PR_TILE]
                     samples.columns = min(PR_TILE, wide - i * PR_TILE) // 4
                     store_positions(tiles + i, samples, high * wide if count > 1 else 0, self.sample_count, boxes[i])

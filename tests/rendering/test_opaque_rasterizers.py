@@ -1,5 +1,5 @@
-"""Thin triangles and small points have rasterizers of their own, for opaque materials only. A blended material of full
-alpha takes the general ones, and must give the same bytes."""
+"""Thin triangles, small points and small triangles through a lens have rasterizers of their own, for opaque materials
+only. A blended material of full alpha takes the general ones, and must give the same bytes."""
 
 import numpy as np
 import pytest
@@ -57,3 +57,37 @@ def test_small_points(size, samples, seed, each_isa):
     positions = rng.uniform(-1, 1, (20_000, 3)) * (110, 80, 60)  # some are behind the camera
     positions[::2] = np.round(positions[::2] * (2, 2, 0.05)) / (2, 2, 0.05)  # ties, in coverage and in depth
     assert_alike(pr.Points(positions, size=size, material=pr.UnlitMaterial()), each_isa, samples)
+
+
+def calibrated(focal_length, distortion):
+    """Without the distortion, a unit at z = 0 would be a pixel."""
+    K = [[focal_length, 0, (WIDTH - 1) / 2], [0, focal_length, (HEIGHT - 1) / 2], [0, 0, 1]]
+    return pr.CalibratedCamera(K, WIDTH, HEIGHT, t=(0, 0, focal_length), distortion=distortion)
+
+
+LENSES = {
+    "too weak to move a sample": calibrated(128, (1e-7, 0, 0, 0)),
+    "barrel": calibrated(128, (-0.3, 0.05, 0.01, -0.01)),
+    "pincushion": calibrated(128, (4, 0, 0, 0)),
+    "fisheye": pr.FisheyeCamera([[60, 0, 101], [0, 60, 70], [0, 0, 1]], WIDTH, HEIGHT, t=(0, 0, 10)),
+    "panorama": pr.EquirectangularCamera(position=(0, 0, 10)),
+}
+
+
+@pytest.mark.parametrize(("side", "samples"), [("both", 1), ("front", 4)])
+@pytest.mark.parametrize("lens", LENSES)
+def test_small_triangles_through_a_lens(lens, side, samples, seed, each_isa):
+    rng = np.random.default_rng(seed)
+    sizes = np.geomspace(0.3, 45, 3000) * np.where(np.arange(3000) % 10, 0.2, 1)  # a few are too large for it
+    corners = rng.uniform(-1, 1, (3000, 1, 3)) * (110, 80, 5) + sizes[:, None, None] * rng.uniform(-1, 1, (3000, 3, 3))
+    corners[::2] = np.round(corners[::2]) * (1, 1, 0)  # on pixels' centres, where the tie rule decides
+    mesh = pr.Mesh(pr.Geometry(corners.reshape(-1, 3)), pr.UnlitMaterial(side=side))
+    assert_alike(mesh, each_isa, samples, LENSES[lens])
+
+
+@pytest.mark.parametrize("lens", LENSES)
+def test_points_and_lines_through_a_lens(lens, seed, each_isa):
+    rng = np.random.default_rng(seed)
+    ends = rng.uniform(-1, 1, (2000, 1, 3)) * (110, 80, 5) + rng.normal(0, 4, (2000, 2, 3))
+    assert_alike(pr.Points(ends[:, 0], size=2, material=pr.UnlitMaterial()), each_isa, 1, LENSES[lens])
+    assert_alike(pr.Lines(ends.reshape(-1, 3), width=2, material=pr.UnlitMaterial()), each_isa, 1, LENSES[lens])
