@@ -1,5 +1,6 @@
 """docs/api.md lists today's public names: `make api` writes it. tests/released pins those of the release."""
 
+import ast
 import inspect
 import re
 import runpy
@@ -36,6 +37,31 @@ def test_every_name_is_described():
     page = runpy.run_path(DOCS / "write_api.py")["page"]()
     assert [line for line in page.splitlines() if re.search(r"\| *\|$", line)] == []
     assert [name for name in pr.__all__ if not getattr(pr, name).__doc__] == []
+
+
+def written_docstrings(definition):
+    """Of a function, or of a class's members. A string that follows an attribute describes it."""
+    if isinstance(definition, ast.FunctionDef):
+        return {definition.name: ast.get_docstring(definition)}
+    found = {}
+    for each, following in zip(definition.body, [*definition.body[1:], None], strict=True):
+        if isinstance(each, ast.FunctionDef):
+            found.setdefault(each.name, ast.get_docstring(each))  # a setter comes after its property
+        elif isinstance(each, ast.AnnAssign):
+            found[each.target.id] = inspect.cleandoc(following.value.value) if isinstance(following, ast.Expr) else None
+    return found
+
+
+@pytest.mark.parametrize("compiled", [pr.Quaternion, pr.Transform.__base__, pr.set_poses, pr.world_matrices])
+def test_a_stub_repeats_the_docstrings_that_editors_cannot_read_in_compiled_code(compiled):
+    module = inspect.getmodule(compiled)
+    stub = Path(module.__file__).with_name(f"{module.__name__.split('.')[-1]}.pyi")
+    (definition,) = (
+        each for each in ast.parse(stub.read_text()).body if getattr(each, "name", "") == compiled.__name__
+    )
+    written = {name: text for name, text in written_docstrings(definition).items() if not name.startswith("_")}
+    owner = compiled if inspect.isclass(compiled) else module
+    assert written and written == {name: inspect.getdoc(getattr(owner, name)) for name in written}
 
 
 KINDS = [

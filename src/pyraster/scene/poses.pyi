@@ -12,5 +12,14 @@ def set_poses(
     positions: ArrayLike | None = None,
     rotations: RotationLike | Sequence[Quaternion] = None,
     scales: ArrayLike | None = None,
-) -> None: ...
-def world_matrices(nodes: Iterable[Node]) -> Floats: ...
+) -> None:
+    """Sets the local poses of N nodes from arrays. A bad value anywhere changes nothing.
+
+    Args:
+        positions: (N, 3).
+        rotations: (N, 4) quaternions (x, y, z, w), which are normalised, or a SciPy Rotation of length N.
+        scales: (N, 3), or (N,) for uniform scales.
+    """
+
+def world_matrices(nodes: Iterable[Node]) -> Floats:
+    """The `world_matrix` of each of N nodes, as one (N, 4, 4) array."""
