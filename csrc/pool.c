@@ -42,15 +42,15 @@ typedef struct {
     void *context;
     int threads;
     Share *shares;
-} Job;
+} Loop;
 
 static struct {
     atomic_flag taken;      /* held for the length of a call */
     int started;            /* workers, guarded by `taken` */
-    Job *_Atomic job;       /* on the caller's stack; NULL between calls */
-    atomic_uint generation; /* counts jobs */
-    atomic_int wanted;      /* the latest job's thread count */
-    atomic_int inside;      /* workers that may be reading `job`; the caller waits for 0 */
+    Loop *_Atomic loop;     /* on the caller's stack; NULL between calls */
+    atomic_uint generation; /* counts loops */
+    atomic_int wanted;      /* the latest loop's thread count */
+    atomic_int inside;      /* workers that may be reading `loop`; the caller waits for 0 */
     atomic_int asleep;
     pthread_mutex_t mutex;
     pthread_cond_t wake;
@@ -81,15 +81,15 @@ static int64_t take(Share *share, int from_end) {
 
 /* A worker does its own share and then helps from the ends of the others'. So it writes the same part of an image in
  * each frame, far from the others, and few cache lines move between cores. */
-static void work(const Job *shared, int worker) {
-    const Job job = *shared;
-    PR_ASSERT(0 <= worker && worker < job.threads && job.threads <= PR_MAX_THREADS);
-    for (int turn = 0; turn < job.threads; turn++)
-        for (int64_t index; (index = take(job.shares + (worker + turn) % job.threads, turn > 0)) >= 0;)
-            job.task(job.context, index, worker);
+static void work(const Loop *shared, int worker) {
+    const Loop loop = *shared;
+    PR_ASSERT(0 <= worker && worker < loop.threads && loop.threads <= PR_MAX_THREADS);
+    for (int turn = 0; turn < loop.threads; turn++)
+        for (int64_t index; (index = take(loop.shares + (worker + turn) % loop.threads, turn > 0)) >= 0;)
+            loop.task(loop.context, index, worker);
 }
 
-static void await_job(unsigned seen, int worker) {
+static void await_loop(unsigned seen, int worker) {
     double deadline = worker < pool.wanted ? pr_clock() + WATCH_SECONDS : 0;
     while (pool.generation == seen && pr_clock() < deadline)
         pause_briefly();
@@ -109,11 +109,11 @@ static void *serve(void *argument) {
     for (;;) {
         unsigned seen = pool.generation;
         pool.inside++;
-        Job *job = pool.job;
-        if (job && worker < job->threads)
-            work(job, worker);
+        Loop *loop = pool.loop;
+        if (loop && worker < loop->threads)
+            work(loop, worker);
         pool.inside--;
-        await_job(seen, worker);
+        await_loop(seen, worker);
     }
     return NULL;
 }
@@ -124,7 +124,7 @@ static void forget_workers(void) {
     pool.started = 0;
     pool.inside = 0;
     pool.asleep = 0;
-    pool.job = NULL;
+    pool.loop = NULL;
     pthread_mutex_init(&pool.mutex, NULL);
     pthread_cond_init(&pool.wake, NULL);
     atomic_flag_clear(&pool.taken);
@@ -155,21 +155,21 @@ static void start_workers(int count) {
 #endif
 }
 
-static void run_job(Job *job) {
-    PR_ASSERT(!pool.job); /* `taken` admits one caller at a time */
-    pool.wanted = job->threads;
-    pool.job = job;
+static void run_loop(Loop *loop) {
+    PR_ASSERT(!pool.loop); /* `taken` admits one caller at a time */
+    pool.wanted = loop->threads;
+    pool.loop = loop;
     pool.generation++;
-    if (pool.started < job->threads - 1)
-        start_workers(job->threads - 1);
+    if (pool.started < loop->threads - 1)
+        start_workers(loop->threads - 1);
     if (pool.asleep) {
         pthread_mutex_lock(&pool.mutex);
         pthread_cond_broadcast(&pool.wake);
         pthread_mutex_unlock(&pool.mutex);
     }
-    work(job, 0);
-    PR_ASSERT_EACH(i, job->threads, job->shares[i].range >> 32 == (uint32_t)job->shares[i].range);
-    pool.job = NULL;
+    work(loop, 0);
+    PR_ASSERT_EACH(i, loop->threads, loop->shares[i].range >> 32 == (uint32_t)loop->shares[i].range);
+    pool.loop = NULL;
     while (pool.inside)
         pause_briefly();
 }
@@ -179,12 +179,12 @@ void pr_parallel_for(int64_t count, int threads, PrTask task, void *context) {
     if (threads > PR_MAX_THREADS)
         threads = PR_MAX_THREADS;
     static Share shares[PR_MAX_THREADS]; /* guarded by `taken` */
-    Job job = {task, context, count < threads ? (int)count : threads, shares};
+    Loop loop = {task, context, count < threads ? (int)count : threads, shares};
     uint64_t mode = swap_float_mode(DEFAULT_FLOAT_MODE);
-    if (job.threads > 1 && count <= UINT32_MAX && !atomic_flag_test_and_set(&pool.taken)) {
-        for (int64_t i = 0; i < job.threads; i++)
-            shares[i].range = (uint64_t)(count * i / job.threads) << 32 | (uint64_t)(count * (i + 1) / job.threads);
-        run_job(&job);
+    if (loop.threads > 1 && count <= UINT32_MAX && !atomic_flag_test_and_set(&pool.taken)) {
+        for (int64_t i = 0; i < loop.threads; i++)
+            shares[i].range = (uint64_t)(count * i / loop.threads) << 32 | (uint64_t)(count * (i + 1) / loop.threads);
+        run_loop(&loop);
         atomic_flag_clear(&pool.taken);
     } else {
         for (int64_t index = 0; index < count; index++)

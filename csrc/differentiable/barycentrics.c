@@ -15,13 +15,13 @@ typedef struct {
     vf weight[3], weight_dx[2], weight_dy[2];
 } Weights;
 
-PR_INLINE void find_weights(const PrRasterJob *job, size_t image, vi triangles, int left, int row, Weights *at) {
-    at->pixel_x = vf_from(2 * (vi_lanes() + left) + (1 - job->width)) * (1.0f / (float)job->width);
-    at->pixel_y = vf_all((float)(2 * row + 1 - job->height) * (1.0f / (float)job->height));
-    vertices_of(&job->mesh, vi_max(triangles, vi_all(0)), at->vertices);
+PR_INLINE void find_weights(const PrRasterArguments *args, size_t image, vi triangles, int left, int row, Weights *at) {
+    at->pixel_x = vf_from(2 * (vi_lanes() + left) + (1 - args->width)) * (1.0f / (float)args->width);
+    at->pixel_y = vf_all((float)(2 * row + 1 - args->height) * (1.0f / (float)args->height));
+    vertices_of(&args->mesh, vi_max(triangles, vi_all(0)), at->vertices);
     for (int i = 0; i < 3; i++) {
         vf corner[4];
-        vf_gather4_at(job->positions + image * job->position_stride, at->vertices[i], 4 * sizeof(float), corner);
+        vf_gather4_at(args->positions + image * args->position_stride, at->vertices[i], 4 * sizeof(float), corner);
         at->x[i] = corner[0] - at->pixel_x * corner[3], at->y[i] = corner[1] - at->pixel_y * corner[3];
         at->z[i] = corner[2], at->w[i] = corner[3];
     }
@@ -46,30 +46,30 @@ PR_INLINE void find_weights(const PrRasterJob *job, size_t image, vi triangles, 
 
 PR_INLINE vf finite_or_zero(vi mask, vf x) { return vf_keep(mask & vf_is_finite(x), x); }
 
-PR_INLINE void write_pixels(const PrRasterJob *job, const Weights *at, vi triangles, size_t first, int count) {
+PR_INLINE void write_pixels(const PrRasterArguments *args, const Weights *at, vi triangles, size_t first, int count) {
     vi covered = ~(triangles >> 31);
     /* Rounding to subpixels can leave the centre just outside the true triangle. */
     vf u = vf_clamp(at->weight[0], 0, 1), v = vf_min(vf_max(at->weight[1], vf_all(0)), 1.0f - u), rest = 1.0f - u - v;
     vf depth = (u * at->z[0] + v * at->z[1] + rest * at->z[2]) / (u * at->w[0] + v * at->w[1] + rest * at->w[2]);
     vf rast[4] = {vf_keep(covered, u), vf_keep(covered, v), vf_keep(covered, vf_clamp(depth, -1, 1)),
                   vf_from(triangles + 1)};
-    store_pixels(job->rast + 4 * first, 4, count, rast);
-    if (!job->rast_db)
+    store_pixels(args->rast + 4 * first, 4, count, rast);
+    if (!args->rast_db)
         return;
     vf derivatives[4];
     for (int i = 0; i < 2; i++) {
-        derivatives[2 * i] = finite_or_zero(covered, at->weight_dx[i] * (2.0f / (float)job->width));
-        derivatives[2 * i + 1] = finite_or_zero(covered, at->weight_dy[i] * (2.0f / (float)job->height));
+        derivatives[2 * i] = finite_or_zero(covered, at->weight_dx[i] * (2.0f / (float)args->width));
+        derivatives[2 * i + 1] = finite_or_zero(covered, at->weight_dy[i] * (2.0f / (float)args->height));
     }
-    store_pixels(job->rast_db + 4 * first, 4, count, derivatives);
+    store_pixels(args->rast_db + 4 * first, 4, count, derivatives);
 }
 
-void PR_KERNEL(write_rast)(const PrRasterJob *job, size_t image, const PrTile *tile, int left, int first_row,
+void PR_KERNEL(write_rast)(const PrRasterArguments *args, size_t image, const PrTile *tile, int left, int first_row,
                            const int32_t *triangles) {
     for (int y = 0; y < tile->height; y++)
         for (int x = 0; x < tile->width; x += PR_LANES) {
-            size_t row = image * (size_t)job->height + (size_t)(first_row + y);
-            size_t first = row * (size_t)job->width + (size_t)(left + x);
+            size_t row = image * (size_t)args->height + (size_t)(first_row + y);
+            size_t first = row * (size_t)args->width + (size_t)(left + x);
             int count = smaller(tile->width - x, PR_LANES);
             vi ids = vi_all(-1);
             if (triangles) {
@@ -79,13 +79,13 @@ void PR_KERNEL(write_rast)(const PrRasterJob *job, size_t image, const PrTile *t
                 ids = (vi)vf_from_fours(parts);
             }
             if (vi_bits(ids) == PR_ALL_LANES) {
-                clear_pixels(job->rast, first, 4, count), clear_pixels(job->rast_db, first, 4, count);
+                clear_pixels(args->rast, first, 4, count), clear_pixels(args->rast_db, first, 4, count);
                 continue;
             }
             vi seen = (vi)vf_gather_at(triangles, vi_max(ids, vi_all(0))) | ids >> 31;
             Weights at;
-            find_weights(job, image, seen, left + x, first_row + y, &at);
-            write_pixels(job, &at, seen, first, count);
+            find_weights(args, image, seen, left + x, first_row + y, &at);
+            write_pixels(args, &at, seen, first, count);
         }
 }
 
@@ -113,29 +113,29 @@ PR_INLINE void corner_gradients(const Weights *at, const vf grad_rast[2], const 
     }
 }
 
-PR_INLINE int add_row(const PrRasterJob *job, size_t image, int row, size_t first, float *sums) {
+PR_INLINE int add_row(const PrRasterArguments *args, size_t image, int row, size_t first, float *sums) {
     int is_valid = 1;
-    for (int x = 0; x < job->width; x += PR_LANES, first += PR_LANES) {
-        int count = smaller(job->width - x, PR_LANES);
+    for (int x = 0; x < args->width; x += PR_LANES, first += PR_LANES) {
+        int count = smaller(args->width - x, PR_LANES);
         vf rast[4], grad_rast[4] = {0}, grad_db[4] = {0}, corners[3][4];
-        load_pixels(job->rast + 4 * first, 4, count, rast);
-        vi triangles = triangles_named(&job->mesh, rast[3], &is_valid);
+        load_pixels(args->rast + 4 * first, 4, count, rast);
+        vi triangles = triangles_named(&args->mesh, rast[3], &is_valid);
         if (vi_bits(triangles) == PR_ALL_LANES)
             continue;
-        if (job->grad_rast)
-            load_pixels(job->grad_rast + 4 * first, 4, count, grad_rast);
-        if (job->grad_rast_db)
-            load_pixels(job->grad_rast_db + 4 * first, 4, count, grad_db);
+        if (args->grad_rast)
+            load_pixels(args->grad_rast + 4 * first, 4, count, grad_rast);
+        if (args->grad_rast_db)
+            load_pixels(args->grad_rast_db + 4 * first, 4, count, grad_db);
         vi unused = vf_eq(grad_rast[0], vf_all(0)) & vf_eq(grad_rast[1], vf_all(0));
         for (int k = 0; k < 4; k++) {
             unused &= vf_eq(grad_db[k], vf_all(0));
-            grad_db[k] *= 2.0f / (float)(k % 2 ? job->height : job->width);
+            grad_db[k] *= 2.0f / (float)(k % 2 ? args->height : args->width);
         }
         unsigned lanes = vi_bits(unused | triangles) ^ PR_ALL_LANES;
         if (!lanes)
             continue;
         Weights at;
-        find_weights(job, image, triangles, x, row, &at);
+        find_weights(args, image, triangles, x, row, &at);
         corner_gradients(&at, grad_rast, grad_db, corners);
         float by_lane[3][4 * PR_LANES];
         for (int i = 0; i < 3; i++)
@@ -147,11 +147,11 @@ PR_INLINE int add_row(const PrRasterJob *job, size_t image, int row, size_t firs
     return is_valid;
 }
 
-int PR_KERNEL(rasterize_backward)(const PrRasterJob *job, size_t image, size_t first, int count, float *sums) {
-    size_t width = (size_t)job->width;
+int PR_KERNEL(rasterize_backward)(const PrRasterArguments *args, size_t image, size_t first, int count, float *sums) {
+    size_t width = (size_t)args->width;
     PR_ASSERT(first % width == 0 && (size_t)count % width == 0);
     int is_valid = 1;
     for (size_t end = first + (size_t)count; first < end; first += width)
-        is_valid &= add_row(job, image, (int)(first / width % (size_t)job->height), first, sums);
+        is_valid &= add_row(args, image, (int)(first / width % (size_t)args->height), first, sums);
     return is_valid;
 }

@@ -36,7 +36,7 @@ typedef struct {
     int width, height;
     float *rast, *rast_db;
     const float *grad_rast, *grad_rast_db;
-} PrRasterJob;
+} PrRasterArguments;
 
 typedef struct {
     PrIndexedMesh mesh;
@@ -47,7 +47,7 @@ typedef struct {
     int derives_all;        /* `derived` is every channel, in order */
     const float *rast, *rast_db, *grad_out, *grad_out_da;
     float *out, *out_da, *grad_rast, *grad_rast_db;
-} PrAttributeJob;
+} PrAttributeArguments;
 
 typedef enum { PR_NEAREST_TEXEL, PR_BILINEAR, PR_NEAREST_LEVEL, PR_TRILINEAR } PrLookupFilter;
 typedef enum { PR_BOUNDARY_WRAP, PR_BOUNDARY_CLAMP, PR_BOUNDARY_ZERO, PR_BOUNDARY_CUBE } PrBoundary;
@@ -59,7 +59,7 @@ typedef struct {
     int level_count, textures, width, height, channels, filter, boundary;
     const float *uv, *uv_da, *bias, *grad_out;
     float *out, *grad_uv, *grad_uv_da, *grad_bias;
-} PrLookupJob;
+} PrLookupArguments;
 
 /* A mip level and the next. A side of one texel is not halved. */
 typedef struct {
@@ -84,16 +84,21 @@ typedef struct {
  * halve_level_backward    adds those rows of the coarse level's gradient to the fine level's */
 #define PR_OPERATION_KERNELS(X)                                                                                        \
     X(int, box_triangles,                                                                                              \
-      (const PrRasterJob *job, const PrVertex *vertices, int first, int count, int32_t *triangles, int32_t *boxes))    \
+      (const PrRasterArguments *args, const PrVertex *vertices, int first, int count, int32_t *triangles,              \
+       int32_t *boxes))                                                                                                \
     X(void, write_rast,                                                                                                \
-      (const PrRasterJob *job, size_t image, const PrTile *tile, int left, int first_row, const int32_t *triangles))   \
-    X(int, rasterize_backward, (const PrRasterJob *job, size_t image, size_t first, int count, float *sums))           \
-    X(int, interpolate_attributes, (const PrAttributeJob *job, size_t image, size_t first, int count))                 \
-    X(int, interpolate_backward, (const PrAttributeJob *job, size_t image, size_t first, int count, float *sums))      \
-    X(void, look_up, (const PrLookupJob *job, int texture, size_t first, int count))                                   \
-    X(void, look_up_backward, (const PrLookupJob *job, int texture, size_t first, int count, uint32_t *touched))       \
+      (const PrRasterArguments *args, size_t image, const PrTile *tile, int left, int first_row,                       \
+       const int32_t *triangles))                                                                                      \
+    X(int, rasterize_backward, (const PrRasterArguments *args, size_t image, size_t first, int count, float *sums))    \
+    X(int, interpolate_attributes, (const PrAttributeArguments *args, size_t image, size_t first, int count))          \
+    X(int, interpolate_backward,                                                                                       \
+      (const PrAttributeArguments *args, size_t image, size_t first, int count, float *sums))                          \
+    X(void, look_up, (const PrLookupArguments *args, int texture, size_t first, int count))                            \
+    X(void, look_up_backward,                                                                                          \
+      (const PrLookupArguments *args, int texture, size_t first, int count, uint32_t *touched))                        \
     X(void, add_texel_gradients,                                                                                       \
-      (const PrLookupJob *job, int texture, size_t first, int count, const uint32_t *touched, uint32_t stripes))       \
+      (const PrLookupArguments *args, int texture, size_t first, int count, const uint32_t *touched,                   \
+       uint32_t stripes))                                                                                              \
     X(void, halve_level, (const PrLevelPair *pair, size_t first_row, int rows))                                        \
     X(void, halve_level_backward, (const PrLevelPair *pair, size_t first_row, int rows))
 

@@ -36,9 +36,9 @@ PR_INLINE Ellipse ellipse_of(const vf slopes[4]) {
                      vf_sqrt(half_difference * half_difference + mixed * mixed)};
 }
 
-PR_INLINE void locate_in_cube(const PrLookupJob *job, size_t first, int count, TexturePoint *point) {
+PR_INLINE void locate_in_cube(const PrLookupArguments *args, size_t first, int count, TexturePoint *point) {
     vf direction[3], local[3], derivatives[6];
-    load_pixels(job->uv + 3 * first, 3, count, direction);
+    load_pixels(args->uv + 3 * first, 3, count, direction);
     point->face = face_towards(direction);
     to_face(point->face, direction, local);
     point->inverse_distance = 1.0f / local[2];
@@ -48,50 +48,50 @@ PR_INLINE void locate_in_cube(const PrLookupJob *job, size_t first, int count, T
     for (int k = 0; k < 2; k++)
         point->on_face[k] = vf_clamp(local[k] * point->inverse_distance, -1, 1);
     point->s = point->on_face[0] * 0.5f + 0.5f, point->t = point->on_face[1] * 0.5f + 0.5f;
-    if (!job->uv_da)
+    if (!args->uv_da)
         return;
-    load_pixels(job->uv_da + 6 * first, 6, count, derivatives);
+    load_pixels(args->uv_da + 6 * first, 6, count, derivatives);
     for (int axis = 0; axis < 2; axis++) {
         to_face(point->face, (vf[3]){derivatives[axis], derivatives[2 + axis], derivatives[4 + axis]}, local);
         point->outward_slopes[axis] = local[2];
         for (int k = 0; k < 2; k++)
             point->slopes[2 * k + axis] =
-                (local[k] - point->on_face[k] * local[2]) * point->inverse_distance * (0.5f * (float)job->width);
+                (local[k] - point->on_face[k] * local[2]) * point->inverse_distance * (0.5f * (float)args->width);
     }
 }
 
-PR_INLINE void locate_in_plane(const PrLookupJob *job, size_t first, int count, TexturePoint *point) {
+PR_INLINE void locate_in_plane(const PrLookupArguments *args, size_t first, int count, TexturePoint *point) {
     vf uv[2];
-    load_pixels(job->uv + 2 * first, 2, count, uv);
+    load_pixels(args->uv + 2 * first, 2, count, uv);
     point->is_valid = vf_is_finite(uv[0]) & vf_is_finite(uv[1]);
     for (int k = 0; k < 2; k++) /* at -1 and 2, even a level of one texel has been left behind */
-        uv[k] = vf_clamp(job->boundary == PR_BOUNDARY_WRAP ? uv[k] - vf_floor(uv[k]) : uv[k], -1, 2);
+        uv[k] = vf_clamp(args->boundary == PR_BOUNDARY_WRAP ? uv[k] - vf_floor(uv[k]) : uv[k], -1, 2);
     point->s = vf_keep(point->is_valid, uv[0]), point->t = vf_keep(point->is_valid, uv[1]);
-    if (!job->uv_da)
+    if (!args->uv_da)
         return;
-    load_pixels(job->uv_da + 4 * first, 4, count, point->slopes);
+    load_pixels(args->uv_da + 4 * first, 4, count, point->slopes);
     for (int k = 0; k < 4; k++)
-        point->slopes[k] *= (float)(k < 2 ? job->width : job->height);
+        point->slopes[k] *= (float)(k < 2 ? args->width : args->height);
 }
 
-PR_INLINE void locate(const PrLookupJob *job, size_t first, int count, TexturePoint *point) {
+PR_INLINE void locate(const PrLookupArguments *args, size_t first, int count, TexturePoint *point) {
     *point = (TexturePoint){0};
-    if (job->boundary == PR_BOUNDARY_CUBE)
-        locate_in_cube(job, first, count, point);
+    if (args->boundary == PR_BOUNDARY_CUBE)
+        locate_in_cube(args, first, count, point);
     else
-        locate_in_plane(job, first, count, point);
+        locate_in_plane(args, first, count, point);
     vf level = {0};
-    if (job->bias)
-        load_pixels(job->bias + first, 1, count, &level);
-    if (job->uv_da) {
+    if (args->bias)
+        load_pixels(args->bias + first, 1, count, &level);
+    if (args->uv_da) {
         Ellipse ellipse = ellipse_of(point->slopes);
         level += 0.5f * vf_log2(ellipse.mean + ellipse.root);
     }
-    float last = (float)(job->level_count - 1);
+    float last = (float)(args->level_count - 1);
     vf clamped = vf_clamp(level, 0, last);
-    if (job->filter == PR_NEAREST_LEVEL) { /* a half rounds down, as in OpenGL */
+    if (args->filter == PR_NEAREST_LEVEL) { /* a half rounds down, as in OpenGL */
         point->level = -vi_trunc(vf_floor(0.5f - clamped));
-    } else if (job->filter == PR_TRILINEAR) {
+    } else if (args->filter == PR_TRILINEAR) {
         point->level = vi_trunc(clamped);
         point->has_coarser = vf_ge(level, vf_all(0)) & vf_lt(level, vf_all(last));
         point->coarser_share = clamped - vf_from(point->level);
@@ -99,20 +99,20 @@ PR_INLINE void locate(const PrLookupJob *job, size_t first, int count, TexturePo
 }
 
 /* Fills the two columns, or rows, around a coordinate, and returns its place between them. */
-PR_INLINE vf pair_around(const PrLookupJob *job, vf coordinate, vi size, vi pair[2], vi is_outside[2]) {
-    vf place = coordinate * vf_from(size) - (job->filter == PR_NEAREST_TEXEL ? 0.0f : 0.5f), whole = vf_floor(place);
+PR_INLINE vf pair_around(const PrLookupArguments *args, vf coordinate, vi size, vi pair[2], vi is_outside[2]) {
+    vf place = coordinate * vf_from(size) - (args->filter == PR_NEAREST_TEXEL ? 0.0f : 0.5f), whole = vf_floor(place);
     vi first = vi_trunc(whole), last = size - 1;
-    if (job->filter == PR_NEAREST_TEXEL) {
+    if (args->filter == PR_NEAREST_TEXEL) {
         place = whole;
-        if (job->boundary != PR_BOUNDARY_ZERO) /* a coordinate can round up to 1 */
+        if (args->boundary != PR_BOUNDARY_ZERO) /* a coordinate can round up to 1 */
             first = vi_min(first, last);
     }
     for (int k = 0; k < 2; k++) {
         vi index = first + k, is_before = index >> 31, is_after = vi_gt(index, last);
-        is_outside[k] = job->boundary == PR_BOUNDARY_ZERO ? is_before | is_after : vi_all(0);
-        pair[k] = job->boundary == PR_BOUNDARY_CUBE   ? index
-                  : job->boundary == PR_BOUNDARY_WRAP ? index + (size & is_before) - (size & is_after)
-                                                      : vi_min(vi_max(index, vi_all(0)), last);
+        is_outside[k] = args->boundary == PR_BOUNDARY_ZERO ? is_before | is_after : vi_all(0);
+        pair[k] = args->boundary == PR_BOUNDARY_CUBE   ? index
+                  : args->boundary == PR_BOUNDARY_WRAP ? index + (size & is_before) - (size & is_after)
+                                                       : vi_min(vi_max(index, vi_all(0)), last);
     }
     return place - whole;
 }
@@ -127,32 +127,33 @@ PR_INLINE void share_out_missing(const Taps *taps, vf values[4]) {
 }
 
 /* `share` is the weight of the whole level. */
-PR_INLINE void find_taps(const PrLookupJob *job, const TexturePoint *point, vi level, vf share, Taps *taps) {
-    vi width = vi_max(job->width >> level, vi_all(1)), height = vi_max(job->height >> level, vi_all(1));
+PR_INLINE void find_taps(const PrLookupArguments *args, const TexturePoint *point, vi level, vf share, Taps *taps) {
+    vi width = vi_max(args->width >> level, vi_all(1)), height = vi_max(args->height >> level, vi_all(1));
     vi columns[2], rows[2], off_columns[2], off_rows[2];
     taps->level = level, taps->width = vf_from(width), taps->height = vf_from(height);
-    taps->x = pair_around(job, point->s, width, columns, off_columns);
-    taps->y = pair_around(job, point->t, height, rows, off_rows);
+    taps->x = pair_around(args, point->s, width, columns, off_columns);
+    taps->y = pair_around(args, point->t, height, rows, off_rows);
     for (int k = 0; k < 4; k++) {
         taps->weight[k] = (k % 2 ? taps->x : 1.0f - taps->x) * ((k / 2 ? taps->y : 1.0f - taps->y) * share);
-        if (job->boundary == PR_BOUNDARY_CUBE)
+        if (args->boundary == PR_BOUNDARY_CUBE)
             taps->texel[k] = cube_texel(point->face, columns[k % 2], rows[k / 2], width, &taps->is_missing[k]);
         else
             taps->texel[k] = rows[k / 2] * width + columns[k % 2],
             taps->is_missing[k] = off_columns[k % 2] | off_rows[k / 2];
     }
-    if (job->boundary == PR_BOUNDARY_CUBE)
+    if (args->boundary == PR_BOUNDARY_CUBE)
         share_out_missing(taps, taps->weight);
     for (int k = 0; k < 4; k++)
         taps->weight[k] = vf_keep(~taps->is_missing[k], taps->weight[k]);
 }
 
 /* Fills the finer level's taps, and the coarser one's if any of `lanes` has it. Returns those lanes. */
-PR_INLINE unsigned find_all_taps(const PrLookupJob *job, const TexturePoint *point, unsigned lanes, Taps taps[2]) {
-    find_taps(job, point, point->level, 1.0f - point->coarser_share, taps);
+PR_INLINE unsigned find_all_taps(const PrLookupArguments *args, const TexturePoint *point, unsigned lanes,
+                                 Taps taps[2]) {
+    find_taps(args, point, point->level, 1.0f - point->coarser_share, taps);
     lanes &= vi_bits(point->has_coarser);
     if (lanes)
-        find_taps(job, point, point->level + 1, point->coarser_share, taps + 1);
+        find_taps(args, point, point->level + 1, point->coarser_share, taps + 1);
     return lanes;
 }
 
@@ -166,14 +167,14 @@ PR_INLINE vi equal_to_last(const float *array, size_t first, int count, int chan
 }
 
 /* Whether whole vectors of pixels look just where the pixel before them does, as all of a background does. */
-PR_INLINE int repeat_last_place(const PrLookupJob *job, size_t first, int count) {
-    int axes = job->boundary == PR_BOUNDARY_CUBE ? 3 : 2;
-    return vi_bits(equal_to_last(job->uv, first, count, axes)) == PR_ALL_LANES &&
-           vi_bits(equal_to_last(job->uv_da, first, count, 2 * axes) & equal_to_last(job->bias, first, count, 1)) ==
+PR_INLINE int repeat_last_place(const PrLookupArguments *args, size_t first, int count) {
+    int axes = args->boundary == PR_BOUNDARY_CUBE ? 3 : 2;
+    return vi_bits(equal_to_last(args->uv, first, count, axes)) == PR_ALL_LANES &&
+           vi_bits(equal_to_last(args->uv_da, first, count, 2 * axes) & equal_to_last(args->bias, first, count, 1)) ==
                PR_ALL_LANES;
 }
 
-PR_INLINE int tap_count(const PrLookupJob *job) { return job->filter == PR_NEAREST_TEXEL ? 1 : 4; }
+PR_INLINE int tap_count(const PrLookupArguments *args) { return args->filter == PR_NEAREST_TEXEL ? 1 : 4; }
 
 /* Asks for both rows of each lane's texels at once, so that the waits for memory overlap. */
 PR_INLINE void prefetch_taps(const float *const *levels, const size_t *starts, const Taps *taps, unsigned lanes,
@@ -187,11 +188,11 @@ PR_INLINE void prefetch_taps(const float *const *levels, const size_t *starts, c
 }
 
 /* Where one texture of the batch starts in each level, in floats. */
-PR_INLINE void find_starts(const PrLookupJob *job, int texture, size_t starts[PR_LOOKUP_LEVELS]) {
-    size_t faces = job->boundary == PR_BOUNDARY_CUBE ? 6 : 1;
-    for (int level = 0; level < job->level_count; level++) {
-        size_t width = (size_t)job->width >> level, height = (size_t)job->height >> level;
-        starts[level] = (size_t)texture * faces * (width ? width : 1) * (height ? height : 1) * (size_t)job->channels;
+PR_INLINE void find_starts(const PrLookupArguments *args, int texture, size_t starts[PR_LOOKUP_LEVELS]) {
+    size_t faces = args->boundary == PR_BOUNDARY_CUBE ? 6 : 1;
+    for (int level = 0; level < args->level_count; level++) {
+        size_t width = (size_t)args->width >> level, height = (size_t)args->height >> level;
+        starts[level] = (size_t)texture * faces * (width ? width : 1) * (height ? height : 1) * (size_t)args->channels;
     }
 }
 

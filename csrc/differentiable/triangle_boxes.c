@@ -13,14 +13,14 @@ PR_INLINE void pixels_under(const vf corners[3], int size, vi *first, vi *last) 
     *last = vi_min((vi)high >> 8, vi_all(size - 1));
 }
 
-int PR_KERNEL(box_triangles)(const PrRasterJob *job, const PrVertex *vertices, int first, int count, int32_t *triangles,
-                             int32_t *boxes) {
+int PR_KERNEL(box_triangles)(const PrRasterArguments *args, const PrVertex *vertices, int first, int count,
+                             int32_t *triangles, int32_t *boxes) {
     int listed = 0;
     for (int end = first + count; first < end; first += PR_LANES) {
         vi triangle = vi_min(vi_lanes() + first, vi_all(end - 1)), any_clipped = {0}, common_planes = vi_all(-1);
         int32_t corners[3][PR_LANES];
         vf x[3], y[3];
-        vertices_of(&job->mesh, triangle, corners);
+        vertices_of(&args->mesh, triangle, corners);
         for (int i = 0; i < 3; i++) {
             vf vertex[4];
             vf_gather4_at(vertices, corners[i], sizeof(PrVertex), vertex);
@@ -29,7 +29,7 @@ int PR_KERNEL(box_triangles)(const PrRasterJob *job, const PrVertex *vertices, i
             any_clipped |= clipped, common_planes &= clipped & (vi)y[i];
         }
         vi left, right, bottom, top;
-        pixels_under(x, job->width, &left, &right), pixels_under(y, job->height, &bottom, &top);
+        pixels_under(x, args->width, &left, &right), pixels_under(y, args->height, &bottom, &top);
         vu box = (vu)left / PR_TILE | (vu)right / PR_TILE << 8 | (vu)bottom / PR_TILE << 16 | (vu)top / PR_TILE << 24;
         vi is_kept =
             vi_select(any_clipped, vi_eq(common_planes, vi_all(0)), ~(vi_gt(left, right) | vi_gt(bottom, top)));

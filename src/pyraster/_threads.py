@@ -10,8 +10,8 @@ import contextlib
 from collections.abc import Callable
 
 
-def share_out(job: Callable[[int], object], count: int, threads: int) -> None:
-    """Runs `job` for each number below `count`. One that fails in another thread is run again here, and raises here."""
+def share_out(task: Callable[[int], object], count: int, threads: int) -> None:
+    """Runs `task` for each number below `count`. One that fails in another thread is run again here, to raise."""
     locks, waiting = [_thread.allocate_lock() for _ in range(count)], [True] * count
 
     def work(*, waits: bool) -> None:
@@ -19,7 +19,7 @@ def share_out(job: Callable[[int], object], count: int, threads: int) -> None:
             if lock.acquire(waits):
                 try:
                     if waiting[number]:
-                        job(number)
+                        task(number)
                         waiting[number] = False
                 finally:
                     lock.release()
@@ -35,4 +35,4 @@ def share_out(job: Callable[[int], object], count: int, threads: int) -> None:
         work(waits=False)
         work(waits=True)
     finally:
-        waiting[:] = [False] * count  # after Ctrl-C, no further job is begun
+        waiting[:] = [False] * count  # after Ctrl-C, no further task is begun

@@ -15,7 +15,7 @@ import pytest
 
 import pyraster as pr
 from dataset_scenes import SIZE, contents, failing_at_3_and_5, logged, shapes
-from pyraster.dataset import Sample, SampleError, executors, generate, job
+from pyraster.dataset import Sample, SampleError, executors, generate, sample_writer
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
 
@@ -58,7 +58,7 @@ def test_a_closure_runs_in_several_processes(tmp_path, reference):
 
 def test_workers_render_on_one_thread_unless_told(tmp_path, monkeypatch):
     seen = []
-    monkeypatch.setattr(job, "render", lambda *a, **k: seen.append(k["threads"]) or pr.render(*a, **k))
+    monkeypatch.setattr(sample_writer, "render", lambda *a, **k: seen.append(k["threads"]) or pr.render(*a, **k))
     with ThreadPoolExecutor(2) as pool:
         generate(shapes, 2, tmp_path, executor=pool, **SIZE)
         generate(shapes, 3, tmp_path, executor=pool, threads=4, **SIZE)
@@ -250,8 +250,8 @@ def test_no_python_thread_runs_at_a_fork_and_nothing_warns(tmp_path):
 
 @pytest.mark.parametrize(("platform", "expected"), [("win32", 61), ("darwin", 128)])
 def test_windows_gets_no_more_workers_than_it_allows(platform, expected, monkeypatch):
-    monkeypatch.setattr(executors, "_own_pool", lambda job, processes, method: (processes, method))
-    monkeypatch.setattr(executors, "_can_spawn", lambda job: True)
+    monkeypatch.setattr(executors, "_own_pool", lambda writer, processes, method: (processes, method))
+    monkeypatch.setattr(executors, "_can_spawn", lambda writer: True)
     monkeypatch.setattr(executors, "sys", types.SimpleNamespace(platform=platform))
     assert executors.start_workers(None, None, 128) == (expected, "spawn")
 

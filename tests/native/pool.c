@@ -21,7 +21,7 @@ static void require(int holds, const char *claim) {
     }
 }
 
-static int run_job(int count, int threads, int nests);
+static int run_loop(int count, int threads, int nests);
 
 static void count_task(void *context, int64_t index, int worker) {
     Tally *tally = context;
@@ -29,13 +29,13 @@ static void count_task(void *context, int64_t index, int worker) {
     tally->runs[index]++;
     tally->by_worker[worker]++;
     if (tally->nests) {
-        run_job(3, 2, 0);
+        run_loop(3, 2, 0);
         usleep(20);
     }
 }
 
 /* Returns how many tasks the pool's own threads took. */
-static int run_job(int count, int threads, int nests) {
+static int run_loop(int count, int threads, int nests) {
     Tally tally = {.threads = threads, .nests = nests};
     pr_parallel_for(count, threads, count_task, &tally);
     for (int i = 0; i < MOST_TASKS; i++)
@@ -45,7 +45,7 @@ static int run_job(int count, int threads, int nests) {
 
 static void *call(void *shared_tasks) {
     for (int round = 0; round < ROUNDS; round++) {
-        *(int *)shared_tasks += run_job(round % (MOST_TASKS + 1), 1 + round % MOST_THREADS, round % 17 == 0);
+        *(int *)shared_tasks += run_loop(round % (MOST_TASKS + 1), 1 + round % MOST_THREADS, round % 17 == 0);
         if (round % 100 == 0)
             usleep(2000); /* long enough for idle workers to fall asleep */
     }

@@ -8,7 +8,7 @@ from pyraster._native.fragment_filter cimport PrFragmentFilter, PrLineTest
 from pyraster._native.interpolation cimport PrCornerSource, PrFetch, PrRecords, PrVisible
 from pyraster._native.lighting cimport PrChannel, PrEnvironment, PrLighting, PrTexture
 from pyraster._native.occlusion cimport PrOcclusion, PrSurvey
-from pyraster._native.operations cimport PrAttributeJob, PrLevelPair, PrLookupJob, PrRasterJob
+from pyraster._native.operations cimport PrAttributeArguments, PrLevelPair, PrLookupArguments, PrRasterArguments
 from pyraster._native.output cimport PrRegion, PrScreenPass, PrToneSettings
 from pyraster._native.packet cimport PrCutoutTest, PrPacket, PrQueues
 from pyraster._native.partition cimport PrMesh, PrPartition
@@ -129,13 +129,15 @@ cdef extern from "kernels.h" nogil:
         void (*finish_survey)(const PrSurvey*, int, int) noexcept nogil
         void (*sample_panorama)(const PrEnvironment*, const float*, float*, int) noexcept nogil
         void (*blur_reflections)(const float*, int, const float*, int, float, float*) noexcept nogil
-        int (*box_triangles)(const PrRasterJob*, const PrVertex*, int, int, int32_t*, int32_t*) noexcept nogil
-        void (*write_rast)(const PrRasterJob*, size_t, const PrTile*, int, int, const int32_t*) noexcept nogil
-        int (*rasterize_backward)(const PrRasterJob*, size_t, size_t, int, float*) noexcept nogil
-        int (*interpolate_attributes)(const PrAttributeJob*, size_t, size_t, int) noexcept nogil
-        int (*interpolate_backward)(const PrAttributeJob*, size_t, size_t, int, float*) noexcept nogil
-        void (*look_up)(const PrLookupJob*, int, size_t, int) noexcept nogil
-        void (*look_up_backward)(const PrLookupJob*, int, size_t, int, uint32_t*) noexcept nogil
-        void (*add_texel_gradients)(const PrLookupJob*, int, size_t, int, const uint32_t*, uint32_t) noexcept nogil
+        int (*box_triangles)(const PrRasterArguments*, const PrVertex*, int, int, int32_t*, int32_t*) noexcept nogil
+        void (*write_rast)(const PrRasterArguments*, size_t, const PrTile*, int, int, const int32_t*) noexcept nogil
+        int (*rasterize_backward)(const PrRasterArguments*, size_t, size_t, int, float*) noexcept nogil
+        int (*interpolate_attributes)(const PrAttributeArguments*, size_t, size_t, int) noexcept nogil
+        int (*interpolate_backward)(const PrAttributeArguments*, size_t, size_t, int, float*) noexcept nogil
+        void (*look_up)(const PrLookupArguments*, int, size_t, int) noexcept nogil
+        void (*look_up_backward)(const PrLookupArguments*, int, size_t, int, uint32_t*) noexcept nogil
+        void (*add_texel_gradients)(
+            const PrLookupArguments*, int, size_t, int, const uint32_t*, uint32_t,
+        ) noexcept nogil
         void (*halve_level)(const PrLevelPair*, size_t, int) noexcept nogil
         void (*halve_level_backward)(const PrLevelPair*, size_t, int) noexcept nogil

@@ -9,7 +9,7 @@ cdef extern from "differentiable/operations.h" nogil:
         const int32_t* indices
         uint32_t triangle_count, vertex_count
 
-    ctypedef struct PrRasterJob:
+    ctypedef struct PrRasterArguments:
         PrIndexedMesh mesh
         const float* positions
         size_t position_stride
@@ -19,7 +19,7 @@ cdef extern from "differentiable/operations.h" nogil:
         const float* grad_rast
         const float* grad_rast_db
 
-    ctypedef struct PrAttributeJob:
+    ctypedef struct PrAttributeArguments:
         PrIndexedMesh mesh
         const float* attributes
         size_t attribute_stride
@@ -35,7 +35,7 @@ cdef extern from "differentiable/operations.h" nogil:
         float* grad_rast
         float* grad_rast_db
 
-    ctypedef struct PrLookupJob:
+    ctypedef struct PrLookupArguments:
         const float* levels[32]
         float* grad_levels[32]
         int level_count, textures, width, height, channels, filter, boundary

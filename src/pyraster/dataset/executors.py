@@ -1,4 +1,4 @@
-"""One interface to the places where a job can run: this process, a pool of our own, an executor or a Dask cluster."""
+"""One interface to wherever samples are made: this process, a pool of our own, an executor or a Dask cluster."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
-from pyraster.dataset.job import Job, Report
+from pyraster.dataset.sample_writer import Report, SampleWriter
 
 _ASSUMED_WORKERS = 32  # of an executor that does not say
 _MOST_WINDOWS_WORKERS = 61  # ProcessPoolExecutor refuses more there
 
-_worker_job: Job  # set in each process of our own pool
+_worker_writer: SampleWriter  # set in each process of our own pool
 
 
 class Workers(NamedTuple):
@@ -34,67 +34,67 @@ def check_executor(executor: Any) -> None:
         raise TypeError(f"executor must be a concurrent.futures executor or a Dask Client, got {executor!r}")
 
 
-def start_workers(job: Job, executor: Any, processes: int) -> AbstractContextManager[Workers]:
-    """Without an executor, up to `processes` are started for the job."""
+def start_workers(writer: SampleWriter, executor: Any, processes: int) -> AbstractContextManager[Workers]:
+    """Without an executor, up to `processes` are started for it."""
     if executor is None:
         # Only a fork hands over a closure or a notebook's function, and only on Linux is it safe.
         method = "fork" if sys.platform == "linux" else "spawn"
         if sys.platform == "win32":
             processes = min(processes, _MOST_WINDOWS_WORKERS)
-        if processes > 1 and not multiprocessing.current_process().daemon and (method == "fork" or _can_spawn(job)):
-            return _own_pool(job, processes, method)
-        return nullcontext(Workers(functools.partial(_run_here, job), lambda: 1))
+        if processes > 1 and not multiprocessing.current_process().daemon and (method == "fork" or _can_spawn(writer)):
+            return _own_pool(writer, processes, method)
+        return nullcontext(Workers(functools.partial(_run_here, writer), lambda: 1))
     dask = sys.modules.get("distributed")
     if dask and isinstance(executor, dask.Client):
-        return _cluster(job, executor)
-    if isinstance(executor, ProcessPoolExecutor) and not _pickles(job):
+        return _cluster(writer, executor)
+    if isinstance(executor, ProcessPoolExecutor) and not _pickles(writer):
         raise TypeError(
-            f"make_sample must pickle to reach a ProcessPoolExecutor, got {job.make_sample!r}: define it at the top "
+            f"make_sample must pickle to reach a ProcessPoolExecutor, got {writer.make_sample!r}: define it at the top "
             "level of a module, or leave out the executor"
         )
     run = uuid.uuid4().hex
     size = getattr(executor, "_max_workers", _ASSUMED_WORKERS)
-    return nullcontext(Workers(lambda indices: executor.submit(_run_afresh, job, indices, run), lambda: size))
+    return nullcontext(Workers(lambda indices: executor.submit(_run_afresh, writer, indices, run), lambda: size))
 
 
-def _pickles(job: Job) -> bool:
+def _pickles(writer: SampleWriter) -> bool:
     try:
-        pickle.dumps(job)
+        pickle.dumps(writer)
     except (pickle.PicklingError, AttributeError, TypeError):
         return False
     return True
 
 
-def _can_spawn(job: Job) -> bool:
-    return hasattr(sys.modules["__main__"], "__file__") and _pickles(job)
+def _can_spawn(writer: SampleWriter) -> bool:
+    return hasattr(sys.modules["__main__"], "__file__") and _pickles(writer)
 
 
-def _run_here(job: Job, indices: list[int]) -> Future[Report]:
+def _run_here(writer: SampleWriter, indices: list[int]) -> Future[Report]:
     future: Future[Report] = Future()
-    future.set_result(job(indices))
+    future.set_result(writer(indices))
     return future
 
 
-def _run_afresh(job: Job, indices: list[int], run: str) -> Report:
+def _run_afresh(writer: SampleWriter, indices: list[int], run: str) -> Report:
     """`run` keeps an executor that remembers results by their arguments, as Dask's does, from skipping the work."""
-    return job(indices)
+    return writer(indices)
 
 
 @contextmanager
-def _own_pool(job: Job, processes: int, method: str) -> Iterator[Workers]:
-    with ProcessPoolExecutor(processes, multiprocessing.get_context(method), _set_up_worker, (job,)) as pool:
+def _own_pool(writer: SampleWriter, processes: int, method: str) -> Iterator[Workers]:
+    with ProcessPoolExecutor(processes, multiprocessing.get_context(method), _set_up_worker, (writer,)) as pool:
         with warnings.catch_warnings():
             # Python warns of a fork while any other thread exists. That includes the renderer's idle workers, which
             # are made to survive one. The warning stands if the program is running Python threads of its own.
             if threading.active_count() == 1:
                 warnings.filterwarnings("ignore", r".*is multi-threaded, use of fork\(\)", DeprecationWarning)
             pool.submit(int)  # the first task forks all the workers
-        yield Workers(lambda indices: pool.submit(_run_worker_job, indices), lambda: processes)
+        yield Workers(lambda indices: pool.submit(_run_worker_writer, indices), lambda: processes)
 
 
-def _set_up_worker(job: Job) -> None:
-    global _worker_job
-    _worker_job = job
+def _set_up_worker(writer: SampleWriter) -> None:
+    global _worker_writer
+    _worker_writer = writer
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_exit_with, args=(multiprocessing.parent_process(),), daemon=True).start()
 
@@ -104,16 +104,16 @@ def _exit_with(parent: multiprocessing.process.BaseProcess) -> None:
     os._exit(1)
 
 
-def _run_worker_job(indices: list[int]) -> Report:
-    return _worker_job(indices)
+def _run_worker_writer(indices: list[int]) -> Report:
+    return _worker_writer(indices)
 
 
 @contextmanager
-def _cluster(job: Job, client: Any) -> Iterator[Workers]:
+def _cluster(writer: SampleWriter, client: Any) -> Iterator[Workers]:
     import cloudpickle
 
-    # As bytes, the job is pickled once, the scheduler need not import the user's code, and threads share no closure.
-    run = functools.partial(_run_pickled, cloudpickle.dumps(job))
+    # As bytes, the writer is pickled once, the scheduler need not import the user's code, and threads share no closure.
+    run = functools.partial(_run_pickled, cloudpickle.dumps(writer))
     executor = client.get_executor(pure=False)
     try:
         yield Workers(functools.partial(executor.submit, run), lambda: max(sum(client.nthreads().values()), 1))
@@ -121,5 +121,5 @@ def _cluster(job: Job, client: Any) -> Iterator[Workers]:
         executor.shutdown(wait=False)
 
 
-def _run_pickled(job: bytes, indices: list[int]) -> Any:
-    return pickle.loads(job)(indices)
+def _run_pickled(writer: bytes, indices: list[int]) -> Any:
+    return pickle.loads(writer)(indices)

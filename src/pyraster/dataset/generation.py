@@ -18,7 +18,7 @@ from pyraster._native.runtime import system_info
 from pyraster.dataset.coco import write_annotations
 from pyraster.dataset.executors import Workers, check_executor, start_workers
 from pyraster.dataset.folder import Folder
-from pyraster.dataset.job import Failure, Job, Report, SampleMaker, check_shader_outputs
+from pyraster.dataset.sample_writer import Failure, Report, SampleMaker, SampleWriter, check_shader_outputs
 from pyraster.dataset.settings import Categories, checked_settings
 from pyraster.errors import PyrasterError, PyrasterWarning
 
@@ -94,10 +94,10 @@ def generate(
 
     missing = files.missing(count, settings)
     left = missing.count(1)
-    job = Job(make_sample, files, settings, 1 if executor is None else threads or 1)
+    writer = SampleWriter(make_sample, files, settings, 1 if executor is None else threads or 1)
     interval = 0.1 if sys.stderr and sys.stderr.isatty() else 5  # seconds; a log keeps every line
     with (
-        start_workers(job, executor, min(threads or system_info()["threads"], left)) as workers,
+        start_workers(writer, executor, min(threads or system_info()["threads"], left)) as workers,
         _Bar(
             total=count, initial=count - left, unit="sample", mininterval=interval, miniters=1, disable=not progress
         ) as bar,
@@ -135,7 +135,7 @@ def _hand_out(
                 indices = running.pop(future)
                 try:
                     report = future.result()
-                except Exception as error:  # the task as a whole: a worker died, or the job did not reach it
+                except Exception as error:  # the task as a whole: a worker died, or the writer did not reach it
                     lost = Failure(f"the task of samples {indices} was lost: {error!r}", error)
                     failures.update(dict.fromkeys(indices, lost))
                     left = 0

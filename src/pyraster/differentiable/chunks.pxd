@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, int64_t
 from pyraster._native.operations cimport PrIndexedMesh
 
 # Works on `count` pixels of one image. `first` counts through all the images. Returns False for bad input.
-ctypedef bint (*ChunkTask)(const void* job, size_t image, size_t first, int count, float* sums) noexcept nogil
+ctypedef bint (*ChunkTask)(const void* args, size_t image, size_t first, int count, float* sums) noexcept nogil
 
 cdef enum:
     CHUNK_PIXELS = 4096
@@ -15,7 +15,7 @@ cdef struct Chunks:
     size_t size  # pixels in a chunk
 
 
-cdef bint run_chunks(ChunkTask task, const void* job, Chunks chunks, cnp.ndarray total, int threads) except -1
+cdef bint run_chunks(ChunkTask task, const void* args, Chunks chunks, cnp.ndarray total, int threads) except -1
 cdef int clear_array(cnp.ndarray array, int threads) except -1
 
 

@@ -20,7 +20,7 @@ cdef enum:
 
 cdef struct Work:
     ChunkTask task
-    const void* job
+    const void* args
     Chunks chunks
     size_t chunks_an_image
     int has_failed
@@ -32,7 +32,7 @@ cdef struct Work:
 cdef void run_chunk(Work* work, size_t chunk, float* sums) noexcept nogil:
     cdef size_t image = chunk // work.chunks_an_image, start = chunk % work.chunks_an_image * work.chunks.size
     cdef int count = min(work.chunks.size, work.chunks.pixels - start)
-    if not work.task(work.job, image, image * work.chunks.pixels + start, count, sums):
+    if not work.task(work.args, image, image * work.chunks.pixels + start, count, sums):
         pr_store_flag(&work.has_failed, True)
 
 
@@ -67,11 +67,11 @@ cdef void add_partial_sums(void* context, int64_t index, int worker) noexcept no
             total[i] += other[i]
 
 
-cdef bint run_chunks(ChunkTask task, const void* job, Chunks chunks, cnp.ndarray total, int threads) except -1:
+cdef bint run_chunks(ChunkTask task, const void* args, Chunks chunks, cnp.ndarray total, int threads) except -1:
     """Returns whether every task did. `total` is None, or the tables to fill: one for all images, or one for each."""
     cdef Work work
     memset(&work, 0, sizeof(work))
-    work.task, work.job, work.chunks = task, job, chunks
+    work.task, work.args, work.chunks = task, args, chunks
     work.chunks_an_image = divide_up(chunks.pixels, chunks.size)
     if total is None or total.size == 0:
         with nogil:

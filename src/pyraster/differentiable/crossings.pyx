@@ -11,7 +11,7 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from pyraster._native.buffer cimport PrBuffer, pr_release, pr_reserve
-from pyraster._native.operations cimport PrRasterJob, vertex_of
+from pyraster._native.operations cimport PrRasterArguments, vertex_of
 from pyraster.differentiable.chunks cimport (
     CHUNK_PIXELS, Chunks, data_of, divide_up, floats_of, image_stride, indexed_mesh, length_of, run_chunks,
 )
@@ -40,27 +40,27 @@ cdef struct Search:
     Found* found
 
 
-cdef inline int counting_axis(const PrRasterJob* job, const float* start, const float* end) noexcept nogil:
+cdef inline int counting_axis(const PrRasterArguments* args, const float* start, const float* end) noexcept nogil:
     """0 for a steep edge, which counts between pixels that are side by side, and 1 for a shallow one."""
     a, b = relative_to(start, 0, 0), relative_to(end, 0, 0)
-    return fabs(line_slope(a, b, 0)) * job.height <= fabs(line_slope(a, b, 1)) * job.width
+    return fabs(line_slope(a, b, 0)) * args.height <= fabs(line_slope(a, b, 1)) * args.width
 
 
 cdef bint walk(const Outlines* outlines, size_t pose, uint32_t triangle, Crossing* crossing) noexcept nogil:
     """Completes a crossing that has its pixels and axis. Returns False if no silhouette counts for them."""
-    job = &outlines.job
-    cdef const float* positions = job.positions + pose * job.position_stride
-    cdef const signed char* facing = outlines.facing + pose * job.mesh.triangle_count
-    cdef double x = centre_of(crossing.inside % job.width, job.width)
-    cdef double y = centre_of(crossing.inside // job.width % job.height, job.height)
-    cdef double[2] pixel_size = [2.0 / job.width, 2.0 / job.height]
+    args = &outlines.args
+    cdef const float* positions = args.positions + pose * args.position_stride
+    cdef const signed char* facing = outlines.facing + pose * args.mesh.triangle_count
+    cdef double x = centre_of(crossing.inside % args.width, args.width)
+    cdef double y = centre_of(crossing.inside // args.width % args.height, args.height)
+    cdef double[2] pixel_size = [2.0 / args.width, 2.0 / args.height]
     cdef int i, leaves_by, axis = crossing.axis
     cdef double slope, share, nearest, step = pixel_size[axis] * (1 if crossing.outside > crossing.inside else -1)
     cdef Relative[3] corners
     cdef int32_t neighbour
     for _ in range(MOST_STEPS):
         for i in range(3):
-            corners[i] = relative_to(positions + 4 * <size_t>vertex_of(&job.mesh, triangle, i), x, y)
+            corners[i] = relative_to(positions + 4 * <size_t>vertex_of(&args.mesh, triangle, i), x, y)
         nearest, leaves_by = INFINITY, -1
         for i in range(3):
             a, b = corners[edge_start(i)], corners[edge_end(i)]
@@ -72,27 +72,27 @@ cdef bint walk(const Outlines* outlines, size_t pose, uint32_t triangle, Crossin
             return False
         neighbour = outlines.neighbours[3 * triangle + leaves_by]
         if is_silhouette(facing, triangle, neighbour):
-            crossing.start = vertex_of(&job.mesh, triangle, edge_start(leaves_by))
-            crossing.end = vertex_of(&job.mesh, triangle, edge_end(leaves_by))
+            crossing.start = vertex_of(&args.mesh, triangle, edge_start(leaves_by))
+            crossing.end = vertex_of(&args.mesh, triangle, edge_end(leaves_by))
             crossing.share = fmax(nearest, -SLACK)
             return axis == counting_axis(
-                job, positions + 4 * <size_t>crossing.start, positions + 4 * <size_t>crossing.end,
+                args, positions + 4 * <size_t>crossing.start, positions + 4 * <size_t>crossing.end,
             )
         triangle = neighbour >> 1
     return False
 
 
 cdef void examine_pair(const Search* search, size_t pose, size_t pixel, int axis, Found* found) noexcept nogil:
-    job = &search.outlines.job
-    cdef Crossing crossing = Crossing(pixel, pixel + (job.width if axis else 1), 0, 0, 0, axis)
-    cdef const float* here = job.rast + 4 * crossing.inside
-    cdef const float* there = job.rast + 4 * crossing.outside
+    args = &search.outlines.args
+    cdef Crossing crossing = Crossing(pixel, pixel + (args.width if axis else 1), 0, 0, 0, axis)
+    cdef const float* here = args.rast + 4 * crossing.inside
+    cdef const float* there = args.rast + 4 * crossing.outside
     if here[3] == there[3]:
         return
     if here[3] == 0 or (there[3] != 0 and there[2] < here[2]):
         crossing.inside, crossing.outside, here = crossing.outside, crossing.inside, there
     cdef float name = here[3]
-    if not (1 <= name <= job.mesh.triangle_count and walk(&search.outlines, pose, <uint32_t>name - 1, &crossing)):
+    if not (1 <= name <= args.mesh.triangle_count and walk(&search.outlines, pose, <uint32_t>name - 1, &crossing)):
         return
     crossings = <Crossing*>pr_reserve(&found.crossings, (found.count + 1) * sizeof(Crossing))
     if crossings:
@@ -106,9 +106,9 @@ cdef bint search_chunk(const void* context, size_t image, size_t first, int coun
     search = <const Search*>context
     cdef size_t pose = image if search.outlines.poses > 1 else 0, start = first - image * search.pixels
     cdef const uint8_t* marks = search.outlines.marks + 2 * (pose * search.pixels + start)
-    cdef const float* names = search.outlines.job.rast + 4 * first + 3
+    cdef const float* names = search.outlines.args.rast + 4 * first + 3
     cdef Found* found = search.found + image * search.chunks_an_image + start // CHUNK_PIXELS
-    cdef float last_name = search.outlines.job.mesh.triangle_count
+    cdef float last_name = search.outlines.args.mesh.triangle_count
     cdef uint64_t eight
     cdef int i
     for i in range(count):
@@ -147,7 +147,7 @@ def find_crossings(rast, pos, tri, neighbours, int threads):
     cdef Search search
     cdef size_t chunk, images = length_of(rast, 0)
     outlines = &search.outlines
-    outlines.job = PrRasterJob(
+    outlines.args = PrRasterArguments(
         indexed_mesh(tri, pos), floats_of(pos), image_stride(pos), length_of(rast, 2), length_of(rast, 1),
         floats_of(rast), NULL, NULL, NULL,
     )

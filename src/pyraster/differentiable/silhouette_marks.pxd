@@ -1,10 +1,10 @@
 from libc.stdint cimport int32_t, uint8_t
 
-from pyraster._native.operations cimport PrRasterJob
+from pyraster._native.operations cimport PrRasterArguments
 
 
 cdef struct Outlines:
-    PrRasterJob job
+    PrRasterArguments args
     const int32_t* neighbours
     size_t poses  # sets of positions: one for each image, or one for all
     signed char* facing  # by pose and triangle

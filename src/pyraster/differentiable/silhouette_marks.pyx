@@ -39,11 +39,11 @@ cdef struct Triangles:  # one task's
 
 
 cdef Triangles triangles_of(const Outlines* outlines, int64_t task) noexcept nogil:
-    cdef uint32_t count = outlines.job.mesh.triangle_count
+    cdef uint32_t count = outlines.args.mesh.triangle_count
     cdef size_t tasks = divide_up(count, TRIANGLES_A_TASK)
     cdef size_t pose = task // tasks, first = task % tasks * TRIANGLES_A_TASK
     return Triangles(
-        outlines.job.positions + pose * outlines.job.position_stride, outlines.facing + pose * count, pose, first,
+        outlines.args.positions + pose * outlines.args.position_stride, outlines.facing + pose * count, pose, first,
         min(first + TRIANGLES_A_TASK, count),
     )
 
@@ -53,7 +53,7 @@ cdef void find_facing(void* context, int64_t task, int worker) noexcept nogil:
     cdef uint32_t triangle
     cdef double volume
     cdef bint is_drawn
-    mesh = (<Outlines*>context).job.mesh
+    mesh = (<Outlines*>context).args.mesh
     for triangle in range(some.first, some.end):
         a = some.positions + 4 * <size_t>vertex_of(&mesh, triangle, 0)
         b = some.positions + 4 * <size_t>vertex_of(&mesh, triangle, 1)
@@ -91,7 +91,7 @@ cdef bint visible_part(const float* a, const float* b, const int* size, double[2
 
 
 cdef void mark_edge(const Outlines* outlines, uint8_t* marks, const float* a, const float* b) noexcept nogil:
-    cdef int[2] size = [outlines.job.width, outlines.job.height]
+    cdef int[2] size = [outlines.args.width, outlines.args.height]
     cdef size_t[2] stride = [2, 2 * size[0]]
     cdef double[2][2] ends
     cdef double run, rise, place
@@ -114,7 +114,7 @@ cdef void mark_edge(const Outlines* outlines, uint8_t* marks, const float* a, co
 cdef void mark_edges(void* context, int64_t task, int worker) noexcept nogil:
     outlines = <const Outlines*>context
     cdef Triangles some = triangles_of(outlines, task)
-    cdef uint8_t* marks = outlines.marks + 2 * some.pose * outlines.job.width * outlines.job.height
+    cdef uint8_t* marks = outlines.marks + 2 * some.pose * outlines.args.width * outlines.args.height
     cdef uint32_t triangle
     cdef const int32_t* neighbours = outlines.neighbours
     cdef int32_t neighbour
@@ -126,18 +126,18 @@ cdef void mark_edges(void* context, int64_t task, int worker) noexcept nogil:
             if is_silhouette(some.facing, triangle, neighbour) and neighbour >> 1 < <int32_t>triangle:
                 mark_edge(
                     outlines, marks,
-                    some.positions + 4 * <size_t>vertex_of(&outlines.job.mesh, triangle, edge_start(edge)),
-                    some.positions + 4 * <size_t>vertex_of(&outlines.job.mesh, triangle, edge_end(edge)),
+                    some.positions + 4 * <size_t>vertex_of(&outlines.args.mesh, triangle, edge_start(edge)),
+                    some.positions + 4 * <size_t>vertex_of(&outlines.args.mesh, triangle, edge_end(edge)),
                 )
 
 
 cdef object mark_silhouettes(Outlines* outlines, int threads):
     """Fills `facing` and `marks`, and returns what owns their memory."""
-    facing = new_array((outlines.poses, outlines.job.mesh.triangle_count), np.int8)
-    marks = new_array((outlines.poses, outlines.job.height, outlines.job.width, 2), np.uint8)
+    facing = new_array((outlines.poses, outlines.args.mesh.triangle_count), np.int8)
+    marks = new_array((outlines.poses, outlines.args.height, outlines.args.width, 2), np.uint8)
     clear_array(marks, threads)
     outlines.facing, outlines.marks = <signed char*>data_of(facing), <uint8_t*>data_of(marks)
-    cdef int64_t tasks = outlines.poses * divide_up(outlines.job.mesh.triangle_count, TRIANGLES_A_TASK)
+    cdef int64_t tasks = outlines.poses * divide_up(outlines.args.mesh.triangle_count, TRIANGLES_A_TASK)
     with nogil:
         parallel_for(tasks, threads, find_facing, outlines)
         parallel_for(tasks, threads, mark_edges, outlines)

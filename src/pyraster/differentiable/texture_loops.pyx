@@ -7,7 +7,7 @@ cimport numpy as cnp
 from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
-from pyraster._native.operations cimport PR_STRIPE_PIXELS, PR_STRIPES, PrLevelPair, PrLookupJob
+from pyraster._native.operations cimport PR_STRIPE_PIXELS, PR_STRIPES, PrLevelPair, PrLookupArguments
 from pyraster._native.runtime cimport kernels, parallel_for
 from pyraster.differentiable.chunks cimport (
     CHUNK_PIXELS, Chunks, clear_array, data_of, divide_up, floats_of, length_of, run_chunks,
@@ -24,7 +24,7 @@ cdef enum:
 
 
 cdef struct Lookups:
-    PrLookupJob job
+    PrLookupArguments args
     Chunks chunks
     uint32_t* touched  # by image and PR_STRIPE_PIXELS pixels; NULL if the texture needs no gradient
     size_t touched_an_image
@@ -34,20 +34,20 @@ cdef struct Lookups:
 cdef Lookups lookups_of(levels, uv, uv_da, bias, mode) except *:
     cdef Lookups lookups
     memset(&lookups, 0, sizeof(lookups))
-    job, base = &lookups.job, levels[0]
+    args, base = &lookups.args, levels[0]
     for number, level in enumerate(levels):
-        job.levels[number] = floats_of(level)
-    job.level_count, job.textures = len(levels), length_of(base, 0)
-    job.height, job.width, job.channels = length_of(base, -3), length_of(base, -2), length_of(base, -1)
-    job.filter, job.boundary = mode
-    job.uv, job.uv_da, job.bias = floats_of(uv), floats_of(uv_da), floats_of(bias)
+        args.levels[number] = floats_of(level)
+    args.level_count, args.textures = len(levels), length_of(base, 0)
+    args.height, args.width, args.channels = length_of(base, -3), length_of(base, -2), length_of(base, -1)
+    args.filter, args.boundary = mode
+    args.uv, args.uv_da, args.bias = floats_of(uv), floats_of(uv_da), floats_of(bias)
     lookups.chunks = Chunks(length_of(uv, 0), length_of(uv, 1) * length_of(uv, 2), CHUNK_PIXELS)
     lookups.touched_an_image = divide_up(lookups.chunks.pixels, PR_STRIPE_PIXELS)
     return lookups
 
 
 cdef inline int texture_of(const Lookups* lookups, size_t image) noexcept nogil:
-    return image if lookups.job.textures > 1 else 0
+    return image if lookups.args.textures > 1 else 0
 
 
 cdef inline uint32_t* touched_from(const Lookups* lookups, size_t image, size_t first) noexcept nogil:
@@ -58,14 +58,14 @@ cdef inline uint32_t* touched_from(const Lookups* lookups, size_t image, size_t 
 
 cdef bint chunk_forward(const void* context, size_t image, size_t first, int count, float* sums) noexcept nogil:
     lookups = <const Lookups*>context
-    kernels().look_up(&lookups.job, texture_of(lookups, image), first, count)
+    kernels().look_up(&lookups.args, texture_of(lookups, image), first, count)
     return True
 
 
 cdef bint chunk_backward(const void* context, size_t image, size_t first, int count, float* sums) noexcept nogil:
     lookups = <const Lookups*>context
     kernels().look_up_backward(
-        &lookups.job, texture_of(lookups, image), first, count, touched_from(lookups, image, first),
+        &lookups.args, texture_of(lookups, image), first, count, touched_from(lookups, image, first),
     )
     return True
 
@@ -80,21 +80,21 @@ cdef void fill_stripes(void* context, int64_t owner, int worker) noexcept nogil:
             first = image * pixels + chunk * CHUNK_PIXELS
             count = min(<size_t>CHUNK_PIXELS, (image + 1) * pixels - first)
             kernels().add_texel_gradients(
-                &lookups.job, texture_of(lookups, image), first, count, touched_from(lookups, image, first), stripes,
+                &lookups.args, texture_of(lookups, image), first, count, touched_from(lookups, image, first), stripes,
             )
 
 
 def look_up(levels, uv, uv_da, bias, mode, out, int threads):
     cdef Lookups lookups = lookups_of(levels, uv, uv_da, bias, mode)
-    lookups.job.out = floats_of(out)
+    lookups.args.out = floats_of(out)
     run_chunks(chunk_forward, &lookups, lookups.chunks, None, threads)
 
 
 def look_up_backward(levels, uv, uv_da, bias, mode, grad_out, grad_levels, grad_uv, grad_uv_da, grad_bias, int threads):
     cdef Lookups lookups = lookups_of(levels, uv, uv_da, bias, mode)
-    job = &lookups.job
-    job.grad_out, job.grad_uv = floats_of(grad_out), floats_of(grad_uv)
-    job.grad_uv_da, job.grad_bias = floats_of(grad_uv_da), floats_of(grad_bias)
+    args = &lookups.args
+    args.grad_out, args.grad_uv = floats_of(grad_out), floats_of(grad_uv)
+    args.grad_uv_da, args.grad_bias = floats_of(grad_uv_da), floats_of(grad_bias)
     touched = None if grad_levels is None else new_array((lookups.chunks.images, lookups.touched_an_image), np.uint32)
     lookups.touched = <uint32_t*>data_of(touched)
     run_chunks(chunk_backward, &lookups, lookups.chunks, None, threads)
@@ -102,7 +102,7 @@ def look_up_backward(levels, uv, uv_da, bias, mode, grad_out, grad_levels, grad_
         return
     for number, level in enumerate(grad_levels):
         clear_array(level, threads)
-        job.grad_levels[number] = floats_of(level)
+        args.grad_levels[number] = floats_of(level)
     lookups.owners = 1 if threads == 1 else min(OWNERS_A_THREAD * threads, PR_STRIPES)
     with nogil:
         parallel_for(lookups.owners, threads, fill_stripes, &lookups)

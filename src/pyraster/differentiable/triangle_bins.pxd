@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t
 
 from pyraster._native.cluster cimport PrVertex
-from pyraster._native.operations cimport PrRasterJob
+from pyraster._native.operations cimport PrRasterArguments
 from pyraster.raster.clip cimport Polygon
 
 cdef enum:  # a depth key is 1 - z / w here, which keeps its precision near the far plane
@@ -10,7 +10,7 @@ cdef enum:  # a depth key is 1 - z / w here, which keeps its precision near the 
 
 
 cdef struct Images:  # some neighbouring images of a batch
-    PrRasterJob job  # of these images alone
+    PrRasterArguments args  # of these images alone
     const PrVertex* vertices  # projected
     size_t vertex_stride  # from one image's to the next's; 0 if they are shared
     const int32_t* ranges  # each image's first triangle and count

@@ -80,12 +80,12 @@ cdef bint clip_triangle(const Images* images, int image, int triangle, Polygon* 
     cdef size_t vertex
     cdef int i
     for i in range(3):
-        vertex = vertex_of(&images.job.mesh, triangle, i)
-        position = images.job.positions + image * images.job.position_stride + 4 * vertex
+        vertex = vertex_of(&images.args.mesh, triangle, i)
+        position = images.args.positions + image * images.args.position_stride + 4 * vertex
         if not isfinite(<double>position[0] + position[1] + position[2] + position[3]):
             return False
-        corners[i][0] = position[0] * (images.job.width * PR_SUBPIXELS / 2.0)
-        corners[i][1] = position[1] * (images.job.height * PR_SUBPIXELS / 2.0)
+        corners[i][0] = position[0] * (images.args.width * PR_SUBPIXELS / 2.0)
+        corners[i][1] = position[1] * (images.args.height * PR_SUBPIXELS / 2.0)
         corners[i][2], corners[i][3] = <double>position[3] - position[2], position[3]
         projected[i] = images.vertices[image * images.vertex_stride + vertex]
     return clip_corners(&corners[0][0], projected, 3, 0, NEAR_KEY, out)
@@ -103,8 +103,8 @@ cdef uint32_t box_of_clipped(const Images* images, int image, int triangle) noex
     if not clip_triangle(images, image, triangle, &polygon):
         return NO_TILES
     for i in range(polygon.count):
-        column = tile_at(polygon.vertices[i].x, images.job.width)
-        row = tile_at(polygon.vertices[i].y, images.job.height)
+        column = tile_at(polygon.vertices[i].x, images.args.width)
+        row = tile_at(polygon.vertices[i].y, images.args.height)
         left, right, bottom, top = min(left, column), max(right, column), min(bottom, row), max(top, row)
     return left | right << 8 | bottom << 16 | top << 24
 
@@ -143,7 +143,7 @@ cdef void count_run(void* context, int64_t run, int worker) noexcept nogil:
     cdef int32_t* kept = kept_of(sorting, run)
     cdef int32_t* boxes = kept + sorting.run_length + LIST_PADDING
     sorting.kept_counts[run] = kernels().box_triangles(
-        &images.job, images.vertices + image * images.vertex_stride, images.ranges[2 * image] + skipped,
+        &images.args, images.vertices + image * images.vertex_stride, images.ranges[2 * image] + skipped,
         min(images.ranges[2 * image + 1] - skipped, sorting.run_length), kept, boxes,
     )
     for i in range(sorting.kept_counts[run]):

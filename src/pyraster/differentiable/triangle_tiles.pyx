@@ -108,7 +108,7 @@ cdef void draw_bin(
     cdef const PrVertex* vertices = images.vertices + image * images.vertex_stride
     cdef uint8_t[PR_CLUSTER_SIZE] clipped
     cdef int cluster, first, i, corner, count
-    mesh = images.job.mesh
+    mesh = images.args.mesh
     kernels().clear_tile(&worker.tile)
     for cluster in range(divide_up(total, TRIANGLES_A_CLUSTER)):
         first = cluster * TRIANGLES_A_CLUSTER
@@ -140,9 +140,9 @@ cdef void draw_tile(void* context, int64_t index, int thread) noexcept nogil:
     cdef int left = index % images.columns * PR_TILE, first_row = index // images.columns % images.rows * PR_TILE
     cdef const int32_t* triangles = drawing.bins.triangles + drawing.bins.starts[index] if count else NULL
     tile = &worker.tile
-    tile.width, tile.height = min(images.job.width - left, PR_TILE), min(images.job.height - first_row, PR_TILE)
+    tile.width, tile.height = min(images.args.width - left, PR_TILE), min(images.args.height - first_row, PR_TILE)
     if count:
-        place_on_grid(tile, left, first_row, images.job.width, images.job.height, 0)
+        place_on_grid(tile, left, first_row, images.args.width, images.args.height, 0)
         tile.pattern, tile.far_key, tile.samples = &CENTRE_ONLY, FAR_KEY, worker.samples
         tile.fragments, tile.fragment_count, tile.placements = worker.fragments, 0, NULL
         worker.peeled = drawing.peeled + index * 8 * PR_BLOCKS if drawing.peeled else NULL
@@ -151,7 +151,7 @@ cdef void draw_tile(void* context, int64_t index, int thread) noexcept nogil:
         draw_bin(images, image, triangles, count, worker)
         if worker.peeled:
             note_layer(worker)
-    kernels().write_rast(&images.job, image, tile, left, first_row, triangles)
+    kernels().write_rast(&images.args, image, tile, left, first_row, triangles)
 
 
 def nothing_peeled(images, int width, int height):
@@ -165,13 +165,13 @@ def draw(pos, vertices, tri, ranges, rast, rast_db, peeled, int threads):
     """Fills `rast` and `rast_db`, given what `project` made of `pos`. Moves `peeled` on by one layer."""
     cdef Drawing drawing
     memset(&drawing, 0, sizeof(drawing))
-    images, job = &drawing.images, &drawing.images.job
-    job.mesh, job.positions, job.position_stride = indexed_mesh(tri, pos), floats_of(pos), image_stride(pos)
-    job.height, job.width = length_of(rast, 1), length_of(rast, 2)
-    job.rast, job.rast_db = floats_of(rast), floats_of(rast_db)
-    images.vertices, images.vertex_stride = <PrVertex*>data_of(vertices), job.position_stride // 4
+    images, args = &drawing.images, &drawing.images.args
+    args.mesh, args.positions, args.position_stride = indexed_mesh(tri, pos), floats_of(pos), image_stride(pos)
+    args.height, args.width = length_of(rast, 1), length_of(rast, 2)
+    args.rast, args.rast_db = floats_of(rast), floats_of(rast_db)
+    images.vertices, images.vertex_stride = <PrVertex*>data_of(vertices), args.position_stride // 4
     images.ranges, images.count = <int32_t*>data_of(ranges), length_of(rast, 0)
-    images.columns, images.rows = divide_up(job.width, PR_TILE), divide_up(job.height, PR_TILE)
+    images.columns, images.rows = divide_up(args.width, PR_TILE), divide_up(args.height, PR_TILE)
     cdef int64_t tiles = <int64_t>images.count * images.columns * images.rows
     _bins_memory = bin_triangles(images, &drawing.bins, threads)
 

@@ -22,7 +22,7 @@ cdef enum:
     MOST_CACHED_TASKS = 256  # each reads all the ranges
 
 
-cdef struct Job:
+cdef struct Arguments:
     PrMesh mesh
     const uint32_t* ranges
     float* normals
@@ -30,10 +30,10 @@ cdef struct Job:
 
 
 cdef void fill_share(void* context, int64_t task, int worker) noexcept nogil:
-    cdef const Job* job = <Job*>context
-    cdef int64_t first = job.mesh.vertex_count * task // job.tasks
-    cdef int64_t end = job.mesh.vertex_count * (task + 1) // job.tasks
-    pr_vertex_normals(&job.mesh, job.ranges, first, end - first, job.normals)
+    cdef const Arguments* args = <Arguments*>context
+    cdef int64_t first = args.mesh.vertex_count * task // args.tasks
+    cdef int64_t end = args.mesh.vertex_count * (task + 1) // args.tasks
+    pr_vertex_normals(&args.mesh, args.ranges, first, end - first, args.normals)
 
 
 def index_ranges(indices):
@@ -55,14 +55,14 @@ def vertex_normals(
         raise ValueError("a geometry's arrays were changed in place: call update() instead")
     result = np.empty((positions.shape[0], 3), np.float32)
     cdef float[:, ::1] normals = result
-    cdef Job job = Job(
+    cdef Arguments args = Arguments(
         PrMesh(&positions[0, 0], &indices[0, 0], positions.shape[0], indices.shape[0], floating is double, 3),
         NULL, &normals[0, 0], max(min(indices.shape[0] // FACES_A_TASK, threads, MOST_TASKS), 1),
     )
     if ranges is not None:
-        job.ranges = &ranges[0, 0]
+        args.ranges = &ranges[0, 0]
         if np.ptp(ranges, axis=1).mean() < CACHED_ROWS // 4:  # so few faces are read by two tasks
-            job.tasks = max(min(positions.shape[0] // CACHED_ROWS, MOST_CACHED_TASKS), job.tasks)
+            args.tasks = max(min(positions.shape[0] // CACHED_ROWS, MOST_CACHED_TASKS), args.tasks)
     with nogil:
-        parallel_for(job.tasks, threads, fill_share, &job)
+        parallel_for(args.tasks, threads, fill_share, &args)
     return result

@@ -41,23 +41,23 @@ cdef struct Halving:
 
 
 cdef void halve_rows(void* context, int64_t task, int worker) noexcept nogil:
-    cdef const Halving* job = <Halving*>context
-    cdef int row, first = job.box.top + task * job.rows_a_task
-    for row in range(first, min(first + job.rows_a_task, job.box.bottom + 1)):
-        job.p.kernels.halve_pyramid(job.pyramid, job.level, row, job.box.left, job.box.right + 1)
+    cdef const Halving* args = <Halving*>context
+    cdef int row, first = args.box.top + task * args.rows_a_task
+    for row in range(first, min(first + args.rows_a_task, args.box.bottom + 1)):
+        args.p.kernels.halve_pyramid(args.pyramid, args.level, row, args.box.left, args.box.right + 1)
 
 
 cdef void update_levels(const Pass* p, const PrPyramid* pyramid, Pixels box, int threads) noexcept nogil:
     """After a change to that box of the first level."""
-    cdef Halving job
+    cdef Halving args
     cdef int level
-    job.p, job.pyramid = p, pyramid
+    args.p, args.pyramid = p, pyramid
     for level in range(1, pyramid.levels):
         box.left, box.top = max(box.left - 1, 0) // 2, max(box.top - 1, 0) // 2
         box.right = min((box.right + 1) // 2, <int>pyramid.widths[level] - 1)
         box.bottom = min((box.bottom + 1) // 2, <int>pyramid.heights[level] - 1)
-        job.box, job.level, job.rows_a_task = box, level, TEXELS_A_TASK // (box.right - box.left + 1) + 1
-        parallel_for((box.bottom - box.top) // job.rows_a_task + 1, threads, halve_rows, &job)
+        args.box, args.level, args.rows_a_task = box, level, TEXELS_A_TASK // (box.right - box.left + 1) + 1
+        parallel_for((box.bottom - box.top) // args.rows_a_task + 1, threads, halve_rows, &args)
 
 
 cdef inline Pixels whole(const PrPyramid* pyramid) noexcept nogil:

@@ -66,44 +66,44 @@ cdef inline double dot(const double* a, const double* b) noexcept nogil:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-cdef inline bint track(const Tracking* job, int64_t pixel) noexcept nogil:
+cdef inline bint track(const Tracking* args, int64_t pixel) noexcept nogil:
     """Adds up the changes of the pose and of the vertices, so that what stands still stays exactly where it is."""
-    cdef int64_t item = <int64_t>job.items[pixel] - 1, primitive = job.triangles[pixel]
-    if not 0 <= item < job.item_count or job.successors[item] < 0:
+    cdef int64_t item = <int64_t>args.items[pixel] - 1, primitive = args.triangles[pixel]
+    if not 0 <= item < args.item_count or args.successors[item] < 0:
         return False
-    cdef const Item* now = job.now.items + item
-    cdef const Item* later = job.later.items + job.successors[item]
-    cdef const Shape* shape = job.now.shapes + now.part
-    cdef const Shape* later_shape = job.later.shapes + later.part
-    cdef const double* point = job.points + 3 * pixel
+    cdef const Item* now = args.now.items + item
+    cdef const Item* later = args.later.items + args.successors[item]
+    cdef const Shape* shape = args.now.shapes + now.part
+    cdef const Shape* later_shape = args.later.shapes + later.part
+    cdef const double* point = args.points + 3 * pixel
     cdef double[3] local = [0, 0, 0], step = [0, 0, 0], offset, change
     cdef int i, k
     if primitive >= min(shape.primitive_count, later_shape.primitive_count):
         return False
     if primitive >= 0:  # caps and edges have no rows, and move with their nodes
-        point_on(shape, primitive, job.weights + 3 * pixel, local)
-        point_on(later_shape, primitive, job.weights + 3 * pixel, step)
+        point_on(shape, primitive, args.weights + 3 * pixel, local)
+        point_on(later_shape, primitive, args.weights + 3 * pixel, step)
     # The pixel's point lies off the stored geometry on a wide line, or where a vertex shader has moved the surface.
     for i in range(3):
         step[i] -= local[i]
         offset[i] = point[i] - now.m[4 * i + 3] - dot(&now.m[4 * i], local)
     for i in range(3):
-        local[i] += dot(job.inverses + 9 * item + 3 * i, offset)
+        local[i] += dot(args.inverses + 9 * item + 3 * i, offset)
     for i in range(3):
         for k in range(3):
             change[k] = later.m[4 * i + k] - now.m[4 * i + k]
-        job.moved[3 * pixel + i] = point[i] + (
+        args.moved[3 * pixel + i] = point[i] + (
             dot(change, local) + (later.m[4 * i + 3] - now.m[4 * i + 3]) + dot(&later.m[4 * i], step)
         )
     return True
 
 
 cdef void track_pixels(void* context, int64_t task, int worker) noexcept nogil:
-    cdef const Tracking* job = <Tracking*>context
+    cdef const Tracking* args = <Tracking*>context
     cdef int64_t pixel
-    for pixel in range(task * PIXELS_A_TASK, min((task + 1) * PIXELS_A_TASK, job.pixel_count)):
-        if not track(job, pixel):
-            job.moved[3 * pixel] = job.moved[3 * pixel + 1] = job.moved[3 * pixel + 2] = NAN
+    for pixel in range(task * PIXELS_A_TASK, min((task + 1) * PIXELS_A_TASK, args.pixel_count)):
+        if not track(args, pixel):
+            args.moved[3 * pixel] = args.moved[3 * pixel + 1] = args.moved[3 * pixel + 2] = NAN
 
 
 cdef cnp.ndarray shapes_of(DrawList draws):
@@ -137,13 +137,13 @@ def tracked_points(
     """Where each of `points` is in `later`: NaN for the background, and for an item with no successor there."""
     cdef cnp.ndarray shapes = shapes_of(now), later_shapes = shapes_of(later)
     cdef double[:, ::1] moved = np.empty((items.shape[0], 3))
-    cdef Tracking job = Tracking(
+    cdef Tracking args = Tracking(
         Moment(now.data.items, <Shape*>shapes.data), Moment(later.data.items, <Shape*>later_shapes.data),
         &successors[0], &inverses[0, 0, 0], &items[0], &triangles[0], &weights[0, 0], &points[0, 0], &moved[0, 0],
         items.shape[0], now.data.count,
     )
     with nogil:
-        parallel_for((job.pixel_count + PIXELS_A_TASK - 1) // PIXELS_A_TASK, threads, track_pixels, &job)
+        parallel_for((args.pixel_count + PIXELS_A_TASK - 1) // PIXELS_A_TASK, threads, track_pixels, &args)
     return moved.base
 
 
@@ -169,15 +169,15 @@ cdef inline void project(const Pinhole* camera, const double* point, double* out
 
 
 cdef void step_pixels(void* context, int64_t task, int worker) noexcept nogil:
-    cdef const Stepping* job = <Stepping*>context
+    cdef const Stepping* args = <Stepping*>context
     cdef double[2] start, end
     cdef int64_t pixel
-    for pixel in range(task * PIXELS_A_TASK, min((task + 1) * PIXELS_A_TASK, job.pixel_count)):
+    for pixel in range(task * PIXELS_A_TASK, min((task + 1) * PIXELS_A_TASK, args.pixel_count)):
         start[0] = start[1] = end[0] = end[1] = 0
-        if job.items[pixel]:
-            project(&job.cameras[0], job.points[0] + 3 * pixel, start)
-            project(&job.cameras[1], job.points[1] + 3 * pixel, end)
-        job.flow[2 * pixel], job.flow[2 * pixel + 1] = end[0] - start[0], end[1] - start[1]
+        if args.items[pixel]:
+            project(&args.cameras[0], args.points[0] + 3 * pixel, start)
+            project(&args.cameras[1], args.points[1] + 3 * pixel, end)
+        args.flow[2 * pixel], args.flow[2 * pixel + 1] = end[0] - start[0], end[1] - start[1]
 
 
 def write_pinhole_flow(
@@ -185,12 +185,12 @@ def write_pinhole_flow(
     const int32_t[::1] items not None, float[:, ::1] flow not None, int threads,
 ):
     """`cameras` has the eye and the twelve rows of a Pinhole, for `points` and then for `moved`."""
-    cdef Stepping job
+    cdef Stepping args
     cdef int i
     for i in range(2):
-        job.cameras[i].eye = cameras[i][0]
-        job.cameras[i].rows = cameras[i][1]
-    job.points[0], job.points[1] = &points[0, 0], &moved[0, 0]
-    job.items, job.flow, job.pixel_count = &items[0], &flow[0, 0], items.shape[0]
+        args.cameras[i].eye = cameras[i][0]
+        args.cameras[i].rows = cameras[i][1]
+    args.points[0], args.points[1] = &points[0, 0], &moved[0, 0]
+    args.items, args.flow, args.pixel_count = &items[0], &flow[0, 0], items.shape[0]
     with nogil:
-        parallel_for((job.pixel_count + PIXELS_A_TASK - 1) // PIXELS_A_TASK, threads, step_pixels, &job)
+        parallel_for((args.pixel_count + PIXELS_A_TASK - 1) // PIXELS_A_TASK, threads, step_pixels, &args)

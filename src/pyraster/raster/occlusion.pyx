@@ -25,7 +25,7 @@ SURVEY_FLOATS = PR_SURVEY_PLANES + 16  # for each point, and for those in the ma
 SURVEY_MARGINS = 3 * PR_SURVEY_MARGIN  # at most, in each row: one on each side, and room for the last vector
 
 
-cdef struct Job:
+cdef struct Arguments:
     const PrOcclusion* occlusion
     PrLighting lighting  # only its `eye` is used
     const float* depths
@@ -37,28 +37,28 @@ cdef struct Job:
 
 
 cdef void test_row(void* context, int64_t row, int worker) noexcept nogil:
-    cdef const Job* job = <Job*>context
-    cdef const PrSurvey* survey = &job.occlusion.survey
+    cdef const Arguments* args = <Arguments*>context
+    cdef const PrSurvey* survey = &args.occlusion.survey
     cdef size_t plane = <size_t>survey.height * survey.stride, pixel = row * survey.width
     cdef float* out = survey.planes + row * survey.stride
     cdef int column, k
     for k in range(PR_SURVEY_PLANES):
         memset(out + k * plane, 0, survey.stride * sizeof(float))
     for column in range(PR_SURVEY_MARGIN, PR_SURVEY_MARGIN + survey.width):
-        if job.depths[pixel] != 0:
-            out[PR_SURVEY_FOOTPRINT * plane + column] = job.footprint + job.footprint_a_depth * job.depths[pixel]
+        if args.depths[pixel] != 0:
+            out[PR_SURVEY_FOOTPRINT * plane + column] = args.footprint + args.footprint_a_depth * args.depths[pixel]
             for k in range(3):
-                out[(PR_SURVEY_POSITION + k) * plane + column] = job.positions[3 * pixel + k] - job.eye[k]
-                out[(PR_SURVEY_NORMAL + k) * plane + column] = job.normals[3 * pixel + k]
+                out[(PR_SURVEY_POSITION + k) * plane + column] = args.positions[3 * pixel + k] - args.eye[k]
+                out[(PR_SURVEY_NORMAL + k) * plane + column] = args.normals[3 * pixel + k]
         pixel += 1
-    kernels().test_survey(job.occlusion, &job.lighting, row)
+    kernels().test_survey(args.occlusion, &args.lighting, row)
 
 
 cdef void smooth_row(void* context, int64_t row, int worker) noexcept nogil:
-    cdef const Job* job = <Job*>context
-    kernels().smooth_survey(&job.occlusion.survey, job.step, row)
-    if job.step == SMOOTHING_STEPS - 1:
-        kernels().finish_survey(&job.occlusion.survey, SMOOTHING_STEPS, row)
+    cdef const Arguments* args = <Arguments*>context
+    kernels().smooth_survey(&args.occlusion.survey, args.step, row)
+    if args.step == SMOOTHING_STEPS - 1:
+        kernels().finish_survey(&args.occlusion.survey, SMOOTHING_STEPS, row)
 
 
 cdef class Occlusion:
@@ -126,15 +126,15 @@ cdef class Occlusion:
             survey.rows[4 + i] = view.data.rows[4 + i] / PR_SUBPIXELS + view.data.rows[12 + i] * height / 2
             survey.rows[8 + i] = view.data.rows[12 + i]
 
-        cdef Job job
-        job.occlusion, job.eye, job.depths = &self.data, &self.eye[0], &depths[0, 0]
-        job.positions, job.normals = &positions[0, 0, 0], &normals[0, 0, 0]
-        job.footprint, job.footprint_a_depth = pixel_size
-        job.lighting.eye[3] = view.data.unprojection.key_kind != PR_KEY_NEGATED
+        cdef Arguments args
+        args.occlusion, args.eye, args.depths = &self.data, &self.eye[0], &depths[0, 0]
+        args.positions, args.normals = &positions[0, 0, 0], &normals[0, 0, 0]
+        args.footprint, args.footprint_a_depth = pixel_size
+        args.lighting.eye[3] = view.data.unprojection.key_kind != PR_KEY_NEGATED
         for i in range(3):
-            job.lighting.eye[i] = -view.data.unprojection.forward[i]
+            args.lighting.eye[i] = -view.data.unprojection.forward[i]
         with nogil:
-            parallel_for(height, max(threads, 1), test_row, &job)
+            parallel_for(height, max(threads, 1), test_row, &args)
             for i in range(SMOOTHING_STEPS):
-                job.step = i
-                parallel_for(height, max(threads, 1), smooth_row, &job)
+                args.step = i
+                parallel_for(height, max(threads, 1), smooth_row, &args)

@@ -44,14 +44,14 @@ def view_from(toward, centre, double reach, int side):
 
 cdef void draw_texels(void* context, int64_t tile, int worker_index) noexcept nogil:
     """Each item's `instance` holds its albedo."""
-    cdef const Drawing* job = <Drawing*>context
-    cdef const Worker* worker = job.p.workers[worker_index]
-    cdef uint32_t* out = job.texels + (tile // job.p.columns * PR_SKY_MAP_SIDE + tile % job.p.columns) * PR_TILE
+    cdef const Drawing* args = <Drawing*>context
+    cdef const Worker* worker = args.p.workers[worker_index]
+    cdef uint32_t* out = args.texels + (tile // args.p.columns * PR_SKY_MAP_SIDE + tile % args.p.columns) * PR_TILE
     cdef int row, column, lane, entry, last_entry = -1
     cdef uint32_t albedo = 0
     cdef float level
-    draw_tile(job.p, tile, worker_index)
-    if not worker.drawn_count or pr_load_flag(&job.p.control.failure):
+    draw_tile(args.p, tile, worker_index)
+    if not worker.drawn_count or pr_load_flag(&args.p.control.failure):
         return
     cdef const PrSamples* blocks = worker.tile.samples
     if worker.tile.fragment_count:
@@ -59,12 +59,13 @@ cdef void draw_texels(void* context, int64_t tile, int worker_index) noexcept no
     for row in range(0, PR_TILE, 2):
         for column in range(0, PR_TILE, 4):
             for lane in range(8):
-                level = min(blocks.depth_key[lane] * job.levels_a_unit + <float>32768, <float>65535)
+                level = min(blocks.depth_key[lane] * args.levels_a_unit + <float>32768, <float>65535)
                 if blocks.id[lane] < 0 or not level >= 1:
                     continue
                 entry = blocks.id[lane] >> PR_CLUSTER_BITS
                 if entry != last_entry:
-                    last_entry, albedo = entry, job.p.scene.items[(<BinEntry*>worker.entries.data)[entry].draw].instance
+                    last_entry = entry
+                    albedo = args.p.scene.items[(<BinEntry*>worker.entries.data)[entry].draw].instance
                 out[(row + lane // 4) * PR_SKY_MAP_SIDE + column + lane % 4] = <uint32_t><int>level << 16 | albedo
             blocks += 1
 
@@ -107,7 +108,7 @@ cdef class SkyMaps:
         cdef Viewpoint view
         cdef RasterPass drawing
         cdef Control control = Control(NO_FAILURE, 0)
-        cdef Drawing job
+        cdef Drawing args
         for i in range(directions.shape[0]):
             view = view_from(directions[i], centre, reach, PR_SKY_MAP_SIDE)
             for axis in range(3):
@@ -115,10 +116,10 @@ cdef class SkyMaps:
                 self.axes[i, 2, axis] = view.data.rotation[8 + axis]
             drawing = RasterPass(scene, view, Lighting(scene, view, (0, 0, 0), None, ignores_lights=True), {}, 1, True)
             drawing.data.scene, drawing.data.pattern.centre = blockers, 0
-            job = Drawing(&drawing.data, &self.texels[i, 0, 0], 32767 / radius)
+            args = Drawing(&drawing.data, &self.texels[i, 0, 0], 32767 / radius)
             with nogil:
                 if drawing.bin(&workspace.data, &control, max(threads, 1), True):
-                    parallel_for(drawing.data.columns * drawing.data.rows, max(threads, 1), draw_texels, &job)
+                    parallel_for(drawing.data.columns * drawing.data.rows, max(threads, 1), draw_texels, &args)
             check(&control)
 
     @property

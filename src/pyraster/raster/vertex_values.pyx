@@ -12,7 +12,7 @@ cdef enum:
     PIXELS_A_TASK = 8192
 
 
-cdef struct Job:
+cdef struct Arguments:
     const int32_t* meshes
     const int32_t* triangles
     const float* weights
@@ -24,29 +24,29 @@ cdef struct Job:
     bint is_double
 
 
-cdef inline void mix(const Job* job, int64_t pixel, const floating* values, floating* image) noexcept nogil:
+cdef inline void mix(const Arguments* args, int64_t pixel, const floating* values, floating* image) noexcept nogil:
     """As offsets from the first corner, so that a constant stays exact although the weights are rounded."""
-    cdef int64_t i, channels = job.channels
-    cdef const uint32_t* row = job.indices + <int64_t>job.triangles[pixel] * job.corners
+    cdef int64_t i, channels = args.channels
+    cdef const uint32_t* row = args.indices + <int64_t>args.triangles[pixel] * args.corners
     cdef const floating* a = values + row[0] * channels
-    cdef const floating* b = values + row[min(1, job.corners - 1)] * channels
-    cdef const floating* c = values + row[job.corners - 1] * channels
-    cdef floating second = job.weights[3 * pixel + 1], third = job.weights[3 * pixel + 2]
+    cdef const floating* b = values + row[min(1, args.corners - 1)] * channels
+    cdef const floating* c = values + row[args.corners - 1] * channels
+    cdef floating second = args.weights[3 * pixel + 1], third = args.weights[3 * pixel + 2]
     cdef floating* out = image + pixel * channels
     for i in range(channels):
         out[i] = a[i] + second * (b[i] - a[i]) + third * (c[i] - a[i])
 
 
 cdef void fill_pixels(void* context, int64_t task, int worker) noexcept nogil:
-    cdef const Job* job = <Job*>context
+    cdef const Arguments* args = <Arguments*>context
     cdef int64_t pixel
-    for pixel in range(task * PIXELS_A_TASK, min((task + 1) * PIXELS_A_TASK, job.pixel_count)):
-        if job.meshes[pixel] != job.mesh or not 0 <= job.triangles[pixel] < job.primitive_count:
+    for pixel in range(task * PIXELS_A_TASK, min((task + 1) * PIXELS_A_TASK, args.pixel_count)):
+        if args.meshes[pixel] != args.mesh or not 0 <= args.triangles[pixel] < args.primitive_count:
             continue
-        if job.is_double:
-            mix[double](job, pixel, <const double*>job.values, <double*>job.image)
+        if args.is_double:
+            mix[double](args, pixel, <const double*>args.values, <double*>args.image)
         else:
-            mix[float](job, pixel, <const float*>job.values, <float*>job.image)
+            mix[float](args, pixel, <const float*>args.values, <float*>args.image)
 
 
 def spread_values(
@@ -59,10 +59,10 @@ def spread_values(
         raise ValueError("the frame's mesh, triangle and barycentric must be of one size")
     result = np.zeros((meshes.shape[0], values.shape[1]), np.float64 if floating is double else np.float32)
     cdef floating[:, ::1] image = result
-    cdef Job job = Job(
+    cdef Arguments args = Arguments(
         &meshes[0], &triangles[0], &weights[0, 0], &indices[0, 0], &values[0, 0], &image[0, 0], meshes.shape[0],
         indices.shape[0], values.shape[1], mesh, indices.shape[1], floating is double,
     )
     with nogil:
-        parallel_for((job.pixel_count + PIXELS_A_TASK - 1) // PIXELS_A_TASK, threads, fill_pixels, &job)
+        parallel_for((args.pixel_count + PIXELS_A_TASK - 1) // PIXELS_A_TASK, threads, fill_pixels, &args)
     return result

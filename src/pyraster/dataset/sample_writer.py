@@ -41,7 +41,7 @@ class Report(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Job:
+class SampleWriter:
     make_sample: SampleMaker
     folder: Folder
     settings: Settings
