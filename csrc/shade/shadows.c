@@ -62,13 +62,16 @@ static void soften(const PrShadowMap *map, float *strengths, LookUp *look_up) {
     vf_store(strengths, vf_select(is_soft, look_up->soft_strength, strength));
 }
 
-/* Only the left of the first pixel of each block and the right of its last, whose cache lines usually hold the rest. */
+/* Asks for the rows around two pixels near the middle of each block. Their cache lines usually hold the other pixels'
+ * footprints too, and asking for each of those takes longer than it saves. A row may lie outside the map. */
 PR_INLINE void prefetch_footprints(const PrShadowMap *map, const int32_t index[PR_LANES]) {
-    for (int lane = 0; lane < PR_LANES; lane += 8)
-        for (int j = 0; j < 4; j++) {
-            const float *row = map->keys + j * map->width;
-            __builtin_prefetch(row + (uint32_t)index[lane]), __builtin_prefetch(row + (uint32_t)index[lane + 7] + 3);
-        }
+    const size_t stride = (size_t)map->width * sizeof(float);
+    for (int lane = 0; lane < PR_LANES; lane += 8) {
+        uintptr_t upper = (uintptr_t)(map->keys + index[lane + 1]),
+                  lower = (uintptr_t)(map->keys + index[lane + 6] + 3);
+        for (int row = -2; row < 6; row++)
+            __builtin_prefetch((void *)(upper + row * stride)), __builtin_prefetch((void *)(lower + row * stride));
+    }
 }
 
 /* Takes from `pending` the lanes that the map holds, and returns how many vectors have any. */
@@ -91,6 +94,7 @@ PR_INLINE int place_points(const PrShadowMap *map, const Packet *packet, vi *pen
         }
         out->lifted.x = inside(out->lifted.x, map->width), out->lifted.y = inside(out->lifted.y, map->height);
         index_footprint(map, &out->lifted, out->index);
+        PR_IN_MEMORY(out->index);
         prefetch_footprints(map, out->index);
         out++;
     }
