@@ -5,7 +5,8 @@
 #include "simd/simd.h"
 
 /* Within 0.002 of a level of IEC 61966-2-1's curve. The power is a minimax polynomial in the mantissa, times a factor
- * that the exponent's low four bits choose. The straight part at the dark end lies above all the rest. */
+ * that the exponent's low four bits choose. The straight part at the dark end lies above all the rest. Negative light
+ * and NaN give a negative level. */
 PR_INLINE vi srgb_level(vf linear) {
     static const float factors[16] = {0,
                                       0,
@@ -28,10 +29,10 @@ PR_INLINE vi srgb_level(vf linear) {
     vf m = (vf)((bits & 0x7FFFFF) | 0x3F800000);
     vf power = (((m - 8.2217402f) * m + 29.390651f) * m - 76.53697f) * m - 37.972923f;
     vf curve = power * vf_choose(factors, bits >> 23) - 0.055f * 255;
-    return vi_max(vi_round(vf_min(curve, linear * (12.92f * 255))), vi_all(0));
+    return vi_round(vf_min(curve, linear * (12.92f * 255)));
 }
 
-PR_INLINE vi rgb_bytes(const vf c[3]) { return srgb_level(c[0]) | srgb_level(c[1]) << 8 | srgb_level(c[2]) << 16; }
+PR_INLINE vi rgb_bytes(const vf c[3]) { return vi_join_bytes(srgb_level(c[0]), srgb_level(c[1]), srgb_level(c[2])); }
 PR_INLINE vi alpha_byte(vf alpha) { return (vi)((vu)vi_round(alpha * 255.0f) << 24); }
 #define OPAQUE_BYTE (-(1 << 24))
 

@@ -28,6 +28,13 @@ PR_INLINE vf vf_join(vf4 low, vf4 high) { return _mm256_insertf128_ps(_mm256_cas
 PR_INLINE vf4 vf_low(vf a) { return _mm256_castps256_ps128(a); }
 PR_INLINE vf4 vf_high(vf a) { return _mm256_extractf128_ps(a, 1); }
 
+PR_INLINE vi vi_join_bytes(vi a, vi b, vi c) {
+    const __m128i transposed = _mm_set_epi32(0x0F0B0703, 0x0E0A0602, 0x0D090501, 0x0C080400);
+    __m256i first = _mm256_packus_epi32((__m256i)a, (__m256i)b),
+            second = _mm256_packus_epi32((__m256i)c, (__m256i)vi_all(0));
+    return (vi)_mm256_shuffle_epi8(_mm256_packus_epi16(first, second), _mm256_broadcastsi128_si256(transposed));
+}
+
 PR_INLINE void vf_transpose(vf v[4]) {
     vf a = _mm256_unpacklo_ps(v[0], v[1]), b = _mm256_unpackhi_ps(v[0], v[1]);
     vf c = _mm256_unpacklo_ps(v[2], v[3]), d = _mm256_unpackhi_ps(v[2], v[3]);

@@ -18,6 +18,13 @@ PR_INLINE vi vi_trunc(vf a) { return (vi)_mm512_cvttps_epi32(a); }
 PR_INLINE unsigned vi_bits(vi a) { return _mm512_movepi32_mask((__m512i)a); }
 PR_INLINE vi vi_dot16(vi a, vi b) { return (vi)_mm512_madd_epi16((__m512i)a, (__m512i)b); }
 
+PR_INLINE vi vi_join_bytes(vi a, vi b, vi c) {
+    __m512i first = _mm512_packus_epi32((__m512i)a, (__m512i)b),
+            second = _mm512_packus_epi32((__m512i)c, (__m512i)vi_all(0));
+    return (vi)_mm512_shuffle_epi8(_mm512_packus_epi16(first, second),
+                                   _mm512_set4_epi32(0x0F0B0703, 0x0E0A0602, 0x0D090501, 0x0C080400));
+}
+
 PR_INLINE vf vf_from_fours(const vf4 parts[4]) {
     vf low = _mm512_insertf32x4(_mm512_castps128_ps512(parts[0]), parts[1], 1);
     return _mm512_insertf32x4(_mm512_insertf32x4(low, parts[2], 2), parts[3], 3);

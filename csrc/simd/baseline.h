@@ -69,6 +69,9 @@ PR_INLINE vf vf_min(vf a, vf b) { return PR_EACH_PAIR(half_min, a, b); }
 PR_INLINE vf vf_max(vf a, vf b) { return PR_EACH_PAIR(half_max, a, b); }
 PR_INLINE vi vi_min(vi a, vi b) { return vi_select(vi_gt(a, b), b, a); }
 PR_INLINE vi vi_max(vi a, vi b) { return vi_select(vi_gt(a, b), a, b); }
+PR_INLINE vi vi_join_bytes(vi a, vi b, vi c) {
+    return (a & ~(a >> 31)) | (b & ~(b >> 31)) << 8 | (c & ~(c >> 31)) << 16;
+}
 PR_INLINE vf vf_sqrt(vf a) { return PR_EACH_HALF(half_sqrt, a); }
 PR_INLINE vi vi_round(vf a) { return (vi)PR_EACH_HALF(half_round, a); }
 PR_INLINE vi vi_trunc(vf a) { return (vi)PR_EACH_HALF(half_trunc, a); }

@@ -54,6 +54,7 @@ PR_INLINE vf vf_from(vi x) { return __builtin_convertvector(x, vf); }
  * vi_round vi_trunc                to nearest even, or toward zero; INT32_MIN for NaN and out of range
  * vi_bits(x)                       the sign bits, lane 0 lowest
  * vi_dot16(a, b)                   each lane is two int16: a.low * b.low + a.high * b.high
+ * vi_join_bytes(a, b, c)           a | b << 8 | c << 16, for values up to 255; a negative one counts as 0
  * vs_min vs_max
  * vs_zip(a, b, half)               within each four lanes, the int16 of that half of a, each followed by b's
  * vi_fours_of(a, i)                lane i of each four lanes, in all four
