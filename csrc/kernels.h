@@ -10,6 +10,7 @@
  * Set-up          raster/triangle_setup.c            triangles get edge functions and a depth plane
  * Rasterization   raster/small_triangles.h,          each sample learns the depth and id of what it sees
  *                 large_triangles.c,
+ *                 first_triangle.c,
  *                 lens_triangles.c,
  *                 thin_triangles.c, points.c
  * Filtering       raster/fragment_filter.c           clip planes, coarse depth, and lines that lie on surfaces

@@ -1,5 +1,5 @@
 /* Set-up for one large triangle. Takes its corners (PrTriangle), and hands exact edge functions and a depth plane to
- * large_triangles.c, or to the short cuts in visibility_buffer.c and flat_layers.c. */
+ * large_triangles.c, or to the short cuts in first_triangle.c and flat_layers.c. */
 #ifndef PR_LARGE_SETUP_H
 #define PR_LARGE_SETUP_H
 

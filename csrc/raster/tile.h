@@ -160,8 +160,8 @@ typedef struct {
 } PrSmallTriangles;
 
 /* clear_tile         empties the samples
- * clear_to_large     clear_tile and then raster_large in one pass, if an opaque triangle covers all of a full-sized
- *                    tile that has one sample a pixel and no lens. Otherwise it does nothing, and returns 0.
+ * clear_to_large     clear_tile and then raster_large in one pass, for an opaque triangle in a full-sized
+ *                    tile that has one sample a pixel and no lens. If it returns 0, it has done nothing.
  * farthest_key       the smallest depth key in a box of blocks (left, top, right, bottom, inclusive). It stops
  *                    early, and returns `enough`, once it meets one that is no larger.
  * set_up             sorts the primitives in `groups` (a bit each) into small, thin, large and to be clipped. It takes

@@ -1,6 +1,6 @@
 /* Rasterization: the work on a whole visibility buffer (tile.h). Clears it, and finds the farthest depth key in a box
  * of blocks, so that raster/rasterize.pyx can skip a cluster that lies behind that. */
-#include "raster/large_setup.h"
+#include "raster/blocks.h"
 
 void PR_KERNEL(clear_tile)(PrTile *tile) {
     check_tile(tile);
@@ -25,29 +25,6 @@ void PR_KERNEL(clear_tile)(PrTile *tile) {
                 vf_store(to->depth_key, vf_max(column_keys[column], row_key)), vi_store(to->id, vi_all(-1));
             }
     }
-}
-
-int PR_KERNEL(clear_to_large)(PrTile *tile, const PrRasterState *state, const PrTriangle *triangle, int kept_winding) {
-    Large t;
-    if (tile->width < PR_TILE || tile->height < PR_TILE || tile->lens || tile->pattern->sample_count > 1 ||
-        !set_up_large(tile, triangle, kept_winding, &t))
-        return 0;
-    for (int i = 0; i < 3; i++)
-        if (!holds_tile(&t, i, edge_at(&t, i, PR_CENTRE(0), PR_CENTRE(0))))
-            return 0;
-    vf across[PR_BLOCK_COLUMNS], nearest = vf_all(state->nearest), far = vf_all(tile->far_key);
-    for (int column = 0; column < PR_BLOCK_COLUMNS; column++)
-        across[column] = (float)t.key_dx * vf_load(COLUMN_X[column]);
-    vi id = vi_all(t.id);
-    PrSamples *sample = tile->samples;
-    for (int row = 0; row < PR_BLOCK_ROWS; row++) {
-        vf row_key = (float)t.depth_key + (float)t.key_dy * vf_load(ROW_Y[row]);
-        for (int column = 0; column < PR_BLOCK_COLUMNS; column++, sample++) {
-            vf depth_key = vf_min(nearest, row_key + across[column]);
-            vf_store(sample->depth_key, vf_max(depth_key, far)), vi_store(sample->id, id | ~vf_ge(depth_key, far));
-        }
-    }
-    return 1;
 }
 
 float PR_KERNEL(farthest_key)(const PrTile *tile, const int *blocks, float enough) {
