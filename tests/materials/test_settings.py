@@ -124,6 +124,13 @@ def test_a_new_number_compiles_nothing_and_changes_no_shader(make, name, value, 
     assert np.array_equal(picture(material).linear, before)
 
 
+def test_unlit_white_has_a_shader_of_its_own_which_other_colours_leave():
+    material = pr.UnlitMaterial()
+    for color in ("white", (1, 1, 0.5), "white", (1, 1, 1, 0.5), (2.0, 1.0, 1.0, 0.5)):
+        material.color = color
+        assert_draws_as_a_copy(material)
+
+
 def test_uniforms_that_were_replaced_no_longer_reach_the_material():
     material = custom()
     old = material.uniforms

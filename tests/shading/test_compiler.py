@@ -37,6 +37,11 @@ def test_uniform_work_is_hoisted():
     assert (names(program.hoisted), names(program.body)) == (["sin", "exp"], ["multiply"])
 
 
+def test_a_varying_that_is_the_colour_is_not_copied():
+    assert interface(lambda f, u: f.uv.xyy).fragment.body
+    assert not interface(lambda f, u: sl.vec3(f.uv, u.gain)).fragment.body
+
+
 def test_unread_varyings_cost_nothing():
     linked = interface(
         lambda f, u: sl.vec3(f.a), lambda v, u: (u.mvp @ sl.vec4(v.position, 1), {"a": v.uv.x, "b": sl.sin(v.uv)})

@@ -145,3 +145,15 @@ def test_a_dataset_stores_them_and_refuses_a_misspelt_one_before_it_starts(tmp_p
 def test_mistakes_are_named(result, outputs, error, message):
     with pytest.raises(error, match=message):
         pr.render(scene_of(ball(lambda f, u: result), ball()), CAMERA, 8, 8, outputs=outputs)
+
+
+@pytest.mark.parametrize("other", [lambda f: f.uv.yx, lambda f: f.coord.xy])
+def test_a_varying_as_the_colour_leaves_the_other_outputs_alone(other):
+    def draw(gain):
+        mesh = ball(lambda f, u: {"color": sl.vec3(f.uv, 0.5) * gain, "other": other(f)})
+        return pr.render(mesh, CAMERA, 48, 48, outputs=("linear", "other"))
+
+    plain, doubled = draw(1), draw(2)
+    assert plain["other"].any()
+    assert_array_equal(2 * plain.linear[..., :3], doubled.linear[..., :3])
+    assert_array_equal(plain["other"], doubled["other"])

@@ -74,6 +74,7 @@ class _Variant(NamedTuple):
     reads: tuple[Read, ...]
     second_uvs: tuple[str, ...]  # the textures that read them
     has_colors: bool
+    is_untinted: bool  # unlit vertex colours under a white `color`, which they need not be multiplied by
     has_tangents: bool
     needs_position: bool
     is_scalar: bool  # the texture is a colour map
@@ -127,12 +128,15 @@ class Surface(Material):
         translucent = self.color[3] < 1 or (features.is_translucent and not is_scalar)
         if self.texture and self.alpha_mode == "auto":
             translucent |= not self.texture._pixels.is_opaque()
+        has_colors = features.color_width > 0 and not is_scalar
+        is_untinted = model is None and has_colors and self.color[:3] == _WHITE
         variant = _Variant(
             model,
             signature,
             reads,
             tuple(name for name, _ in signature if features.has_uvs2 and getattr(values[name], "uv_set", 0) == 1),
-            features.color_width > 0 and not is_scalar,
+            has_colors,
+            is_untinted,
             features.has_tangents,
             has_local_light or model != "diffuse",
             is_scalar,
@@ -288,7 +292,7 @@ class PhongMaterial(LitMaterial):
 def _linked(variant: _Variant) -> Linked:
     recorded = record(None, functools.partial(_shade, variant), variant.signature, {})
     places = uniform_places(variant.signature)
-    places["color"] = places["color"]._replace(alphas=(3,))
+    places["color"] = places["color"]._replace(alphas=(3,), fixed=(0, 1, 2) if variant.is_untinted else ())
     return link(recorded, variant.alpha_mode, variant.has_cutoff, places=places)
 
 
@@ -313,7 +317,8 @@ def _shade(variant: _Variant, f: Any, u: Any) -> Value:
         channels = sample_channels(u[leader], coordinates(leader), width)  # the graph merges equal look-ups
         return Value(1.0 if place is None else channels[place] for place in places)
 
-    base: Value = u.color * texel("texture") * (f.color if variant.has_colors else 1)
+    tint = sl.vec4(_WHITE, u.color.a) if variant.is_untinted else u.color
+    base: Value = tint * texel("texture") * (f.color if variant.has_colors else 1)
     emissive = u.emissive * texel("emissive_texture").rgb if "emissive" in u else 0
     sphere = _point_of_sphere(f) if variant.is_spheres else None
     if variant.model is None:

@@ -19,7 +19,7 @@ class Varying(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Where a material's value lies among the uniforms, and which of its components chose the alpha mode."""
+    """Where a material's value lies among the uniforms, and which of its components chose the shader's code."""
 
     first: int
     alphas: tuple[int, ...] = ()  # the choice holds while each stays below 1, or stays at 1 or above

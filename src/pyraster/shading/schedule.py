@@ -138,6 +138,8 @@ class _Scheduler:
         start = self.places.get(scalars[0])
         if start and all(self.places.get(scalar) == (start[0], start[1] + i) for i, scalar in enumerate(scalars)):
             return start
+        if start and self.inputs and self._extend_last_input(scalars):
+            return self.groups.setdefault(scalars, start)
         block = Block(len(scalars), kept=any(map(is_uniform, scalars)))
         for i, scalar in enumerate(scalars):
             if is_uniform(scalar):
@@ -147,6 +149,19 @@ class _Scheduler:
             else:
                 self.places[scalar] = block, i
         return self.groups.setdefault(scalars, (block, 0))
+
+    def _extend_last_input(self, scalars: tuple[Scalar, ...]) -> bool:
+        """If the scalars are that input and then uniforms, as a varying colour and its alpha are, adds the uniforms.
+
+        Extending any other would move the inputs after it, whose registers a shader's other programs share.
+        """
+        block = self.inputs[-1]
+        own, rest = scalars[: block.width], scalars[block.width :]
+        if any(self.places.get(scalar) != (block, i) for i, scalar in enumerate(own)) or not all(map(is_uniform, rest)):
+            return False
+        self.fills += [((block, i), scalar) for i, scalar in enumerate(rest, block.width)]
+        block.width = len(scalars)
+        return True
 
     def _lane_operands(self, node: Node) -> Iterable[Scalar]:
         self.forms[node] = self._sum(node) or self._pair(node) or (node.operation, node.operands)
