@@ -2,8 +2,8 @@
  * the samples that they cover to the depth test (depth_test.h).
  *
  * The samples lie on no grid, so a triangle's box does not tell which blocks it meets. The eight are neighbours and
- * share one search through the blocks' own boxes. Coverage and depth keys are the very
- * same as those of large_triangles.c, so it does not matter which of the two draws a triangle. */
+ * share one search through the blocks' own boxes. Coverage and depth keys are the very same as those of
+ * large_triangles.c, so it does not matter which of the two draws a triangle. */
 #include "raster/depth_test.h"
 #include "raster/lens_boxes.h"
 #include "raster/triangle_arrays.h"
