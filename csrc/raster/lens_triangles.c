@@ -45,12 +45,10 @@ typedef struct {
 
 PR_INLINE void prepare(const Snapped *t, const DepthPlane *plane, Prepared *out) {
     for (int i = 0; i < 3; i++) {
-        int j = (i + 1) % 3;
-        vi a = vi_select(t->is_negative, t->y[j] - t->y[i], t->y[i] - t->y[j]);
-        vi b = vi_select(t->is_negative, t->x[i] - t->x[j], t->x[j] - t->x[i]);
-        vi owns_ties = vi_gt(vi_select(vi_eq(a, vi_all(0)), b, a), vi_all(0)), edge = pack(a, b);
-        vi_store(out->edge[i], edge);
-        vi_store(out->offset[i], ~owns_ties - vi_dot16(edge, pack(t->x[i] - t->left, t->y[i] - t->top)));
+        InwardEdge edge = inward_edge(t, i);
+        vi packed = pack(edge.a, edge.b);
+        vi_store(out->edge[i], packed);
+        vi_store(out->offset[i], edge.tie - vi_dot16(packed, pack(t->x[i] - t->left, t->y[i] - t->top)));
     }
     vf_store(out->left, vf_from(t->left)), vf_store(out->top, vf_from(t->top));
     vf_store(out->key, FLOATS(plane->key));

@@ -55,7 +55,6 @@ PR_INLINE void order_edges(Edge *a, Edge *b) {
 
 PR_INLINE void set_up_thin(const PrTile *tile, const PrTriangleArrays *in, int first, int kept_winding, Thin *t) {
     const Snapped snapped = snap_triangles(tile, in, first, kept_winding);
-    const vi *x = snapped.x, *y = snapped.y, negative = snapped.is_negative;
     t->is_drawn = snapped.is_drawn, t->is_tall = vi_gt(snapped.height, snapped.width);
     t->first_corner = vi_select(t->is_tall, snapped.top, snapped.left);
     t->last_corner = t->first_corner + vi_max(snapped.width, snapped.height);
@@ -63,9 +62,8 @@ PR_INLINE void set_up_thin(const PrTile *tile, const PrTriangleArrays *in, int f
 
     Edge edges[3];
     for (int i = 0; i < 3; i++) {
-        vi a = ((y[i] - y[(i + 1) % 3]) ^ negative) - negative, b = ((x[(i + 1) % 3] - x[i]) ^ negative) - negative;
-        vi owns_ties = vi_gt(a, vi_all(0)) | (vi_eq(a, vi_all(0)) & vi_gt(b, vi_all(0)));
-        edges[i] = (Edge){a, b, x[i], y[i], ~owns_ties};
+        InwardEdge edge = inward_edge(&snapped, i);
+        edges[i] = (Edge){edge.a, edge.b, snapped.x[i], snapped.y[i], edge.tie};
         swap_where(t->is_tall, &edges[i].along, &edges[i].across);
         swap_where(t->is_tall, &edges[i].corner_along, &edges[i].corner_across);
     }

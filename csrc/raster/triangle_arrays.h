@@ -40,6 +40,20 @@ PR_INLINE Snapped snap_triangles(const PrTile *tile, const PrTriangleArrays *in,
     return t;
 }
 
+/* The edge function is a (x - x[i]) + b (y - y[i]) + tie, and a sample is inside where all three are at least 0. */
+typedef struct {
+    vi a, b;
+    vi tie; /* the top-left rule: 0 if a sample on the edge is inside, and else -1 */
+} InwardEdge;
+
+/* From corner i to the next. */
+PR_INLINE InwardEdge inward_edge(const Snapped *t, int i) {
+    const int j = (i + 1) % 3;
+    const vi negative = t->is_negative, zero = vi_all(0);
+    vi a = ((t->y[i] - t->y[j]) ^ negative) - negative, b = ((t->x[j] - t->x[i]) ^ negative) - negative;
+    return (InwardEdge){a, b, ~(vi_gt(a, zero) | (vi_eq(a, zero) & vi_gt(b, zero)))};
+}
+
 PR_INLINE void find_depth_plane(const PrTile *tile, const PrTriangleArrays *in, int first, vi is_thick,
                                 DepthPlane *out) {
     vd x[3], y[3], keys[3];
